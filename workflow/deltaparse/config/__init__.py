@@ -1,0 +1,1 @@
+"""The one definition of every setting. Light to import, because the Snakefile does."""

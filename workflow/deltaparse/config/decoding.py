@@ -1,0 +1,88 @@
+"""Systems and constraints: everything that happens after scoring, and so never reruns a model."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from deltaparse.config.base import Section, Tag
+from deltaparse.config.training import GrammarTraining
+
+Symmetrisation = Literal["sum", "triu", "tril", "none"]
+
+
+class Constraints(Section):
+    """A decoder, and what it must respect."""
+
+    projective: bool = False
+    """Decode with Eisner's algorithm instead of Prim's."""
+    leaves: tuple[Tag, ...] = ()
+    """Tags that take no dependents, solved exactly."""
+    sides: dict[Tag, Literal["left", "right"] | None] = Field(default_factory=dict)
+    """Where a tag's head lies, wherever that is possible."""
+    halve: tuple[Tag, ...] = ()
+    """The paper's function-word constraint: halve these words' scores until they are leaves."""
+    adjacent: PositiveFloat | None = None
+    """The threshold of the paper's adjacent-connect constraint."""
+    forest: bool = False
+    """As in the paper's code, a score of zero is no edge, so that the result may be a forest."""
+    softmax: Literal["released", "corrected"] | None = None
+    """Perturbed masking's own decoder, with or without its normalisation bug."""
+    gold_root: bool = False
+    """Give that decoder the gold root, as its released code does. Tables flag it."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.gold_root and not self.softmax:
+            raise ValueError("gold_root is for perturbed masking's decoder alone: set softmax too")
+        if self.softmax and (self.leaves or self.sides or self.halve or self.adjacent or self.forest):
+            raise ValueError("perturbed masking's decoder (softmax) takes no other constraint")
+        inner = sorted(tag for tag, side in self.sides.items() if side and tag not in self.leaves)
+        if inner and not self.projective:
+            raise ValueError(f"sides: {inner[0]} is not a leaf, so its side needs projective: true")
+        return self
+
+    @property
+    def needs_tags(self) -> bool:
+        return bool(self.leaves or self.halve or any(self.sides.values()))
+
+
+class Term(Section):
+    """One stored matrix. `name` is short for `{scorer: name}`."""
+
+    scorer: str
+    """A key of `scorers`."""
+    quantity: str = "score"
+    """Which of the scorer's matrices, such as `cmi`."""
+    weight: float = 1
+    """Its weight in the sum."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return {"scorer": value} if isinstance(value, str) else value
+
+
+class System(Section):
+    """Scores, how they are combined, and constraints; or else a grammar."""
+
+    scores: tuple[Term, ...] = ()
+    """The matrices to add up."""
+    absolute: bool = False
+    """Take absolute values before symmetrising."""
+    symmetrise: Symmetrisation = "sum"
+    """Add both directions, mirror one triangle, or (`none`) let the better direction win."""
+    standardise: bool = False
+    """Take logs of each matrix and scale them to unit variance within the sentence, before adding."""
+    distance: float = 0
+    """Add this multiple of log distance; a positive one offsets a bias toward near words."""
+    constraints: str = "none"
+    """A key of `constraints`."""
+    control: str | None = None
+    """The system to compare with, if not `distance` under the same constraints."""
+    grammar: GrammarTraining | None = None
+    """Train a DMV on tags and parse with it, instead of reading scores."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.scores) == bool(self.grammar):
+            raise ValueError("give either scores or grammar")
+        return self

@@ -1,0 +1,1 @@
+"""From score matrices to trees, with numpy alone."""

@@ -1,0 +1,27 @@
+"""Perturbed masking's own decoder: the one decoder that may be told the gold root."""
+
+import numpy as np
+
+from deltaparse.decode.trees import Edge, Matrix, edges_of, eisner
+
+
+def normalise(impact: Matrix, root: int | None, *, released: bool) -> Matrix:
+    """[dependent, head] over node 0 and the words. The released code divides each entry by its *column's* row sum."""
+    impact = impact.astype(np.float64)
+    if root is not None:
+        impact[root] = 0
+        impact[root, 0] = 1
+    powers = np.exp(impact)
+    sums = powers.sum(1)
+    result: Matrix = powers / (sums if released else sums[:, None])
+    return result
+
+
+def perturbed_tree(matrix: Matrix, root: int | None, *, released: bool) -> list[Edge]:
+    """The diagonal of `matrix` holds node 0's row. Node 0 may take several words, which leaves a forest."""
+    known = np.nan_to_num(matrix)
+    impact = np.zeros((len(matrix) + 1,) * 2)
+    impact[0, 1:] = known.diagonal()
+    impact[1:, 1:] = known - np.diag(known.diagonal())
+    table = normalise(impact, None if root is None else root + 1, released=released)
+    return edges_of(eisner(table[1:, 1:].T, table[1:, 0], one_root=False))

@@ -1,0 +1,62 @@
+"""A system's way from its stored matrices to one symmetric matrix, and on to a tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from deltaparse.config.decoding import Constraints, Symmetrisation, System
+from deltaparse.decode.constraints import constrained_tree
+from deltaparse.decode.perturbed import perturbed_tree
+from deltaparse.decode.trees import Edge, Matrix
+from deltaparse.treebank.text import Text
+
+
+def symmetrise(matrix: Matrix, how: Symmetrisation) -> Matrix:
+    """A direction that was not scored takes no part, and a pair with neither stays NaN."""
+    upper = np.triu(np.ones(matrix.shape, dtype=bool))
+    result: Matrix
+    if how == "sum":
+        result = np.where(np.isnan(matrix) | np.isnan(matrix.T), np.fmax(matrix, matrix.T), matrix + matrix.T)
+    elif how == "none":
+        result = np.fmax(matrix, matrix.T)
+    else:
+        result = np.where(upper if how == "triu" else ~upper, matrix, matrix.T)
+    np.fill_diagonal(result, np.nan)
+    return result
+
+
+def standardise(matrix: Matrix) -> Matrix:
+    """Logs with mean 0 and variance 1 over the sentence's pairs. Signed scores are on a log scale already."""
+    if np.isnan(matrix).all():
+        return matrix
+    logs = matrix if np.nanmin(matrix) < 0 else np.log(matrix + 1e-6)
+    result: Matrix = (logs - np.nanmean(logs)) / max(float(np.nanstd(logs)), 1e-6)
+    return result
+
+
+def combine(text: Text, matrices: Sequence[Matrix], system: System) -> Matrix:
+    """The system's symmetric scores over the words that are not punctuation; `matrices` follow `system.scores`."""
+    places = np.arange(len(text.scored))
+    total = system.distance * np.log(np.maximum(np.abs(places[:, None] - places), 1))
+    for term, stored in zip(system.scores, matrices, strict=True):
+        matrix = stored[np.ix_(text.scored, text.scored)].astype(np.float64)
+        matrix = symmetrise(np.abs(matrix) if system.absolute else matrix, system.symmetrise)
+        total = total + term.weight * (standardise(matrix) if system.standardise else matrix)
+    result: Matrix = total
+    return result
+
+
+def decode(
+    text: Text, matrices: Sequence[Matrix], system: System, constraints: Constraints, gold_root: int | None = None
+) -> tuple[Matrix, list[Edge]]:
+    """The combined scores, and the tree's edges i < j as positions among all the tokens."""
+    words, weights = text.scored, combine(text, matrices, system)
+    if len(words) < 2:
+        return weights, []
+    if constraints.softmax:
+        root = words.index(gold_root) if gold_root in words else None
+        edges = perturbed_tree(matrices[0][np.ix_(words, words)], root, released=constraints.softmax == "released")
+    else:
+        tags = [text.tags[word] if text.tags else "" for word in words]
+        edges = constrained_tree(weights, tags, words, constraints)
+    return weights, sorted((words[i], words[j]) for i, j in edges)

@@ -1,0 +1,107 @@
+"""Hashes, atomic writes, and the files that ship with the package."""
+
+import ast
+import csv
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from deltaparse.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def project_file(name: str) -> Path:
+    """A config, resource or workflow file: from the checkout if this is one, else from the wheel's copy."""
+    bundled = PACKAGE / "_project"
+    return (bundled if bundled.is_dir() else PACKAGE.parents[1]) / name
+
+
+def resource_table(name: str) -> list[dict[str, str]]:
+    with project_file(f"resources/{name}").open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def canonical(value: object) -> str:
+    """JSON that does not depend on the order of keys."""
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: object) -> str:
+    """A 128-bit name for any JSON value."""
+    return hashlib.sha256(canonical(value).encode()).hexdigest()[:32]
+
+
+@cache
+def _syntax_digest(source: bytes) -> str:
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [
+                line for line in node.body if not (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+            ]
+    return digest(ast.unparse(tree))
+
+
+def code_digest(*places: Path, exact: bool = True) -> str:
+    """Names the code in these files or folders. Unless `exact`, comments, docstrings and layout do not count."""
+    found = (path for place in places for path in (sorted(place.rglob("*")) if place.is_dir() else [place]))
+    files = [path for path in found if path.suffix in (".py", ".html", ".js", ".css", ".mplstyle")]
+    return digest(
+        [sha256(path) if exact or path.suffix != ".py" else _syntax_digest(path.read_bytes()) for path in files]
+    )
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def check_format(path: Path, header: object, kind: str, version: int) -> None:
+    """Refuse a stored file of another kind, or one that a later release wrote."""
+    if not isinstance(header, dict) or header.get("format") != kind or not isinstance(header.get("version"), int):
+        raise InputError(f"{path}: not a {kind} file")
+    if header["version"] > version:
+        raise InputError(
+            f"{path}: {kind} format {header['version']} is newer than this release reads ({version}); "
+            "upgrade deltaparse"
+        )
+
+
+def write_document(path: Path, kind: str, version: int, body: dict[str, object]) -> None:
+    """Store `body` as JSON that names its format and version."""
+    write_text(path, json.dumps({"format": kind, "version": version, **body}, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
+    try:
+        document: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise InputError(f"{path}: not a {kind} file ({error})") from None
+    check_format(path, document, kind, version)
+    return document

@@ -1,0 +1,1 @@
+"""Pretrained models: finding them, aligning words to their pieces, and running them fast."""

@@ -1,0 +1,94 @@
+"""The one aligner: a model's pieces for the running text, and which of them belong to each word."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from deltaparse.treebank.text import Text, is_clitic
+
+Ids = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Word i has `ids[start:stop]` for `start, stop = spans[i]`.
+
+    A piece belongs to the word in which it starts. A word inside another's piece ("can|not") shares that piece,
+    and a word that the tokeniser drops has an empty span.
+    """
+
+    ids: Ids
+    spans: tuple[tuple[int, int], ...]
+
+    def positions(self, word: int) -> range:
+        return range(*self.spans[word])
+
+    def framed(self, before: Sequence[int], after: Sequence[int] = ()) -> "Pieces":
+        shift = len(before)
+        return Pieces((*before, *self.ids, *after), tuple((start + shift, stop + shift) for start, stop in self.spans))
+
+
+class Aligner:
+    """Adds no special tokens, and reads a word such as "[MASK]" as ordinary text."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        self._fast: Any = None
+        if backend := getattr(tokenizer, "backend_tokenizer", None):
+            self._fast = Tokenizer.from_str(backend.to_str())
+            self._fast.no_truncation()
+            self._fast.no_padding()
+            self._fast.encode_special_tokens = True
+
+    def align(self, texts: Sequence[Text]) -> list[Pieces]:
+        if self._fast is None:
+            return [self._word_by_word(text) for text in texts]
+        encodings = self._fast.encode_batch([str(text) for text in texts], add_special_tokens=False)
+        return [_by_offsets(text, code.ids, code.offsets) for text, code in zip(texts, encodings, strict=True)]
+
+    def _word_by_word(self, text: Text) -> Pieces:
+        """For tokenisers that report no offsets, such as XLM's."""
+        words = [
+            self.tokenizer.encode(word, add_special_tokens=False, split_special_tokens=True) for word in text.words
+        ]
+        stops = list(accumulate(map(len, words)))
+        return Pieces(tuple(piece for word in words for piece in word), tuple(zip([0, *stops], stops, strict=False)))
+
+    def spell(self, words: Sequence[str], *, spaced: bool = True) -> list[Ids]:
+        """Each word's pieces in mid-sentence: after a space, or else after an opening bracket. Clitics attach."""
+        texts = [
+            Text(("a" if spaced or is_clitic(word) else "(", word), (False, spaced and not is_clitic(word)), ())
+            for word in words
+        ]
+        return [pieces.ids[slice(*pieces.spans[1])] for pieces in self.align(texts)]
+
+    @cached_property
+    def whole_words(self) -> dict[int, str]:
+        """The vocabulary entries that can stand as a word, by id."""
+        ids = sorted(set(self.tokenizer.get_vocab().values()) - set(self.tokenizer.all_special_ids))
+        forms = (form.strip() for form in self.tokenizer.batch_decode([[piece] for piece in ids]))
+        entries = [(piece, form) for piece, form in zip(ids, forms, strict=True) if form and "\ufffd" not in form]
+        spelt = self.spell([form for _, form in entries])
+        return {piece: form for (piece, form), pieces in zip(entries, spelt, strict=True) if pieces == (piece,)}
+
+    def unreadable(self, pieces: Pieces) -> int:
+        """How many words have no piece, or the unknown one."""
+        unknown = self.tokenizer.unk_token_id
+        return sum(start == stop or unknown in pieces.ids[start:stop] for start, stop in pieces.spans)
+
+
+def _by_offsets(text: Text, ids: list[int], offsets: list[tuple[int, int]]) -> Pieces:
+    starts = [start for start, _ in offsets]
+    spans, first, end = [], 0, 0
+    for word, space in zip(text.words, text.spaces, strict=True):
+        end += space + len(word)
+        stop = bisect_left(starts, end, first)
+        shared = stop == first > 0 and offsets[first - 1][1] > end - len(word)
+        spans.append((first - shared, stop))
+        first = stop
+    return Pieces(tuple(ids), tuple(spans))

@@ -1,0 +1,192 @@
+"""What the causal, masked and tagging engines share: loading, limits, batching and counting."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import torch
+import transformers
+from torch import Tensor
+
+from deltaparse.config.base import Precision
+from deltaparse.errors import InputError, ModelError
+from deltaparse.models.align import Aligner, Ids, Pieces
+from deltaparse.models.hub import Checkpoint
+from deltaparse.models.kernels import accelerate, computing_in
+from deltaparse.progress import log
+from deltaparse.treebank.text import Text
+
+CPU = torch.device("cpu")
+
+
+class Engine:
+    """A model with its tokeniser. The weights load on first use, so that input can be checked before."""
+
+    kind: ClassVar[str]
+
+    def __init__(
+        self,
+        name: str,
+        config: Any,
+        tokenizer: Any,
+        load: Callable[[], Any],
+        device: torch.device,
+        precision: Precision,
+    ) -> None:
+        self.name, self.config, self.device, self._load = name, config, device, load
+        self.aligner = Aligner(tokenizer)
+        self.batch_tokens = 1024 if device.type == "cpu" else 16384
+        self.tokens_run = 0
+        # float16 has the finer steps; bfloat16 has the range that models trained in it need, and CPU kernels.
+        wide = device.type == "cpu" or getattr(config, "dtype", None) == torch.bfloat16
+        self.dtype = torch.float32 if precision == "float32" else torch.bfloat16 if wide else torch.float16
+
+    @classmethod
+    def auto_class(cls, config: Any, tokenizer: Any) -> Any:
+        """The transformers class that loads this kind of model, or None if the model is of another kind."""
+        raise NotImplementedError
+
+    @classmethod
+    def open(cls, checkpoint: Checkpoint, device: torch.device = CPU, precision: Precision = "float32") -> Self:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        name, safe = checkpoint.name, {"local_files_only": True, "trust_remote_code": False}
+        try:
+            config = transformers.AutoConfig.from_pretrained(checkpoint.folder, **safe)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, **safe)
+        except (OSError, ValueError, ImportError) as error:
+            if "trust_remote_code" in str(error):
+                raise ModelError(f"{name} needs its own Python code, which deltaparse never runs") from None
+            raise ModelError(f"{name} cannot be loaded: {str(error).strip().splitlines()[0]}") from None
+        loader = cls.auto_class(config, tokenizer)
+        if loader is None:
+            raise ModelError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
+
+        def load() -> Any:
+            pickled = not any(checkpoint.folder.glob("*.safetensors")) and checkpoint.allow_pickle
+            try:
+                model, report = loader.from_pretrained(
+                    checkpoint.folder,
+                    dtype=torch.float32,
+                    use_safetensors=not pickled,
+                    output_loading_info=True,
+                    **safe,
+                )
+            except Exception as error:
+                raise ModelError(f"{name}: its weights cannot be loaded ({error})") from None
+            if missing := sorted(report["missing_keys"]):
+                raise ModelError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
+            return model
+
+        return cls(name, config, tokenizer, load, device, precision)
+
+    @cached_property
+    def model(self) -> Any:
+        model = self._load().eval().requires_grad_(False).to(self.device)
+        with torch.inference_mode():
+            self.prepare(model)
+        return model
+
+    def prepare(self, model: Any) -> None:
+        """Called once, with the model as it was loaded."""
+        accelerate(model.base_model, self.dtype)
+
+    def run_body(self, model: Any, **inputs: Any) -> Any:
+        self.tokens_run += inputs["input_ids"].numel()
+        with torch.inference_mode(), computing_in(self.device, self.dtype):
+            return model.base_model(**inputs)
+
+    @cached_property
+    def limit(self) -> int:
+        """The most pieces in one input."""
+        positions = getattr(self.config, "max_position_embeddings", None) or -1
+        reserved = 2 if "roberta" in self.config.model_type or self.config.model_type == "camembert" else 0
+        return positions - reserved if positions > 0 else 10**6
+
+    def encode(self, texts: Sequence[Text]) -> list[Pieces]:
+        """The model's whole input for each sentence, with its context and special tokens."""
+        joined = []
+        for text in texts:
+            spaces = (False, bool(text.left), *text.spaces[1:], bool(text.right))
+            joined.append(Text((text.left, *text.words, text.right), spaces, ()) if text.left or text.right else text)
+        framed = []
+        for text, whole, pieces in zip(texts, joined, self.aligner.align(joined), strict=True):
+            if whole is text:
+                framed.append(self.frame((), pieces))
+            else:
+                cut = pieces.spans[0][1]
+                spans = tuple((start - cut, stop - cut) for start, stop in pieces.spans[1:-1])
+                framed.append(self.frame(pieces.ids[:cut], Pieces(pieces.ids[cut:], spans)))
+        return framed
+
+    def frame(self, left: Ids, pieces: Pieces) -> Pieces:
+        """Put the left context and the special tokens around a sentence and its right context."""
+        tokenizer = self.aligner.tokenizer
+        first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
+        separator = [last] if left and self.config.model_type not in ("bart", "roberta", "xlm-roberta") else []
+        if self.config.model_type == "xlnet":
+            return pieces.framed([*left, *separator], [last, first])
+        return pieces.framed([*([] if first is None else [first]), *left, *separator], [] if last is None else [last])
+
+    def check(self, text: Text, origin: str) -> int:
+        """Refuse a sentence that is too long for the model, and count the words that it cannot read."""
+        (pieces,) = self.encode([text])
+        if len(pieces.ids) > self.limit:
+            raise InputError(
+                f"{origin}: the sentence makes {len(pieces.ids)} pieces and {self.name} takes {self.limit}; "
+                "split it or leave it out"
+            )
+        return self.aligner.unreadable(pieces)
+
+    def tensor(self, values: Any) -> Tensor:
+        return torch.as_tensor(values, dtype=torch.long).to(self.device, non_blocking=True)
+
+    def padded(self, sequences: Sequence[Ids]) -> tuple[Tensor, Tensor]:
+        """Ids padded on the right, and their attention mask."""
+        width, pad = max(map(len, sequences)), self.aligner.tokenizer.pad_token_id or 0
+        if width > self.limit:
+            raise InputError(
+                f"with a substitute in it, a sentence makes {width} pieces; {self.name} takes {self.limit}"
+            )
+        ids = self.tensor([(*sequence, *[pad] * (width - len(sequence))) for sequence in sequences])
+        lengths = self.tensor([len(sequence) for sequence in sequences])
+        return ids, (torch.arange(width, device=self.device) < lengths[:, None]).long()
+
+    def in_batches(self, total: int, size: Callable[[int], int], run: Callable[[int, int], Tensor]) -> Iterator[Tensor]:
+        """Call `run(start, start + size(start))` until `total` is covered, halving the budget if memory runs out."""
+        start = 0
+        while start < total:
+            stop = min(start + max(size(start), 1), total)
+            try:
+                result = run(start, stop)
+            except RuntimeError as error:
+                if not any(words in str(error) for words in ("out of memory", "can't allocate memory")):
+                    raise
+                if stop - start == 1 or self.batch_tokens == 1:
+                    raise ModelError(f"{self.name} does not fit in the memory of {self.device}") from None
+                self.batch_tokens //= 2
+                log.warning("out of memory; trying again with batches of %d tokens", self.batch_tokens)
+                continue
+            yield result
+            start = stop
+
+    def read_padded(
+        self, inputs: Sequence[Ids], reads: Sequence[Sequence[int]], run: Callable[[list[int]], Tensor]
+    ) -> Tensor:
+        """The states at `reads[k]` of each input k, in that order. `run` gives [batch, length, width] for some k."""
+        order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
+
+        def size(start: int) -> int:
+            width = len(inputs[order[start]])
+            batch = order[start : start + self.batch_tokens // width]
+            # On the CPU padding costs as much as text, so a batch ends where the inputs get much shorter.
+            return sum(self.device.type != "cpu" or len(inputs[index]) >= 0.85 * width for index in batch)
+
+        def gather(start: int, stop: int) -> Tensor:
+            batch = order[start:stop]
+            rows = self.tensor([row for row, index in enumerate(batch) for _ in reads[index]])
+            return run(batch)[rows, self.tensor([at for index in batch for at in reads[index]])].float()
+
+        states = torch.cat(list(self.in_batches(len(order), size, gather)))
+        owners = torch.tensor([index for index in order for _ in reads[index]], dtype=torch.long)
+        return states[owners.argsort(stable=True).to(self.device)]

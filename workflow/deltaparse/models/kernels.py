@@ -1,0 +1,98 @@
+"""Faster matrix multiplication under an unchanged model.
+
+On the CPU, torch's float32 linear layers go through MKL, which on AMD processors runs at less than half the rate of
+oneDNN with weights packed ahead of time. oneDNN also folds the GELU into the product before it.
+"""
+
+import ctypes
+import platform
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+Linear = Callable[[Tensor], Tensor]
+_GELU = {"NewGELUActivation": "tanh", "GELUTanh": "tanh", "GELUActivation": "none"}
+# A block's class, its first linear layer, and the activation that is that layer's only reader.
+_FEED_FORWARD = {
+    "GPT2MLP": ("c_fc", "act"),
+    "BertIntermediate": ("dense", "intermediate_act_fn"),
+    "RobertaIntermediate": ("dense", "intermediate_act_fn"),
+    "FFN": ("lin1", "activation"),
+}
+
+
+def _packed(weight: Tensor, bias: Tensor | None, dtype: torch.dtype, gelu: str | None) -> Linear:
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 512)
+    offset = None if bias is None else bias.detach().to(dtype)
+
+    def apply(inputs: Tensor) -> Tensor:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(
+            inputs.to(dtype), packed, offset, "gelu" if gelu else "none", [], gelu or ""
+        )
+        # After a fused activation comes another packed layer, which wants this type anyway.
+        return result if gelu else result.float()
+
+    return apply
+
+
+@cache
+def has_onednn(dtype: torch.dtype) -> bool:
+    """Whether this build and processor run packed layers of this type, and get a small product right."""
+    try:
+        if dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            return False
+        weight = torch.arange(6.0).reshape(2, 3)
+        return torch.equal(_packed(weight, None, dtype, None)(torch.eye(3)), weight.T)
+    except (AttributeError, RuntimeError):
+        return False
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting the next one in takes a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
+
+
+def linear(weight: Tensor, bias: Tensor | None = None, dtype: torch.dtype = torch.float32) -> Linear:
+    """The fastest `inputs @ weight.T + bias` for float32 inputs on the weight's device."""
+    if weight.device.type == "cpu" and has_onednn(dtype):
+        return _packed(weight, bias, dtype, None)
+    return lambda inputs: nn.functional.linear(inputs, weight, bias)
+
+
+def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
+    """Make the linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
+    on_cpu = next(root.parameters()).device.type == "cpu"
+    if on_cpu:
+        _reuse_freed_memory()
+    if on_cpu and not has_onednn(dtype):
+        dtype = torch.float32
+        if not has_onednn(dtype):
+            return
+    fused: dict[nn.Module, str] = {}
+    for module in list(root.modules()):
+        if on_cpu and (names := _FEED_FORWARD.get(type(module).__name__)):
+            kind = _GELU.get(type(getattr(module, names[1], None)).__name__)
+            if kind:
+                fused[getattr(module, names[0])] = kind
+                setattr(module, names[1], nn.Identity())
+        if type(module) in (nn.Linear, Conv1D):
+            layer: Any = module
+            if on_cpu:
+                weight = layer.weight.T if isinstance(module, Conv1D) else layer.weight
+                layer.forward = _packed(weight, layer.bias, dtype, fused.get(module))
+            else:
+                layer.to(dtype)
+
+
+def computing_in(device: torch.device, dtype: torch.dtype) -> AbstractContextManager[Any]:
+    """Casts the inputs of the layers that `accelerate` halved on a GPU."""
+    return nullcontext() if device.type == "cpu" or dtype == torch.float32 else torch.autocast(device.type, dtype)

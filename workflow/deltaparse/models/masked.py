@@ -1,0 +1,123 @@
+"""The masked engine: every distinct input runs once, and the head only where it is read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from deltaparse.errors import ModelError
+from deltaparse.models.align import Ids, Pieces
+from deltaparse.models.engine import Engine
+from deltaparse.models.head import Head
+from deltaparse.models.kernels import accelerate, linear
+from deltaparse.treebank.text import Text
+
+# An input, and the position in it whose state is wanted.
+Read = tuple[Ids, int]
+
+
+class MaskedEngine(Engine):
+    kind = "masked language model, such as bert-base-cased, which is what --proposal and models.proposal need"
+
+    @classmethod
+    def auto_class(cls, config: Any, tokenizer: Any) -> Any:
+        if tokenizer.mask_token_id is None:
+            return None
+        if config.model_type == "xlnet":
+            return transformers.AutoModelForCausalLM
+        return transformers.AutoModelForMaskedLM if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING else None
+
+    @cached_property
+    def mask(self) -> int:
+        return int(self.aligner.tokenizer.mask_token_id)
+
+    def prepare(self, model: Any) -> None:
+        self._template = model.base_model(input_ids=self.tensor([[self.mask] * 2]))
+        accelerate(model.base_model, self.dtype)
+        if isinstance(output := model.get_output_embeddings(), torch.nn.Linear):
+            output.forward = linear(output.weight, output.bias)  # type: ignore[assignment]
+
+    @cached_property
+    def head(self) -> Head:
+        """Heads differ by architecture, so the model is called with a body that just returns the states."""
+        model = self.model
+
+        def logits(states: Tensor) -> Tensor:
+            model.base_model.forward = lambda *_, **__: replace(self._template, last_hidden_state=states[None])
+            try:
+                with torch.inference_mode():
+                    result: Tensor = model(input_ids=self.tensor([[self.mask] * 2])).logits[0]
+            finally:
+                del model.base_model.forward
+            return result
+
+        return Head(logits)
+
+    def hide(self, ids: Ids, positions: Iterable[int]) -> Ids:
+        masked = list(ids)
+        for position in positions:
+            masked[position] = self.mask
+        return tuple(masked)
+
+    def slots(self, requests: Sequence[tuple[Text, Sequence[int]]]) -> list[tuple[Ids, dict[int, int]]]:
+        """Inputs in which the given words are one mask each, whatever their length, and where each mask is."""
+        texts = [text.substitute(dict.fromkeys(words, "a")) for text, words in requests]
+        return [
+            self._one_mask_each(pieces, words) for pieces, (_, words) in zip(self.encode(texts), requests, strict=True)
+        ]
+
+    def _one_mask_each(self, pieces: Pieces, words: Sequence[int]) -> tuple[Ids, dict[int, int]]:
+        ids: list[int] = []
+        places, done = {}, 0
+        for word in sorted(words):
+            start, stop = pieces.spans[word]
+            ids += pieces.ids[done:start]
+            places[word], done = len(ids), stop
+            ids.append(self.mask)
+        return (*ids, *pieces.ids[done:]), places
+
+    def states(self, reads: Sequence[Read], layer: int = -1) -> tuple[Tensor, Mapping[Read, int]]:
+        """The states [distinct reads, width] of a layer, and the row of each read."""
+        wanted: dict[Ids, dict[int, None]] = {}
+        for ids, position in reads:
+            wanted.setdefault(ids, {})[position] = None
+        inputs, positions = list(wanted), [list(places) for places in wanted.values()]
+        states = self.read_padded(inputs, positions, lambda batch: self._run([inputs[index] for index in batch], layer))
+        distinct = ((ids, position) for ids, places in wanted.items() for position in places)
+        return states, {read: row for row, read in enumerate(distinct)}
+
+    def _run(self, inputs: Sequence[Ids], layer: int) -> Tensor:
+        ids, mask = self.padded(inputs)
+        options: dict[str, Any] = {"output_hidden_states": layer != -1}
+        if getattr(self.config, "is_encoder_decoder", False):
+            options["use_cache"] = False
+        if self.config.model_type == "xlnet":
+            return self._run_permuted(ids, mask, layer)
+        output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **options)
+        if layer == -1:
+            last: Tensor = output[0]
+            return last
+        layers: Sequence[Tensor] = output.get("hidden_states") or output["encoder_hidden_states"]
+        if not -len(layers) <= layer < len(layers):
+            raise ModelError(f"{self.name} has layers 0 to {len(layers) - 1}, and no layer {layer}")
+        return layers[layer]
+
+    def _run_permuted(self, ids: Tensor, mask: Tensor, layer: int) -> Tensor:
+        """XLNet hides the masked positions from all, and predicts them from its query stream."""
+        if layer != -1:
+            raise ModelError(f"{self.name}: only the last layer of XLNet can be read")
+        hidden, length = ids == self.mask, ids.shape[1]
+        output = self.run_body(
+            self.model,
+            input_ids=ids,
+            attention_mask=mask.float(),
+            perm_mask=hidden[:, None, :].expand(-1, length, -1).float(),
+            target_mapping=torch.eye(length, device=self.device).expand(len(ids), -1, -1),
+            use_mems=False,
+        )
+        states: Tensor = output[0]
+        return states

@@ -1,0 +1,92 @@
+"""Delta-energy from single substitutions: one pass with a at i gives the distribution at every later j.
+
+    L[a, b] = log p(words before j, with a) + log p(b | them)
+              + log p(words after j | a, b0) + log p(words after j | a0, b)
+
+The approximation is that a and b do not interact in their effect on what follows the first piece of b.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.models.masked import Read
+from deltaparse.scorers.base import Matrix, Resources, Scores
+from deltaparse.scorers.candidates import gumbel_top_k, mean_proposals, word_class
+from deltaparse.scorers.joint import dependence
+from deltaparse.treebank.text import Text
+
+# A sentence's number in the batch, and a position in it.
+Slot = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Draw:
+    words: list[str]
+    log_weights: Matrix
+
+
+def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
+    """The proposal at i is the masked model's, averaged over masking i alone and i with each partner."""
+    requests: list[tuple[int, tuple[int, ...]]] = []
+    for number, text in enumerate(texts):
+        pairs = text.pairs(settings.window)
+        requests += [(number, words) for words in (*sorted({(word,) for pair in pairs for word in pair}), *pairs)]
+    groups: dict[Slot, list[Read]] = {}
+    inputs = resources.proposal.slots([(texts[number], words) for number, words in requests])
+    for (number, _), (ids, places) in zip(requests, inputs, strict=True):
+        for word, place in places.items():
+            groups.setdefault((number, word), []).append((ids, place))
+    classes = [word_class(resources, texts[number], word, pos=settings.pos) for number, word in groups]
+    proposals = mean_proposals(resources, list(groups.values()), classes)
+    draws = {}
+    for (number, word), members, log_q in zip(groups, classes, proposals, strict=True):
+        drawn, log_weights = gumbel_top_k(log_q, settings.candidates, resources.rng(texts[number], word))
+        draws[number, word] = Draw([members.words[index] for index in drawn], log_weights)
+    return draws
+
+
+def tables(
+    texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, resources: Resources
+) -> Iterator[tuple[int, int, int, Matrix]]:
+    """For each sentence and pair, L[a, b] up to a constant."""
+    engine = resources.target
+    variants: list[Text] = []
+    members: dict[Slot, range] = {}
+    for (number, word), draw in draws.items():
+        members[number, word] = range(len(variants), len(variants) + len(draw.words))
+        variants += [texts[number].substitute({word: candidate}) for candidate in draw.words]
+    encoded = engine.encode(variants)
+
+    def start(variant: int, word: int) -> int:
+        return min(encoded[variant].spans[word][0], len(encoded[variant].ids) - 1)
+
+    first_pieces = {slot: [encoded[k].ids[start(k, slot[1])] for k in rows] for slot, rows in members.items()}
+    pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
+    asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
+    totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked)
+    tails = {
+        slot: np.array([totals[k][-1] - totals[k][start(k, slot[1])] for k in rows]) for slot, rows in members.items()
+    }
+    done = 0
+    for number, i, j in pairs:
+        rows, tail = members[number, i], tails[number, j]
+        spans = [(totals[k], *encoded[k].spans[j]) for k in rows]
+        without_j = np.array([total[-1] - total[stop - 1] + total[first - 1] for total, first, stop in spans])
+        next_piece = answers[done : done + len(rows) * len(tail)].reshape(len(rows), len(tail))
+        done += next_piece.size
+        yield number, i, j, without_j[:, None] + next_piece + tail
+
+
+def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
+    draws = draw_candidates(texts, settings, resources)
+    results = [Scores.blank(text, settings.quantities) for text in texts]
+    for number, i, j, table in tables(texts, draws, settings.window, resources):
+        first, second = draws[number, i], draws[number, j]
+        found = dependence(table + first.log_weights[:, None] + second.log_weights)
+        results[number].matrices["score"][i, j] = found.delta_energy
+        results[number].matrices["cmi"][i, j] = found.cmi
+        results[number].explain(i, j, first.words, found.effects)
+    return results

@@ -1,0 +1,1 @@
+"""What is kept on disk: scores, trees, progress and provenance. Every format carries a version."""

@@ -1,0 +1,1 @@
+"""Sentences: reading, writing, selecting and fetching them, and the lexicon."""

@@ -1,0 +1,60 @@
+"""Bytes to numbered lines of text, whatever the compression, encoding and line ends."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from deltaparse.errors import InputError
+
+Lines = Iterator[tuple[int, str]]
+STDIN = "-"
+_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+
+
+def display_name(path: str | Path) -> str:
+    return "standard input" if str(path) == STDIN else str(path)
+
+
+def _encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if start[:2].count(0) == 1:
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def clean(line: str) -> str:
+    """Drop the line end, byte-order marks (joined files have several) and DOS's end mark, and compose accents."""
+    return unicodedata.normalize("NFC", line.rstrip("\r\n\x1a").lstrip("\ufeff"))
+
+
+def read_lines(path: str | Path) -> Lines:
+    """Stream the lines of a file, or of standard input if `path` is "-"."""
+    name, number = display_name(path), 0
+    try:
+        with ExitStack() as stack:
+            stream: Any = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(Path(path).open("rb"))
+            if not hasattr(stream, "peek"):
+                stream = io.BufferedReader(stream)
+            if stream.peek(2).startswith(b"\x1f\x8b"):
+                stream = stack.enter_context(gzip.open(stream))
+            decoded = io.TextIOWrapper(stream, _encoding(stream.peek(4)), errors="surrogateescape")
+            stack.callback(decoded.detach)
+            for number, line in enumerate(decoded, 1):
+                if _UNDECODED.search(line):
+                    raise InputError(f"{name}, line {number}: not UTF-8 or UTF-16 text; save the file as UTF-8")
+                yield number, clean(line)
+    except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeError) as error:
+        raise InputError(f"{name}, line {number + 1}: the file is damaged or cut short ({error})") from None
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from None

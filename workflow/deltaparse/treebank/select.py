@@ -1,0 +1,54 @@
+"""Which sentences are evaluated, and the neighbours that give them context."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deltaparse.errors import InputError
+from deltaparse.files import digest
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.text import Text
+
+# Well above real use: the longest sentence of EWT has 159 tokens.
+LONGEST_SENTENCE = 300
+
+
+def within(sentence: Sentence, max_words: int | None) -> bool:
+    """Whether the sentence has from 2 to `max_words` words that are not punctuation."""
+    count = len(sentence.text.scored)
+    return 2 <= count <= (max_words or count)
+
+
+def subsample(sentences: Sequence[Sentence], size: int | None, seed: int) -> list[int]:
+    """The indices of a seeded sample, in order. A sample holds every smaller one of the same seed."""
+    if size is None:
+        return list(range(len(sentences)))
+    ranked = sorted(range(len(sentences)), key=lambda index: digest([seed, sentences[index].forms]))
+    return sorted(ranked[:size])
+
+
+def check_scorable(sentence: Sentence) -> None:
+    if len(sentence.forms) > 1 and set(sentence.forms) == {"_"}:
+        raise InputError(
+            f"{sentence.origin}: every form is _, so this treebank's text is withheld; "
+            "restore it from the licensed source as the treebank's README describes"
+        )
+    if len(sentence.forms) > LONGEST_SENTENCE:
+        raise InputError(
+            f"{sentence.origin}: the sentence has {len(sentence.forms)} tokens and the limit is {LONGEST_SENTENCE}; "
+            "split it (plain text needs one sentence a line) or leave it out with a word limit"
+        )
+
+
+def with_context(texts: Sequence[Text], index: int, words: int) -> Text:
+    """Add neighbours by turns, the previous first, each cut to `words` tokens, until there are `words` in all."""
+    total = len(texts[index])
+    sides: tuple[list[str], list[str]] = ([], [])
+    for step in range(1, len(texts)):
+        for side, other in zip(sides, (index - step, index + step), strict=True):
+            if total < words and 0 <= other < len(texts):
+                neighbour = texts[other].crop(0, words)
+                side.append(str(neighbour))
+                total += len(neighbour)
+        if total >= words:
+            break
+    return replace(texts[index], left=" ".join(reversed(sides[0])), right=" ".join(sides[1]))

@@ -1,0 +1,91 @@
+"""A sentence as a treebank holds it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from deltaparse.treebank.tags import unescape, universal
+from deltaparse.treebank.text import Text, guess_spaces, looks_like_punctuation
+
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+Row = tuple[str, ...]
+Edge = tuple[int, int]
+
+
+def no_space_after(row: Row) -> bool:
+    return "SpaceAfter=No" in row[MISC].split("|")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`rows` has the ten columns of every line, multiword tokens and empty nodes too. Words are indexed from 0."""
+
+    rows: tuple[Row, ...]
+    comments: tuple[str, ...] = ()
+    origin: str = "input"
+    """The file and line, for messages."""
+
+    @classmethod
+    def of(cls, text: Text, origin: str = "input") -> "Sentence":
+        rows = tuple(
+            (str(index + 1), word, "_", tag, "_", "_", "_", "_", "_", "_" if space else "SpaceAfter=No")
+            for index, (word, tag, space) in enumerate(
+                zip(text.words, text.tags or "_" * len(text), (*text.spaces[1:], True), strict=True)
+            )
+        )
+        return cls(rows, (f"# text = {text}",), origin)
+
+    def comment(self, key: str) -> str | None:
+        matches = (re.fullmatch(rf"#\s*{key}\s*=\s*(.*)", comment) for comment in self.comments)
+        return next((match[1].strip() for match in matches if match), None)
+
+    @cached_property
+    def word_rows(self) -> tuple[Row, ...]:
+        return tuple(row for row in self.rows if row[ID].isdigit())
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(row[FORM] for row in self.word_rows)
+
+    @cached_property
+    def heads(self) -> tuple[int, ...] | None:
+        """Each word's head, with -1 for the root; None if there is no gold tree."""
+        if self.word_rows[0][HEAD] == "_":
+            return None
+        return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
+
+    @cached_property
+    def edges(self) -> dict[Edge, str]:
+        """The undirected edges i < j that touch no punctuation, each with its relation."""
+        marks = self.text.punctuation
+        return {
+            (min(word, head), max(word, head)): self.word_rows[word][DEPREL].split(":")[0].lower()
+            for word, head in enumerate(self.heads or ())
+            if head >= 0 and not marks[word] and not marks[head]
+        }
+
+    @property
+    def records_spacing(self) -> bool:
+        return self.comment("text") is not None or any(map(no_space_after, self.rows))
+
+    @cached_property
+    def text(self) -> Text:
+        spaced = self.records_spacing
+        words = tuple(unescape(form, penn=not spaced) for form in self.forms)
+        tags = [universal(row[UPOS], row[XPOS]) for row in self.word_rows]
+        marks = tuple(
+            tag == "PUNCT" if tag else looks_like_punctuation(word) for word, tag in zip(words, tags, strict=True)
+        )
+        filled = tuple(tag or ("PUNCT" if mark else "X") for tag, mark in zip(tags, marks, strict=True))
+        return Text(words, self._spaces() if spaced else guess_spaces(words), marks, filled if any(tags) else None)
+
+    def _spaces(self) -> tuple[bool, ...]:
+        """A multiword token is written as one if its words spell it ("do" "n't"), else apart ("de" "le")."""
+        after = [not no_space_after(row) for row in self.word_rows]
+        for row in self.rows:
+            if "-" in row[ID]:
+                first, last = map(int, row[ID].split("-"))
+                if 1 <= first < last <= len(after):
+                    apart = "".join(self.forms[first - 1 : last]) != row[FORM]
+                    after[first - 1 : last] = [apart] * (last - first) + [not no_space_after(row)]
+        return (False, *after[:-1])

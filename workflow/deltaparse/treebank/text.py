@@ -1,0 +1,105 @@
+"""A sentence as scorers and decoders see it: words, spacing and tags, and never the gold heads."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from deltaparse.files import digest
+
+_CLITIC = re.compile(r"n['’]t|['’](s|re|m|ve|ll|d)", re.IGNORECASE)
+# Thai, Lao, Myanmar, Khmer, kana and Han.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_CLOSERS = re.compile(r"[.,;:!?%)\]}”’…。，、！？]+")
+_OPENERS = frozenset("([{“‘$#£€¿¡")
+_ASCII = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "…": "..."})
+
+
+def is_clitic(word: str) -> bool:
+    return _CLITIC.fullmatch(word) is not None
+
+
+def looks_like_punctuation(word: str) -> bool:
+    """The guess for words with no tag. Treebanks count `#`, `%`, `&` and `@` as words."""
+    return all(unicodedata.category(char).startswith("P") and char not in "#%&@" for char in word)
+
+
+def guess_spaces(words: Sequence[str]) -> tuple[bool, ...]:
+    """Whether a space precedes each word, for input that does not say."""
+    spaces, quoted = [], False
+    for index, word in enumerate(words):
+        before = words[index - 1] if index else ""
+        attached = (
+            not before
+            or is_clitic(word)
+            or _CLOSERS.fullmatch(word)
+            or before in _OPENERS
+            or (quoted and '"' in (word, before))
+            or (_UNSPACED.match(before[-1]) and _UNSPACED.match(word))
+        )
+        spaces.append(not attached)
+        quoted ^= word == '"'
+    return tuple(spaces)
+
+
+def _would_fuse(left: str, right: str) -> bool:
+    return all(char.isalnum() and not _UNSPACED.match(char) for char in (left[-1], right[0]))
+
+
+@dataclass(frozen=True)
+class Text:
+    """`spaces[i]` says whether a space precedes word i. `left` and `right` are neighbouring sentences' text."""
+
+    words: tuple[str, ...]
+    spaces: tuple[bool, ...]
+    punctuation: tuple[bool, ...]
+    tags: tuple[str, ...] | None = None
+    left: str = ""
+    right: str = ""
+
+    @classmethod
+    def of(cls, words: Sequence[str], tags: Sequence[str] | None = None) -> "Text":
+        punctuation = [tag == "PUNCT" for tag in tags] if tags else map(looks_like_punctuation, words)
+        return cls(tuple(words), guess_spaces(words), tuple(punctuation), tuple(tags) if tags else None)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __str__(self) -> str:
+        return "".join(" " + word if space else word for word, space in zip(self.words, self.spaces, strict=True))
+
+    @cached_property
+    def key(self) -> str:
+        """Names the content: it keys stored scores and seeds random draws."""
+        return digest([self.words, self.spaces, self.punctuation, self.tags, self.left, self.right])
+
+    @cached_property
+    def scored(self) -> tuple[int, ...]:
+        """The positions of the words that are not punctuation."""
+        return tuple(index for index, mark in enumerate(self.punctuation) if not mark)
+
+    def pairs(self, window: int | None = None) -> list[tuple[int, int]]:
+        """The pairs i < j of scored words at most `window` tokens apart."""
+        reach = window or len(self)
+        return [(i, j) for rank, i in enumerate(self.scored) for j in self.scored[rank + 1 :] if j - i <= reach]
+
+    def substitute(self, changes: Mapping[int, str]) -> "Text":
+        """Put other words in, spaced as they would be written: "John's" becomes "John to", not "Johnto"."""
+        words, spaces = list(self.words), list(self.spaces)
+        for index, word in changes.items():
+            words[index] = word
+        for index in {at for changed in changes for at in (changed, changed + 1) if 0 < at < len(words)}:
+            left, right = words[index - 1 : index + 1]
+            if (left, right) != self.words[index - 1 : index + 1]:
+                spaces[index] = not is_clitic(right) and (spaces[index] or _would_fuse(left, right))
+        return Text(tuple(words), tuple(spaces), self.punctuation, self.tags, self.left, self.right)
+
+    def crop(self, start: int, stop: int) -> "Text":
+        part = slice(start, stop)
+        tags = self.tags and self.tags[part]
+        return Text(self.words[part], (False, *self.spaces[start + 1 : stop]), self.punctuation[part], tags)
+
+    def in_ascii_punctuation(self) -> "Text":
+        return replace(self, words=tuple(word.translate(_ASCII) for word in self.words))

@@ -1,0 +1,64 @@
+"""Sentences to CoNLL-U."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, Sentence, no_space_after
+
+
+def to_conllu(sentence: Sentence) -> str:
+    return "".join(f"{line}\n" for line in (*sentence.comments, *map("\t".join, sentence.rows), ""))
+
+
+def with_comment(sentence: Sentence, key: str, value: object) -> Sentence:
+    kept = (line for line in sentence.comments if line.lstrip("# ").partition("=")[0].strip() != key)
+    return replace(sentence, comments=(*kept, f"# {key} = {value}"))
+
+
+def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:
+    rows = (
+        (*row[:UPOS], tags[int(row[ID]) - 1], *row[UPOS + 1 :]) if row[ID].isdigit() else row for row in sentence.rows
+    )
+    return replace(sentence, rows=tuple(rows))
+
+
+def with_tree(sentence: Sentence, heads: Sequence[int]) -> Sentence:
+    """Set HEAD and DEPREL, and make UPOS valid (X or PUNCT where there is none). Other columns are kept."""
+    text = sentence.text
+    tags = text.tags or ["PUNCT" if mark else "X" for mark in text.punctuation]
+    rows = []
+    for row in with_tags(sentence, tags).rows:
+        if row[ID].isdigit():
+            word = int(row[ID]) - 1
+            relation = "root" if heads[word] < 0 else "punct" if text.punctuation[word] else "dep"
+            row = (*row[:HEAD], str(heads[word] + 1), relation, *row[DEPREL + 1 :])
+        rows.append(row)
+    return replace(sentence, rows=tuple(rows))
+
+
+def _surface(sentence: Sentence) -> str:
+    parts, covered = [], 0
+    for row in sentence.rows:
+        if "-" in row[ID]:
+            covered = int(row[ID].split("-")[1])
+        elif "." in row[ID] or int(row[ID]) <= covered:
+            continue
+        parts.append(row[FORM] if no_space_after(row) else row[FORM] + " ")
+    return "".join(parts).rstrip()
+
+
+class Labeller:
+    """Gives the sentences of one file the `text` and the unique `sent_id` that CoNLL-U requires."""
+
+    def __init__(self) -> None:
+        self.seen: set[str] = set()
+
+    def __call__(self, sentence: Sentence) -> Sentence:
+        given = sentence.comment("sent_id")
+        name = given or str(len(self.seen) + 1)
+        while name in self.seen:
+            name += f"-{len(self.seen) + 1}"
+        self.seen.add(name)
+        if name != given:
+            sentence = with_comment(sentence, "sent_id", name)
+        return with_comment(sentence, "text", _surface(sentence)) if sentence.comment("text") is None else sentence
