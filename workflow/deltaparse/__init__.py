@@ -1,3 +1,38 @@
-"""Dependency trees from pretrained language models, without training on trees."""
+"""Dependency trees from pretrained language models, without training on trees.
+
+>>> from deltaparse import Parser
+>>> Parser().parse("The long line moved slowly.").edges  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deltaparse.errors import DeltaparseError
+    from deltaparse.evaluate.files import evaluate_files
+    from deltaparse.parser.parser import Parser
+    from deltaparse.parser.result import Parse
+    from deltaparse.scorers.base import Resources
+    from deltaparse.treebank.read import read
+    from deltaparse.treebank.sentence import Sentence
+    from deltaparse.treebank.text import Text
 
 __version__ = "0.1.0"
+__all__ = ["DeltaparseError", "Parse", "Parser", "Resources", "Sentence", "Text", "evaluate_files", "read"]
+_HOMES = {
+    "DeltaparseError": "errors",
+    "Parse": "parser.result",
+    "Parser": "parser.parser",
+    "Resources": "scorers.base",
+    "Sentence": "treebank.sentence",
+    "Text": "treebank.text",
+    "evaluate_files": "evaluate.files",
+    "read": "treebank.read",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, since every job of the workflow imports this package."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'deltaparse' has no attribute {name!r}")
+    return getattr(import_module(f"deltaparse.{_HOMES[name]}"), name)

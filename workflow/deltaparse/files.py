@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from deltaparse.errors import InputError
 
@@ -23,9 +24,16 @@ def project_file(name: str) -> Path:
     return (bundled if bundled.is_dir() else PACKAGE.parents[1]) / name
 
 
+@cache
 def resource_table(name: str) -> list[dict[str, str]]:
     with project_file(f"resources/{name}").open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def public_url(url: str) -> str:
+    """The address without its password or query, either of which may be a secret."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
 
 
 def sha256(path: Path) -> str:

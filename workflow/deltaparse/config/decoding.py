@@ -75,9 +75,9 @@ class System(Section):
     distance: float = 0
     """Add this multiple of log distance; a positive one offsets a bias toward near words."""
     constraints: str = "none"
-    """A key of `constraints`."""
-    control: str | None = None
-    """The system to compare with, if not `distance` under the same constraints."""
+    """A key of `constraints`. For a grammar, it sets only those of the control."""
+    tables: tuple[Literal["table1", "table2", "table4", "grid"], ...] = ("table1", "table2", "table4", "grid")
+    """The tables that list the system. Figures 2 and 3 show those of Table 1."""
     grammar: GrammarTraining | None = None
     """Train a DMV on tags and parse with it, instead of reading scores."""
 

@@ -40,6 +40,11 @@ class Scorer(Section):
         return ()
 
     @property
+    def public_method(self) -> str:
+        """The method without the folder of a user's file."""
+        return self.method.rpartition("/")[2]
+
+    @property
     def roles(self) -> tuple[Need, ...]:
         """The pretrained models among the needs."""
         return tuple(need for need in self.needs if need in ("target", "proposal"))
@@ -224,6 +229,7 @@ class PosPmi(ContextScorer):
     """CPMI between a word's tag, as a trained probe predicts it, and another word."""
 
     module = "pos_pmi"
+    sampled = True
     quantities = ("score", "released")
     method: Literal["pos-pmi"] = "pos-pmi"
     training: ProbeTraining = Field(default_factory=ProbeTraining)

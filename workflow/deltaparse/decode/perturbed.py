@@ -20,6 +20,9 @@ def normalise(impact: Matrix, root: int | None, *, released: bool) -> Matrix:
 def perturbed_tree(matrix: Matrix, root: int | None, *, released: bool) -> list[Edge]:
     """The diagonal of `matrix` holds node 0's row. Node 0 may take several words, which leaves a forest."""
     known = np.nan_to_num(matrix)
+    if known.min() < 0:
+        # Node 0 offers every word a score of 0, so signed scores, such as the control's, are lifted above that.
+        known = np.where(np.eye(len(known), dtype=bool), 0, known - known.min() + 1)
     impact = np.zeros((len(matrix) + 1,) * 2)
     impact[0, 1:] = known.diagonal()
     impact[1:, 1:] = known - np.diag(known.diagonal())

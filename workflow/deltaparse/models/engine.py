@@ -80,9 +80,13 @@ class Engine:
 
         return cls(name, config, tokenizer, load, device, precision)
 
+    def load(self) -> Any:
+        """A fresh copy of the stock model."""
+        return self._load().eval().requires_grad_(False).to(self.device)
+
     @cached_property
     def model(self) -> Any:
-        model = self._load().eval().requires_grad_(False).to(self.device)
+        model = self.load()
         with torch.inference_mode():
             self.prepare(model)
         return model

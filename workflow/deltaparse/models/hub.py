@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +36,18 @@ def folder_files(name: str) -> list[Path]:
     return sorted(path for pattern in (*_PATTERNS, "*.bin") for path in folder.glob(pattern))
 
 
-def locate(name: str, revision: str | None = None, *, allow_pickle: bool = False, offline: bool = False) -> Checkpoint:
-    """Download the model unless it is cached. With `offline`, only look in the cache."""
+def locate(
+    name: str,
+    revision: str | None = None,
+    *,
+    allow_pickle: bool = False,
+    offline: bool = False,
+    prefer_cache: bool = False,
+) -> Checkpoint:
+    """Download what is not cached. `offline` only looks in the cache, and `prefer_cache` looks there first."""
+    if prefer_cache:
+        with suppress(ModelError):
+            return locate(name, revision, allow_pickle=allow_pickle, offline=True)
     if is_folder(name):
         folder = Path(name).expanduser()
         if not (folder / "config.json").is_file():

@@ -19,11 +19,14 @@ from deltaparse.treebank.text import Text
 GROUP = "deltaparse.scorers"
 
 
+def registered() -> dict[str, str]:
+    return {entry.name: entry.value for entry in metadata.entry_points(group=GROUP)}
+
+
 def _address(method: str) -> tuple[str, str]:
-    registered = {entry.name: entry.value for entry in metadata.entry_points(group=GROUP)}
-    place, colon, name = registered.get(method, method).rpartition(":")
+    place, colon, name = (method if ":" in method else registered().get(method, "")).rpartition(":")
     if not colon:
-        raise ConfigError(unknown("method", method, [*BUILT_IN, *registered]))
+        raise ConfigError(unknown("method", method, [*BUILT_IN, *registered()]))
     return place, name
 
 

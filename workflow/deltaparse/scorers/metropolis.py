@@ -105,7 +105,7 @@ def acceptance(weights: Matrix, picked: int, current: float) -> float:
     return float(np.exp(min((log_sum_exp(weights) - log_sum_exp(reverse)).item(), 0)))
 
 
-def _draw(log_weights: Matrix, count: int, rng: np.random.Generator) -> list[int]:
+def draw(log_weights: Matrix, count: int, rng: np.random.Generator) -> list[int]:
     cumulative = np.exp(log_weights - log_weights.max()).cumsum()
     drawn: list[int] = np.searchsorted(cumulative, rng.random(count) * cumulative[-1]).tolist()
     return drawn
@@ -116,14 +116,14 @@ def _update(chains: Sequence[Chain], slot: int, temperature: float, tries: int, 
     logits = oracle.proposals([(chain.question(slot), chain.classes[slot]) for chain in chains])
     proposals = [row.astype(np.float64) / temperature for row in logits]
     options = [
-        [*_draw(log_q, tries, chain.rng), chain.state[slot]] for chain, log_q in zip(chains, proposals, strict=True)
+        [*draw(log_q, tries, chain.rng), chain.state[slot]] for chain, log_q in zip(chains, proposals, strict=True)
     ]
     oracle.evaluate(
         (chain, chain.moved(slot, word)) for chain, row in zip(chains, options, strict=True) for word in row
     )
     for chain, log_q, row in zip(chains, proposals, options, strict=True):
         weights = np.array([chain.log_p[chain.moved(slot, word)] for word in row]) - log_q[row]
-        (picked,) = _draw(weights[:-1], 1, chain.rng)
+        (picked,) = draw(weights[:-1], 1, chain.rng)
         if chain.rng.random() < acceptance(weights[:-1], picked, weights[-1]):
             chain.state = chain.moved(slot, row[picked])
 

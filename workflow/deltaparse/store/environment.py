@@ -13,7 +13,7 @@ from typing import Any
 from deltaparse import __version__
 from deltaparse.files import PACKAGE, code_digest
 
-_PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "seaborn", "torch", "transformers", "tokenizers")
+_PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "torch", "transformers", "tokenizers")
 
 
 def _git(*arguments: str) -> str | None:

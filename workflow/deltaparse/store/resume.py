@@ -8,7 +8,7 @@ from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.files import sha256
 from deltaparse.progress import Progress, log
 from deltaparse.scorers import custom
-from deltaparse.scorers.base import Resources, Scores, batches, check, score
+from deltaparse.scorers.base import Resources, batches, check, score
 from deltaparse.store.environment import environment, now
 from deltaparse.store.journal import Journal
 from deltaparse.treebank.text import Text
@@ -20,6 +20,7 @@ def identity(settings: Scorer, resources: Resources) -> dict[str, Any]:
     if settings.sampled:
         found["seed"] = resources.seed
     if isinstance(settings, Custom):
+        found["settings"]["method"] = settings.public_method
         found["code"] = custom.fingerprint(settings.method)
     for need in settings.needs:
         if need in ("target", "proposal"):
@@ -30,15 +31,10 @@ def identity(settings: Scorer, resources: Resources) -> dict[str, Any]:
 
 
 def score_missing(
-    texts: Sequence[tuple[Text, str]], settings: Scorer, resources: Resources, journal: Journal, label: str
-) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
-    """The scores of `texts`, each given with its origin, and the runs that computed them."""
-    wanted = {text.key: (text, origin) for text, origin in texts}
-    saved, runs = journal.read(wanted)
-    missing = [entry for key, entry in wanted.items() if key not in saved]
-    log.info("%s: %d sentences to score, %d saved earlier", label, len(missing), len(saved))
-    if not missing:
-        return saved, runs
+    missing: Sequence[tuple[Text, str]], settings: Scorer, resources: Resources, journal: Journal, label: str
+) -> None:
+    """Score these sentences, each given with its origin, into the journal."""
+    log.info("%s: %d sentences to score", label, len(missing))
     if unreadable := sum(check(text, origin, settings, resources) for text, origin in missing):
         log.warning("%s: %d words have no piece or an unknown one; they keep their rows", label, unreadable)
     journal.start(environment(resources.describe_device(settings)) | {"started": now()})
@@ -48,4 +44,3 @@ def score_missing(
         results = score(batch, settings, resources)
         journal.save({text.key: each for text, each in zip(batch, results, strict=True)}, time.monotonic() - started)
         progress.advance(sum(settings.work(len(text)) for text in batch))
-    return journal.read(wanted)

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test test-slurm lint rebuild schema
+
+demo: $(READY)
+	$(BIN)/snakemake --cores 2 --quiet rules --configfile config/demo.yaml
+	@cat results/demo/tables/table2.md
+
+test: $(READY)
+	$(BIN)/pytest -n 2 --dist worksteal
+
+test-slurm: $(READY)
+	tests/slurm/with-cluster.sh $(BIN)/pytest -m slurm tests/slurm
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+rebuild: $(READY)
+	$(BIN)/deltaparse rebuild results/reference results/rebuilt
+
+schema: $(READY)
+	$(BIN)/python -c "from deltaparse.config.workflow import schema; print(schema(), end='')" > workflow/schemas/config.schema.yaml
+
+$(READY): envs/requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[dev,word2vec]"
+	touch $@

@@ -1,0 +1,147 @@
+# yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
+# The two studies at full size. Every key is explained in config/README.md.
+require_gpu: true
+precision: half
+threads: 2
+shards: 32
+seeds: [0]
+
+models:
+  target: openai-community/gpt2-large
+  proposal: google-bert/bert-large-cased
+  perturbed: google-bert/bert-base-uncased
+  gibbs: google-bert/bert-base-cased
+  embedding: FacebookAI/roberta-base
+  multilingual: google-bert/bert-base-multilingual-cased
+  # These publishers offer pickled weights. They are read with torch's weights-only loader.
+  bart-large: {name: facebook/bart-large, allow_pickle: true}
+  xlm: {name: FacebookAI/xlm-mlm-en-2048, allow_pickle: true}
+  xlnet-base: {name: xlnet/xlnet-base-cased, allow_pickle: true}
+  xlnet-large: {name: xlnet/xlnet-large-cased, allow_pickle: true}
+
+datasets:
+  ewt-dev-10:
+    source: {ud: English-EWT, release: "2.11", split: dev}
+    train: {ud: English-EWT, release: "2.11", split: train}
+    max_words: 10
+  ewt-test-10:
+    source: {ud: English-EWT, release: "2.11", split: test}
+    train: {ud: English-EWT, release: "2.11", split: train}
+    max_words: 10
+  # From your own Penn Treebank: section 23 as the source, and sections 02-21 to train on.
+  wsj-10:
+    source: {path: null}
+    train: {path: null}
+    max_words: 10
+  pud:
+    source: {ud: English-PUD, release: "2.11"}
+    train: {ud: English-EWT, release: "2.11", split: train}
+    models:
+      target: {name: facebook/opt-125m, allow_pickle: true}
+    scorers:
+      forward-cmi: {window: 8}
+      mlmbias: {sweeps: 1000}
+  # Figure 1's sentence.
+  example:
+    source: resources/example.conllu
+    train: {ud: English-EWT, release: "2.11", split: train}
+    tables: false
+  # The CPMI study's English: section 22 if you have it, or else EWT.
+  wsj-22:
+    source: {path: null}
+    train: {path: null}
+    tables: false
+  ewt-dev:
+    source: {ud: English-EWT, release: "2.11", split: dev}
+    train: {ud: English-EWT, release: "2.11", split: train}
+    tables: false
+
+scorers:
+  delta-energy: {method: delta-energy, estimator: mh, window: 11}
+  forward-cmi: {method: forward-cmi}
+  pmi: {method: pmi}
+  perturbed-masking: {method: perturbed-masking, proposal: perturbed}
+  masked-embedding: {method: masked-embedding, proposal: embedding, layer: 6}
+  mlmbias: {method: mlmbias, proposal: gibbs}
+  corpus-pmi: {method: corpus-pmi}
+  adjacent: {method: adjacent}
+  distance: {method: distance}
+  random: {method: random}
+
+constraints:
+  none: {}
+  projective: {projective: true}
+  # The paper's list has UD v1's CONJ, so that CCONJ escapes it.
+  paper: {adjacent: 0.5, halve: [ADP, AUX, DET, PART, SCONJ], forest: true}
+  leaves:
+    leaves: &function [ADP, AUX, CCONJ, DET, PART, SCONJ]
+  leaves-projective: {leaves: *function, projective: true}
+  right:
+    leaves: *function
+    projective: true
+    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right}
+  gold-root: {softmax: corrected, gold_root: true}
+  # The next two were chosen for English on EWT-DEV-10.
+  best: {}
+  best-control: {}
+
+systems:
+  delta-energy: {scores: [delta-energy], constraints: paper}
+  cmi: {scores: [{scorer: delta-energy, quantity: cmi}], constraints: paper}
+  forward-cmi: {scores: [forward-cmi], constraints: leaves}
+  pmi: {scores: [pmi], absolute: true, tables: [table1, table2, grid]}
+  perturbed-masking: {scores: [perturbed-masking], constraints: gold-root}
+  masked-embedding: {scores: [masked-embedding], constraints: leaves}
+  mlmbias: {scores: [mlmbias], symmetrise: none, tables: [table4, grid]}
+  conditional-pmi: {scores: [{scorer: mlmbias, quantity: conditional-pmi}], symmetrise: none, tables: [table4, grid]}
+  corpus-pmi: {scores: [corpus-pmi], tables: [table4, grid]}
+  dmv: {grammar: {}, constraints: leaves-projective, tables: [table4]}
+  lcdmv: {grammar: {depth: 1, chunk: 3}, constraints: leaves-projective, tables: [table4]}
+  best:
+    scores: [forward-cmi, masked-embedding]
+    standardise: true
+    distance: 1
+    constraints: best
+    tables: [table2, table4, grid]
+  best-control: {scores: [distance], constraints: best-control, tables: [table2, table4]}
+  distance: {scores: [distance], tables: [table1]}
+  adjacent: {scores: [adjacent], tables: [table2, table4, grid]}
+  random: {scores: [random], symmetrise: none, tables: [table2, grid]}
+
+report:
+  dataset: ewt-dev-10
+  example: example
+  grid: [none, projective, paper, leaves, right, best]
+  comparisons:
+    - [best, best-control]
+    - [best, lcdmv]
+    - [forward-cmi, lcdmv]
+    - [lcdmv, dmv]
+
+cpmi:
+  english: [wsj-22, ewt-dev]
+  compare: [word2vec, bert-base, bert-large, distilbert, bart-large, xlm, xlnet-base, xlnet-large, roberta, mbert, gpt2,
+            pos-bert-base, ib-bert-base, ib-bert-large, ib-xlnet-base, ib-xlnet-large, lstm, onlstm, onlstm-syd]
+  multilingual: mbert
+  languages: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian, Japanese,
+              Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
+  scorers:
+    word2vec: {method: word2vec}
+    bert-base: {method: pmi, proposal: google-bert/bert-base-cased, context: 60}
+    bert-large: {method: pmi, proposal: google-bert/bert-large-cased, context: 60}
+    distilbert: {method: pmi, proposal: distilbert/distilbert-base-cased, context: 60}
+    bart-large: {method: pmi, proposal: bart-large, context: 60}
+    xlm: {method: pmi, proposal: xlm, context: 60}
+    xlnet-base: {method: pmi, proposal: xlnet-base, context: 30}
+    xlnet-large: {method: pmi, proposal: xlnet-large, context: 30}
+    roberta: {method: pmi, proposal: FacebookAI/roberta-base, context: 60}
+    mbert: {method: pmi, proposal: multilingual, context: 30}
+    gpt2: {method: pmi, causal: true, target: openai-community/gpt2, context: 30}
+    pos-bert-base: {method: pos-pmi, proposal: google-bert/bert-base-cased}
+    ib-bert-base: {method: pos-pmi, proposal: google-bert/bert-base-cased, training: {probe: bottleneck}}
+    ib-bert-large: {method: pos-pmi, proposal: google-bert/bert-large-cased, training: {probe: bottleneck}}
+    ib-xlnet-base: {method: pos-pmi, proposal: xlnet-base, training: {probe: bottleneck}}
+    ib-xlnet-large: {method: pos-pmi, proposal: xlnet-large, training: {probe: bottleneck}}
+    lstm: {method: lstm-pmi, training: {cell: lstm}}
+    onlstm: {method: lstm-pmi, training: {cell: onlstm}}
+    onlstm-syd: {method: lstm-pmi, training: {cell: onlstm-syd}}

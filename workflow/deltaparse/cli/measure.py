@@ -1,0 +1,63 @@
+"""The commands that measure speed and the estimators' fidelity."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from deltaparse.files import project_file
+
+Target = Annotated[str, Option(help="The causal model, or random:gpt2-large for that shape with no download.")]
+Proposal = Annotated[str, Option(help="The masked model, or random:bert-large for that shape with no download.")]
+Treebank = Annotated[Path | None, Option(help="Tagged sentences.", show_default="the demo's")]
+Lexicon = Annotated[Path | None, Option(help="A tagged treebank.", show_default="the demo's")]
+Precision = Annotated[Literal["float32", "half"], Option(help="Of the models' bodies.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="Also write OUTPUT.tsv, .md and .tex.")]
+GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
+
+
+def _files(treebank: Path | None, lexicon: Path | None) -> tuple[Path, Path]:
+    return treebank or project_file("resources/demo-test.conllu"), lexicon or project_file(
+        "resources/demo-train.conllu"
+    )
+
+
+def bench(
+    target: Target = GPT2,
+    proposal: Proposal = BERT,
+    treebank: Treebank = None,
+    lexicon: Lexicon = None,
+    sentences: Annotated[int, Option(min=1, help="How many sentences of 2 to 10 words to time.")] = 20,
+    steps: Annotated[int, Option(min=2, help="The length of the short chains that are timed.")] = 24,
+    device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
+    precision: Precision = "float32",
+    output: Output = None,
+) -> None:
+    """Time every scorer beside the paper's method written plainly."""
+    from deltaparse.bench.setting import Setting
+    from deltaparse.bench.speed import benchmark
+
+    table = benchmark(Setting.of(target, proposal, *_files(treebank, lexicon), device, precision), sentences, steps)
+    print(table.to_markdown())
+    if output:
+        table.save(output)
+
+
+def fidelity(
+    target: Target = GPT2,
+    proposal: Proposal = BERT,
+    treebank: Treebank = None,
+    lexicon: Lexicon = None,
+    pairs: Annotated[int, Option(min=3, help="How many pairs of words to compare in each part.")] = 30,
+    sentences: Annotated[int, Option(min=1, help="How many sentences to parse at each number of candidates.")] = 40,
+    precision: Precision = "float32",
+    output: Output = None,
+) -> None:
+    """Compare sweep and mh with exactly computed delta-energy."""
+    from deltaparse.bench.fidelity import compare
+    from deltaparse.bench.setting import Setting
+
+    table = compare(Setting.of(target, proposal, *_files(treebank, lexicon), "auto", precision), pairs, sentences)
+    print(table.to_markdown())
+    if output:
+        table.save(output)

@@ -1,0 +1,181 @@
+"""The commands that parse: `parse` and `explore`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
+
+import typer
+from typer import Argument, Option
+
+from deltaparse.errors import ConfigError, InputError
+from deltaparse.files import atomic
+from deltaparse.progress import Progress, log
+
+if TYPE_CHECKING:
+    from deltaparse.parser.result import Parse
+    from deltaparse.treebank.sentence import Sentence
+
+Text = Annotated[str | None, Option(help="Parse this text instead of a file: one sentence a line.")]
+Scorer = Annotated[str | None, Option(help="A scorer, such as forward-cmi (the default), delta-energy or pmi.")]
+System = Annotated[str | None, Option(help="A configured system, such as best or lcdmv.")]
+Target = Annotated[str | None, Option(help="The causal model: a hub name or a folder.", show_default="gpt2")]
+Proposal = Annotated[str | None, Option(help="The masked model: a hub name or a folder.")]
+Lexicon = Annotated[Path | None, Option(help="A tagged treebank, other than the one parsed, for the pos constraint.")]
+Constraints = Annotated[str | None, Option(help="none, or some of pos,adjacent,function.")]
+Tagger = Annotated[str | None, Option(help="A token-classification model, to tag text that has no tags.")]
+Trained = Annotated[Path | None, Option("--trained", "--grammar", help="A grammar or weights stored by the workflow.")]
+Config = Annotated[Path | None, Option(help="A config file with more scorers, constraints or systems.")]
+MaxWords = Annotated[int | None, Option(min=2, help="Keep only sentences of 2 to this many non-punctuation words.")]
+Window = Annotated[int | None, Option(min=1, help="Score only pairs at most this many tokens apart.")]
+Seed = Annotated[int, Option(min=0, help="Seeds the random draws.")]
+Device = Annotated[str | None, Option(help="auto, cpu, cuda or mps.")]
+Precision = Annotated[Literal["float32", "half"] | None, Option(help="Of the models' bodies.", show_default="float32")]
+Kind = Annotated[Literal["auto", "conll", "text"], Option("--format", help="The input's format.")]
+_PARSER_OPTIONS = (
+    *("scorer", "system", "target", "proposal", "lexicon", "constraints", "tagger"),
+    *("trained", "config", "window", "seed", "device", "precision"),
+)
+
+
+@contextmanager
+def _writing(output: Path | None) -> Iterator[TextIO]:
+    """A file is replaced only when it is whole. Pipes and devices are written as they are."""
+    if output is None or str(output) == "-":
+        yield sys.stdout
+    elif output.exists() and not output.is_file():
+        with output.open("w", encoding="utf-8") as stream:
+            yield stream
+    else:
+        with atomic(output.resolve()) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
+            yield stream
+
+
+def _parses(file: str | None, options: dict[str, Any], only: int | None = None) -> Iterator["Parse"]:
+    """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
+    from deltaparse.parser.parser import Parser
+    from deltaparse.treebank.read import read, read_string
+    from deltaparse.treebank.select import check_scorable, within
+
+    text, limit = options["text"], options["max_words"]
+    if file is not None and text is not None:
+        raise ConfigError("give a file or --text, not both")
+    if file is None and text is None and sys.stdin.isatty():
+        raise ConfigError("give a file, --text, or - for standard input")
+
+    def sentences() -> Iterator["Sentence"]:
+        found = read(file or "-", options["kind"]) if text is None else read_string(text, options["kind"], "--text")
+        kept = (sentence for sentence in found if limit is None or within(sentence, limit))
+        return kept if only is None else islice(kept, only - 1, only)
+
+    repeatable = text is not None or (file not in (None, "-") and not Path(str(file)).is_fifo())
+    total = None
+    if repeatable:
+        total = 0
+        for sentence in sentences():
+            check_scorable(sentence)
+            total += len(sentence.forms)
+        if not total:
+            log.warning("there is no sentence to parse")
+    if file and options["lexicon"] and Path(file).resolve() == Path(options["lexicon"]).resolve():
+        log.warning("the lexicon comes from the file being parsed, so an evaluation of these trees is not held out")
+    parser = Parser(**{name: options[name] for name in _PARSER_OPTIONS})
+    for sentence in sentences() if repeatable else ():
+        parser.check(sentence)
+    progress = Progress("parsing", total)
+    for result in parser.parse_all(sentences()):
+        yield result
+        progress.advance(len(result.words) if total else 1)
+
+
+def parse(
+    context: typer.Context,
+    file: Annotated[str | None, Argument(help="CoNLL-U, CoNLL-X or text, maybe gzipped; - is standard input.")] = None,
+    text: Text = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write here instead of standard output.")] = None,
+    scorer: Scorer = None,
+    system: System = None,
+    target: Target = None,
+    proposal: Proposal = None,
+    lexicon: Lexicon = None,
+    constraints: Constraints = None,
+    tagger: Tagger = None,
+    trained: Trained = None,
+    config: Config = None,
+    max_words: MaxWords = None,
+    window: Window = None,
+    seed: Seed = 0,
+    device: Device = None,
+    precision: Precision = None,
+    kind: Kind = "auto",
+) -> None:
+    """Parse sentences, and write their trees as CoNLL-U."""
+    from deltaparse.treebank.write import Labeller
+
+    labeller = Labeller()
+    with _writing(output) as stream:
+        for result in _parses(file, context.params):
+            stream.write(result.to_conllu(labeller))
+            stream.flush()
+
+
+def _page(title: str, name: str, parses: list["Parse"], rules: str) -> str:
+    import numpy as np
+
+    from deltaparse.report.explorer import View, page
+    from deltaparse.store.trees import Tree
+
+    trees, evidence = {}, {}
+    for number, each in enumerate(parses):
+        scored = each.sentence.text.scored
+        trees[number] = Tree(each.edges, each.scores[np.ix_(scored, scored)])
+        evidence[number] = {f"{i},{j}": substitutes for (i, j), substitutes in each.evidence.items()}
+    return page(title, [each.sentence for each in parses], {name: View("", {rules: trees}, evidence)})
+
+
+def explore(
+    context: typer.Context,
+    file: Annotated[str | None, Argument(help="A results folder, or a file to parse.", show_default="results")] = None,
+    text: Text = None,
+    output: Annotated[Path, Option("--output", "-o", help="A page, or one sentence as .svg or .tex.")] = Path(
+        "explorer.html"
+    ),
+    sentence: Annotated[int, Option(min=1, help="The sentence to draw as .svg or .tex, counting from 1.")] = 1,
+    scorer: Scorer = None,
+    system: System = None,
+    target: Target = None,
+    proposal: Proposal = None,
+    lexicon: Lexicon = None,
+    constraints: Constraints = None,
+    tagger: Tagger = None,
+    trained: Trained = None,
+    config: Config = None,
+    max_words: MaxWords = None,
+    window: Window = None,
+    seed: Seed = 0,
+    device: Device = None,
+    precision: Precision = None,
+    kind: Kind = "auto",
+) -> None:
+    """Write a page for browsing trees and scores offline, or draw one sentence as SVG or TikZ."""
+    from deltaparse.report import arcs
+
+    draw = {".svg": arcs.to_svg, ".tex": arcs.to_tikz, ".tikz": arcs.to_tikz}.get(output.suffix)
+    if text is None and (file is None or Path(file).is_dir()):
+        from deltaparse.pipeline.explore import Explored
+
+        root = Path(file or "results")
+        content = draw(*Explored(root).tree(sentence, system or scorer, constraints)) if draw else Explored(root).page()
+    elif draw:
+        found = list(_parses(file, context.params, sentence))
+        if not found:
+            raise InputError(f"there is no sentence {sentence}")
+        content = draw(found[0].sentence, found[0].edges)
+    else:
+        parses = list(_parses(file, context.params))
+        content = _page(Path(file or "text").name, system or scorer or "forward-cmi", parses, constraints or "default")
+    with _writing(output) as stream:
+        stream.write(content)
+    log.info("wrote %s", output)

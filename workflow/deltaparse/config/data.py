@@ -1,0 +1,152 @@
+"""Where treebanks and models come from, and which sentences make a dataset."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, PositiveInt, StringConstraints, model_validator
+
+from deltaparse.config.base import Quoted, Section
+from deltaparse.files import digest, resource_table
+
+_UD = "https://raw.githubusercontent.com/UniversalDependencies"
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")
+
+
+class Source(Section):
+    """A treebank file: give one of `ud`, `url` and `path`. A bare string is a URL or a path."""
+
+    ud: Annotated[str, StringConstraints(pattern=r"^[\w-]+-\w+$")] | None = None
+    """A Universal Dependencies treebank, such as English-EWT."""
+    release: Annotated[Quoted, StringConstraints(pattern=r"^r?\d+(\.\d+)+$")] | None = None
+    """Its release, in quotes: "2.11"."""
+    split: Literal["train", "dev", "test"] = "test"
+    """Its split."""
+    language: Annotated[Quoted, StringConstraints(pattern=r"^[a-z]+$")] | None = None
+    """The code that starts its file names. Needed unless the treebank is pinned."""
+    url: Annotated[str, StringConstraints(pattern=r"^https?://")] | None = None
+    """An address to download."""
+    path: str | None = None
+    """A local file. Left null, the dataset is not run."""
+    sha256: Annotated[Quoted, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
+    """The file's checksum. Without one, that of the first download is recorded and enforced."""
+    converter: Quoted | None = None
+    """A note for provenance, such as the version of the converter that made the file."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return {"url" if "://" in value else "path": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if sum(map(bool, (self.ud, self.url, self.path))) > 1:
+            raise ValueError("give only one of ud, url and path; set to null one that another config file gave")
+        if self.ud and not self.release:
+            raise ValueError('a UD treebank needs its release, such as release: "2.11"')
+        if self.ud and not self.language and not self._pins():
+            raise ValueError(f"{self.ud} is not pinned, so it needs language: the code that starts its file names")
+        return self
+
+    @property
+    def available(self) -> bool:
+        return bool(self.ud or self.url or self.path)
+
+    @property
+    def repository(self) -> str:
+        return f"UD_{(self.ud or '').removeprefix('UD_')}"
+
+    @property
+    def tag(self) -> str:
+        return f"r{(self.release or '').removeprefix('r')}"
+
+    def _pins(self) -> list[dict[str, str]]:
+        return [pin for pin in resource_table("pins.tsv") if pin["repo"] == self.repository]
+
+    @property
+    def file(self) -> str:
+        if not self.ud:
+            return PurePosixPath(urlsplit(self.url).path if self.url else self.path or "").name
+        language = self.language or self._pins()[0]["file"].partition("_")[0]
+        return f"{language}_{self.repository.rpartition('-')[2].lower()}-ud-{self.split}.conllu"
+
+    @property
+    def pin(self) -> dict[str, str]:
+        return next((pin for pin in self._pins() if (pin["tag"], pin["file"]) == (self.tag, self.file)), {})
+
+    @property
+    def address(self) -> str | None:
+        return f"{_UD}/{self.repository}/{self.pin.get('commit', self.tag)}/{self.file}" if self.ud else self.url
+
+    @property
+    def mirrored(self) -> str:
+        """Where the file lies in a mirror folder."""
+        return f"{self.repository}/{self.tag}/{self.file}" if self.ud else self.file
+
+    @property
+    def name(self) -> str:
+        stem = self.file.partition(".")[0]
+        return slug(f"{stem}-{self.tag if self.ud else digest(self.url or self.path)[:6]}")
+
+
+class Model(Section):
+    """A pretrained model. A bare string is its name."""
+
+    name: str
+    """A hub name or a folder."""
+    revision: Quoted | None = None
+    """A commit, tag or branch of the hub's repository. The commit that was used is recorded either way."""
+    allow_pickle: bool = False
+    """Load pickled weights if the model has no others."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return {"name": value} if isinstance(value, str) else value
+
+
+class Dataset(Section):
+    """Sentences to evaluate on."""
+
+    source: Source
+    """The treebank that holds them."""
+    language: Quoted | None = None
+    """The code that starts the file names of its UD sources."""
+    train: Source | None = None
+    """The treebank for grammars and other trained models, and for the lexicon unless that is given."""
+    lexicon: Literal["held-out"] | Source | None = Field(default=None, union_mode="left_to_right")
+    """Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected."""
+    max_words: Annotated[int, Field(ge=2)] | None = None
+    """Keep sentences of 2 to this many words, not counting punctuation."""
+    subsample: PositiveInt | None = None
+    """Keep a seeded sample of this many sentences."""
+    models: dict[str, Model] = Field(default_factory=dict)
+    """Overrides entries of the top-level `models`."""
+    scorers: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
+    """Overrides settings of `scorers`, by scorer."""
+    skip: tuple[str, ...] = ()
+    """Scorers not to run on it."""
+    tables: bool = True
+    """Give it a column in Tables 4 and 5."""
+    cite: str | None = None
+    """The dataset whose published figures stand beside ours, if not the one of this name."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        if not isinstance(value, dict) or not isinstance(value.get("language"), str):
+            return value
+        sources = {key: value[key] for key in ("source", "train", "lexicon") if isinstance(value.get(key), dict)}
+        return value | {
+            key: source | {"language": source.get("language") or value["language"]} for key, source in sources.items()
+        }
+
+    @model_validator(mode="after")
+    def _separate(self) -> Self:
+        for key, other in (("train", self.train), ("lexicon", self.lexicon)):
+            if isinstance(other, Source) and other.available and other.name == self.source.name:
+                raise ValueError(f"{key} is the evaluated treebank; give another split, or lexicon: held-out")
+        if self.lexicon == "held-out" and not (self.subsample or self.max_words):
+            raise ValueError("lexicon: held-out needs subsample or max_words, to leave sentences out")
+        return self

@@ -1,0 +1,231 @@
+"""The whole configuration, and how it is read and checked."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from deltaparse.config.base import Name, Precision, Quoted, Section
+from deltaparse.config.data import Dataset, Model
+from deltaparse.config.decoding import Constraints, System
+from deltaparse.config.scorers import AnyScorer, Scorer, scorer_settings
+from deltaparse.errors import ConfigError, unknown
+from deltaparse.files import project_file
+
+
+def _without_nulls(value: Any) -> Any:
+    """Config files merge, so null is how a later one removes an earlier one's entry."""
+    return {key: entry for key, entry in value.items() if entry is not None} if isinstance(value, dict) else value
+
+
+Removable = BeforeValidator(_without_nulls)
+
+
+class Report(Section):
+    """What the paper's tables and figures show."""
+
+    dataset: str
+    """The dataset of Tables 1 to 3 and Figures 2 to 5."""
+    example: str
+    """The dataset whose first sentence is drawn in Figure 1."""
+    system: str = "delta-energy"
+    """The system of Figure 1 and of the ablation."""
+    rival: str = "perturbed-masking"
+    """The system that Figure 4 sets against it."""
+    perturbed: str = "perturbed-masking"
+    """The perturbed-masking scorer of Table 5."""
+    grid: tuple[str, ...] = ()
+    """The constraint sets of the table of every scorer under every set."""
+    comparisons: tuple[tuple[str, str], ...] = ()
+    """More pairs of systems to test. Each system is always tested against its control and against `system`."""
+
+
+class Cpmi(Section):
+    """The CPMI study: `snakemake cpmi`."""
+
+    english: tuple[str, ...] = ()
+    """Datasets in order of preference: the first that has a source is used."""
+    scorers: Annotated[dict[Name, AnyScorer], Removable] = Field(default_factory=dict)
+    """More scorers, which stay out of the paper's tables."""
+    compare: tuple[str, ...] = ()
+    """The scorers compared on the English dataset."""
+    languages: tuple[str, ...] = ()
+    """PUD languages by name, such as Finnish, or keys of `datasets`."""
+    release: Quoted = "2.7"
+    """The release of the PUD treebanks."""
+    subsample: PositiveInt | None = None
+    """Evaluate this many sentences of each PUD treebank; the others give its lexicon."""
+    multilingual: str | None = None
+    """The CPMI scorer that runs on every language."""
+    systems: tuple[str, ...] = ()
+    """Other systems to run on every language."""
+
+
+class Rates(Section):
+    """Assumed speeds, in GFLOP/s, behind cost estimates and cluster time limits."""
+
+    cpu: PositiveFloat = 100
+    """One machine without a GPU."""
+    gpu: PositiveFloat = 20_000
+    """One GPU."""
+
+
+class Config(Section):
+    """deltaparse's configuration."""
+
+    require_gpu: bool = False
+    """Stop before any download if there is neither a GPU nor a cluster."""
+    device: str = "auto"
+    """`auto` is CUDA, else Apple's MPS, else the CPU."""
+    precision: Precision = "float32"
+    """Of the models' bodies. Output heads and softmaxes are always float32."""
+    threads: PositiveInt = 1
+    """Cores for each job that runs a model."""
+    shards: PositiveInt = 1
+    """Jobs for each scorer and dataset. Scores do not depend on it."""
+    seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
+    """Sampled scorers run once for each. Tables give the first, and the spread over all."""
+    sample_seed: NonNegativeInt = 0
+    """Seeds subsamples and training."""
+    rates: Rates = Field(default_factory=Rates)
+    """Assumed speeds."""
+    models: Annotated[dict[str, Model], Removable]
+    """Models by role. Scorers use `target` and `proposal` unless they name another."""
+    datasets: Annotated[dict[Name, Dataset], Removable]
+    """Datasets by name."""
+    scorers: Annotated[dict[Name, AnyScorer], Removable]
+    """Scorers by name. One that no system uses gets a system of its own name."""
+    constraints: Annotated[dict[Name, Constraints], Removable]
+    """Constraint sets by name."""
+    systems: Annotated[dict[Name, System], Removable]
+    """Systems by name."""
+    report: Report
+    """What the paper's tables and figures show."""
+    cpmi: Cpmi = Field(default_factory=Cpmi)
+    """The CPMI study."""
+    pathvars: dict[str, str] = Field(default_factory=dict)
+    """Snakemake's: `results` and `logs` move those folders."""
+
+    @property
+    def all_scorers(self) -> dict[str, Scorer]:
+        return {**self.cpmi.scorers, **self.scorers}
+
+    def scorer(self, name: str, dataset: Dataset | None = None) -> Scorer:
+        scorer, overrides = self.all_scorers[name], dataset.scorers.get(name) if dataset else None
+        return scorer_settings(merge(scorer.model_dump(), overrides)) if overrides else scorer
+
+    def model(self, reference: str, dataset: Dataset | None = None) -> Model:
+        """A role's model, or else the model of that name."""
+        return (self.models | (dataset.models if dataset else {})).get(reference) or Model(name=reference)
+
+    def all_systems(self) -> dict[str, System]:
+        used = {term.scorer for system in self.systems.values() for term in system.scores}
+        spare = (name for name in self.scorers if name not in used)
+        return {name: System.model_validate({"scores": [name]}) for name in spare} | self.systems
+
+    @model_validator(mode="after")
+    def _references(self) -> Self:
+        def need(key: str, kind: str, names: Iterable[str | None], known: Iterable[str]) -> None:
+            for name in names:
+                if name is not None and name not in known:
+                    raise ValueError(f"{key}: {unknown(kind, name, known)}")
+
+        report, cpmi, systems = self.report, self.cpmi, self.all_systems()
+        for name, system in systems.items():
+            need(f"systems.{name}.constraints", "constraint set", [system.constraints], self.constraints)
+            for term in system.scores:
+                need(f"systems.{name}.scores", "scorer", [term.scorer], self.all_scorers)
+                need(f"systems.{name}.scores", "quantity", [term.quantity], self.scorer(term.scorer).quantities)
+        for name, dataset in self.datasets.items():
+            need(f"datasets.{name}", "scorer", [*dataset.scorers, *dataset.skip], self.all_scorers)
+            need(f"datasets.{name}.models", "role", dataset.models, self.models)
+            for scorer in dataset.scorers:
+                try:
+                    self.scorer(scorer, dataset)
+                except ValidationError as error:
+                    raise ValueError(f"datasets.{name}.scorers.{scorer}: {_explain(error)}") from None
+        need("models", "role", ["target", "proposal"], self.models)
+        need("report", "dataset", [report.dataset, report.example], self.datasets)
+        need("report", "system", [report.system, report.rival, *sum(report.comparisons, ())], systems)
+        need("report.perturbed", "scorer", [report.perturbed], self.scorers)
+        need("report.grid", "constraint set", report.grid, self.constraints)
+        need("cpmi.english", "dataset", cpmi.english, self.datasets)
+        need("cpmi", "scorer", [*cpmi.compare, cpmi.multilingual], self.all_scorers)
+        if twice := sorted(self.scorers.keys() & cpmi.scorers.keys()):
+            raise ValueError(f"cpmi.scorers: {twice[0]!r} is a key of scorers too")
+        need("cpmi.systems", "system", cpmi.systems, systems)
+        return self
+
+
+def _explain(error: ValidationError) -> str:
+    messages = []
+    for problem in error.errors():
+        # Pydantic's locations also name the branches of unions, which are no keys.
+        key = ".".join(str(part) for part in problem["loc"] if not set(str(part)) & set("<["))
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] not in ("value_error", "missing"):
+            message += f", not {problem['input']!r}"
+        messages.append(f"{key}: {message}" if key else message)
+    return "; ".join(messages)
+
+
+def validate(values: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(dict(values))
+    except ValidationError as error:
+        raise ConfigError(f"config: {_explain(error)}") from None
+
+
+def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """As Snakemake does: mappings merge deeply, and anything else is replaced."""
+    return dict(base) | {
+        key: merge(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
+        for key, value in overrides.items()
+    }
+
+
+def read_values(*paths: Path, defaults: bool = True) -> dict[str, Any]:
+    """The default configuration, with these files merged over it in turn."""
+    values: dict[str, Any] = {}
+    for path in (*[project_file("config/config.yaml")] * defaults, *paths):
+        try:
+            with path.open("rb") as stream:
+                content = yaml.safe_load(stream) or {}
+        except OSError as error:
+            raise ConfigError(f"{path}: {error.strerror}") from None
+        except yaml.YAMLError as error:
+            raise ConfigError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+        if not isinstance(content, dict):
+            raise ConfigError(f"{path}: a config file must be a mapping of keys to values")
+        values = merge(values, content)
+    return values
+
+
+def load(*paths: Path, defaults: bool = True) -> Config:
+    return validate(read_values(*paths, defaults=defaults))
+
+
+def schema() -> str:
+    """The JSON schema that editors can use. `make schema` stores it."""
+    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
+    for section in document["$defs"].values():
+        section.pop("required", None)
+    for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
+        mapping = document["$defs"][name]
+        document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
+    for name in ("models", "datasets", "scorers", "constraints", "systems"):
+        section = document["properties"][name]
+        entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
+        section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}
+    del document["required"]
+    return yaml.safe_dump(document, sort_keys=False, width=120)

@@ -1,0 +1,1 @@
+"""Metrics over undirected edges, and their statistics."""

@@ -1,0 +1,36 @@
+"""Intervals and tests. The sentence is the unit, since the edges of one tree are not independent."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+RESAMPLES = 2000
+PERMUTATIONS = 9999
+
+
+def bootstrap_interval(correct: ArrayLike, total: ArrayLike) -> tuple[float, float]:
+    """The 95% percentile interval of `sum(correct) / sum(total)`, resampling sentences."""
+    right, whole = np.asarray(correct), np.asarray(total)
+    drawn = np.random.default_rng(0).integers(len(right), size=(RESAMPLES, len(right)))
+    low, high = np.percentile(right[drawn].sum(1) / np.maximum(whole[drawn].sum(1), 1), [2.5, 97.5])
+    return float(low), float(high)
+
+
+def paired_test(differences: ArrayLike) -> float:
+    """The two-sided p-value of a permutation test that swaps two systems' results within sentences."""
+    values = np.asarray(differences)
+    sizes, counts = np.unique(np.abs(values[values != 0]), return_counts=True)
+    # Of the sentences that differ by as much, a binomial number keep their sign.
+    kept = np.random.default_rng(0).binomial(counts, 0.5, size=(PERMUTATIONS, len(counts)))
+    extreme = np.abs((2 * kept - counts) @ sizes) >= abs(values.sum())
+    return float((extreme.sum() + 1) / (PERMUTATIONS + 1))
+
+
+def cohens_d(first: ArrayLike, second: ArrayLike) -> float:
+    """The difference of the means in pooled standard deviations; NaN where that is undefined."""
+    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    if min(len(a), len(b)) < 2:
+        return math.nan
+    pooled = math.sqrt((len(a) * a.var() + len(b) * b.var()) / (len(a) + len(b) - 2))
+    return float((a.mean() - b.mean()) / pooled) if pooled > 1e-12 else math.nan

@@ -1,0 +1,1 @@
+"""The dependency model with valence (DMV), and its left-corner variant, over tag sequences."""

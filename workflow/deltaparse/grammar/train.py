@@ -1,0 +1,79 @@
+"""Fits the featurised DMV to tag sequences: L-BFGS on the marginal likelihood, from uniform weights."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+from torch import Tensor
+
+from deltaparse.config.training import GrammarTraining
+from deltaparse.errors import InputError
+from deltaparse.grammar.chart import IMPOSSIBLE, RIGHT, inside
+from deltaparse.grammar.dmv import TAGS, Grammar, tag_ids
+from deltaparse.progress import Progress
+from deltaparse.treebank.text import Text
+
+_NOUNS = ("NOUN", "PROPN", "PRON")
+# [tag, class]: each tag itself, then noun, verb, and noun or verb.
+_CLASSES = torch.tensor(
+    [[tag in members for members in (*zip(TAGS), _NOUNS, ("VERB",), (*_NOUNS, "VERB"))] for tag in TAGS]
+).double()
+_HEADS = torch.block_diag(_CLASSES, torch.ones(1, 1).double())  # the last head is the root
+_SHAPES = [(_HEADS.shape[1], 3, _CLASSES.shape[1]), (_CLASSES.shape[1], 3, 3, 2)]
+# Each of side and valence either counts or is ignored: [value, feature].
+_BACK_OFF = torch.tensor([[1, 0, 1], [0, 1, 1]]).double()
+SIZE = sum(map(math.prod, _SHAPES))
+
+
+def grammar_of(weights: Tensor) -> Grammar:
+    """Each distribution is a softmax over summed feature weights."""
+    parts = weights.split(list(map(math.prod, _SHAPES)))
+    arcs, stops = (part.view(shape) for part, shape in zip(parts, _SHAPES, strict=True))
+    attach = torch.einsum("ha,sb,abc,dc->hsd", _HEADS, _BACK_OFF, arcs, _CLASSES).log_softmax(-1)
+    decide = torch.einsum("ha,sb,vc,abcd->hsvd", _CLASSES, _BACK_OFF, _BACK_OFF, stops).log_softmax(-1)
+    return Grammar(attach[-1, RIGHT], attach[:-1], decide)
+
+
+def log_likelihood(grammar: Grammar, tags: Tensor, settings: GrammarTraining) -> Tensor:
+    """Constraints multiply tree weights and nothing is renormalised. A sentence of leaves alone is left free."""
+    leaves = torch.tensor([tag in settings.leaves for tag in TAGS])[tags]
+    leaves &= ~leaves.all(1, keepdim=True)
+    weights = grammar.potentials(tags)
+    go = weights.go.masked_fill(leaves[..., None, None], IMPOSSIBLE)
+    return inside(replace(weights, go=go), settings.depth, settings.chunk)
+
+
+def train(texts: Iterable[Text], settings: GrammarTraining, name: str) -> tuple[Grammar, dict[str, Any]]:
+    """The grammar, and facts about its training."""
+    by_length: dict[int, Counter[tuple[int, ...]]] = defaultdict(Counter)
+    for text in texts:
+        if text.tags and 1 <= len(text.scored) <= settings.max_words:
+            by_length[len(text.scored)][tag_ids(text, name)] += 1
+    if not by_length:
+        raise InputError(f"{name}: no tagged sentence of at most {settings.max_words} words to train a grammar on")
+    batches = [(torch.tensor(list(seen)), torch.tensor(list(seen.values()))) for seen in by_length.values()]
+    progress = Progress("training the grammar", settings.iterations)
+
+    def objective(values: Any) -> tuple[float, Any]:
+        weights = torch.tensor(values, requires_grad=True)
+        total = 0.0
+        for tags, counts in batches:
+            likelihood = log_likelihood(grammar_of(weights), tags, settings)
+            # The depth bound and the leaves together can exclude every tree of a sentence.
+            loss = -(counts * likelihood)[likelihood > IMPOSSIBLE / 2].sum()
+            loss.backward()
+            total += loss.item()
+        assert weights.grad is not None
+        return total + settings.l2 / 2 * values @ values, weights.grad.numpy() + settings.l2 * values
+
+    options = {"maxiter": settings.iterations, "gtol": 1e-5}
+    fit = minimize(
+        objective, np.zeros(SIZE), jac=True, method="L-BFGS-B", options=options, callback=lambda _: progress.advance()
+    )
+    facts = {"sentences": sum(seen.total() for seen in by_length.values()), "iterations": fit.nit, "loss": fit.fun}
+    return grammar_of(torch.tensor(fit.x)), facts

@@ -1,0 +1,44 @@
+"""One sentence's parse."""
+
+from dataclasses import dataclass, field
+
+from deltaparse.report import arcs
+from deltaparse.scorers.base import Matrix
+from deltaparse.treebank.sentence import Edge, Sentence
+from deltaparse.treebank.write import Labeller, to_conllu, with_tree
+
+
+@dataclass(frozen=True, eq=False)
+class Parse:
+    """Positions count every token from 0, punctuation included."""
+
+    sentence: Sentence
+    """The input, with its gold tree if it had one."""
+    scores: Matrix
+    """Symmetric, tokens by tokens. NaN for punctuation, outside a window, and throughout for a grammar."""
+    edges: list[Edge]
+    """The undirected tree, as pairs i < j of words that are not punctuation."""
+    heads: list[int]
+    """That tree with a root and with punctuation attached: each token's head, or -1."""
+    evidence: dict[Edge, list[tuple[str, float]]] = field(default_factory=dict)
+    """For a pair, the substitutes for i that moved j most, where the scorer has them."""
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.sentence.forms)
+
+    def to_conllu(self, labeller: Labeller | None = None) -> str:
+        """Pass one `Labeller` for all the sentences of a file, so that their ids are unique."""
+        return to_conllu((labeller or Labeller())(with_tree(self.sentence, self.heads)))
+
+    def to_svg(self) -> str:
+        return arcs.to_svg(self.sentence, self.edges)
+
+    def to_tikz(self) -> str:
+        return arcs.to_tikz(self.sentence, self.edges)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def __repr__(self) -> str:
+        return f"Parse({', '.join(f'{self.words[i]}-{self.words[j]}' for i, j in self.edges)})"

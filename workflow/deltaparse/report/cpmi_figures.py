@@ -1,0 +1,114 @@
+"""The CPMI study's figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from deltaparse.evaluate.metrics import length
+from deltaparse.report.cells import caveats
+from deltaparse.report.cpmi_tables import by_language, series
+from deltaparse.report.entry import Entry
+from deltaparse.report.figures import FEWEST_EDGES
+from deltaparse.report.plot import BLUE, GREY, Plot, annotated_grid, nothing, panels
+from deltaparse.report.results import Results
+
+LONGEST = 10
+
+
+def _common(results: Results, entries: Sequence[Entry]) -> tuple[list[Entry], list[int], str]:
+    """The entries that ran, the sentences that all of them have, and those in words."""
+    run = [entry for entry in entries if not entry.obstacle]
+    numbers = results.shared(run) if run else []
+    return run, numbers, f"{len(numbers)} sentences of {entries[0].dataset}"
+
+
+def _not_run(title: str, entries: Sequence[Entry]) -> Plot:
+    figure, (axes,) = panels(title, 5, 3)
+    nothing(axes, f"not run: {entries[0].obstacle}")
+    return Plot(figure, pd.DataFrame(columns=["system"]))
+
+
+def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
+    run, numbers, where = _common(results, entries)
+    if not run:
+        return _not_run("Arc lengths", entries)
+    sentences = results.sentences(run[0])
+    arcs = {"gold": {number: list(sentences[number].edges) for number in numbers}} | {
+        entry.label: {number: results.trees(entry)[number].edges for number in numbers} for entry in run[1:]
+    }
+    height = -(-len(arcs) // 4)
+    figure, all_axes = panels(f"Arc lengths in {where}", 9, 0.7 + 1.7 * height, height, 4, sharey=True)
+    rows, sizes = [], range(1, LONGEST + 1)
+    for axes, (name, trees) in zip(all_axes, arcs.items(), strict=False):
+        counts = Counter(min(length(sentences[n].text, edge), LONGEST) for n, edges in trees.items() for edge in edges)
+        shares = [counts[size] / max(counts.total(), 1) for size in sizes]
+        rows += [(name, size, counts[size], share) for size, share in zip(sizes, shares, strict=True)]
+        axes.bar(sizes, shares, color=GREY if name == "gold" else BLUE)
+        axes.set_title(f"{name}: {shares[0]:.0%} of length 1", size=8)
+        axes.set_xticks([1, 5, LONGEST], ["1", "5", f"{LONGEST}+"])
+    for axes in all_axes[len(arcs) :]:
+        axes.set_axis_off()
+    all_axes[0].set_ylabel("share of arcs")
+    return Plot(figure, pd.DataFrame(rows, columns=["system", "length", "arcs", "share"]), caveats(results, run))
+
+
+def relations(results: Results, entries: Sequence[Entry]) -> Plot:
+    run, numbers, where = _common(results, entries)
+    if not run:
+        return _not_run("UUAS by relation", entries)
+    data = pd.DataFrame(
+        {"system": entry.label, "relation": relation, **counts}
+        for entry in run
+        for relation, counts in results.tally(entry, numbers).breakdown("relation").items()
+    )
+    shown = data[data["edges"] >= FEWEST_EDGES].sort_values("edges", ascending=False, kind="stable")
+    shown = shown.assign(label=shown["relation"] + " (" + shown["edges"].astype(str) + ")")
+    values = shown.pivot_table("uuas", "label", "system", sort=False)
+    figure, (axes,) = panels(f"UUAS by relation, beside the adjacent baseline, in {where}", 9, 2.4 + 0.2 * len(values))
+    if values.empty:
+        nothing(axes, f"no relation has {FEWEST_EDGES} gold edges")
+    else:
+        annotated_grid(axes, values)
+    return Plot(figure, data, [f"Relations with at least {FEWEST_EDGES} gold edges.", *caveats(results, run)])
+
+
+def agreement(results: Results, entries: Sequence[Entry]) -> Plot:
+    run, numbers, where = _common(results, entries)
+    if not run:
+        return _not_run("Agreement between trees", entries)
+    edges = {entry.label: {(n, edge) for n in numbers for edge in results.trees(entry)[n].edges} for entry in run}
+    rows = [(a, b, len(edges[a] & edges[b]) / max(len(edges[a]), 1)) for a, b in product(edges, repeat=2)]
+    data = pd.DataFrame(rows, columns=["system", "other", "shared_edges"])
+    figure, (axes,) = panels(f"Share of edges that two systems have in common, in {where}", 8, 6.5)
+    annotated_grid(axes, data.pivot_table("shared_edges", "system", "other", sort=False))
+    return Plot(figure, data, caveats(results, run))
+
+
+def languages(results: Results, entries: Sequence[Entry]) -> Plot:
+    data = by_language(results, entries)
+    data.insert(0, "series", [series(row) for row in data.to_dict("records")])
+    names = list(dict.fromkeys(data["language"]))
+    shown = data[(data["system"] != "adjacent") & (data["sign"] != "abs")].dropna(subset="uuas")
+    figure, (axes,) = panels("CPMI trees by language, against the adjacent baseline", 10, 4.6)
+    if shown.empty:
+        nothing(axes, "no language was run")
+        return Plot(figure, data)
+    groups = shown.groupby("series", sort=False)
+    for shift, (name, points) in zip(np.linspace(-0.25, 0.25, len(groups)), groups, strict=True):
+        places = np.array([names.index(language) for language in points["language"]]) + shift
+        errors = np.abs([points["uuas"] - points["ci_low"], points["ci_high"] - points["uuas"]])
+        axes.errorbar(places, points["uuas"], errors, ls="", elinewidth=0.8, label=str(name))
+    for rows, column, colour, label in (
+        (data[data["system"] == "adjacent"], "uuas", GREY, "adjacent, whole dataset"),
+        (data[data["sign"] == "abs"], "control_uuas", "k", "adjacent, CPMI's sentences"),
+    ):
+        places = np.array([names.index(language) for language in rows["language"]])
+        axes.hlines(rows[column], places - 0.4, places + 0.4, colour, label=label, linestyles="solid")
+    axes.set_xticks(range(len(names)), names, rotation=45, ha="right")
+    axes.set(ylabel="UUAS, with 95% interval", ylim=(0, None))
+    axes.grid(axis="y")
+    figure.legend(loc="outside right center")
+    return Plot(figure, data, caveats(results, entries))

@@ -1,0 +1,147 @@
+"""The paper's figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Arc, Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from deltaparse.evaluate.statistics import cohens_d
+from deltaparse.report.cells import caveats
+from deltaparse.report.entry import Entry
+from deltaparse.report.plot import BLUE, ORANGE, Plot, bars, nothing, panels
+from deltaparse.report.results import Results
+from deltaparse.report.tables import CONSTRAINTS, scope
+
+THRESHOLD = 0.1
+FEWEST_EDGES = 5
+_RELATION = ["relation", "edges", "first", "second"]
+
+
+def heatmap(results: Results, entries: Sequence[Entry]) -> Plot:
+    (entry,) = entries
+    figure, (top, bottom) = panels(
+        f"Figure 1. {entry.label} over a gold tree", 6, 6.6, 2, height_ratios=[3, 1], sharex=True
+    )
+    columns = ["first", "second", "first_word", "second_word", "score", "gold", "predicted"]
+    if entry.obstacle:
+        for axes in (top, bottom):
+            nothing(axes, results.note(entry))
+        return Plot(figure, pd.DataFrame(columns=columns))
+    number, tree = next(iter(results.trees(entry).items()))
+    sentence = results.sentences(entry)[number]
+    rank = {token: index for index, token in enumerate(sentence.text.scored)}
+    words = [sentence.text.words[token] for token in rank]
+    figure.colorbar(top.imshow(tree.weights, aspect="auto"), ax=top, label="score")
+    for (i, j), relation in sentence.edges.items():
+        for x, y in ((rank[i], rank[j]), (rank[j], rank[i])):
+            top.add_patch(Rectangle((x - 0.45, y - 0.45), 0.9, 0.9, fill=False, ec=ORANGE, lw=2.2))
+        middle, width = (rank[i] + rank[j]) / 2, rank[j] - rank[i]
+        bottom.add_patch(
+            Arc((middle, 0), width, 2 * width, theta2=180, color=BLUE, ls="-" if (i, j) in tree.edges else ":", lw=1.4)
+        )
+        bottom.text(middle, width, relation, ha="center", va="bottom", size=7)
+    top.set_yticks(range(len(words)), words)
+    bottom.set_xticks(range(len(words)), words)
+    bottom.set(ylim=(0, max((rank[j] - rank[i] for i, j in sentence.edges), default=1) + 1), yticks=[])
+    bottom.spines["left"].set_visible(False)
+    rows = [
+        (
+            i + 1,
+            j + 1,
+            words[rank[i]],
+            words[rank[j]],
+            tree.weights[rank[i], rank[j]],
+            (i, j) in sentence.edges,
+            (i, j) in tree.edges,
+        )
+        for i, j in sentence.text.pairs()
+    ]
+    key = "Boxes and arcs are gold edges; a dotted arc is one that the system misses."
+    return Plot(figure, pd.DataFrame(rows, columns=columns), [key, *caveats(results, entries)])
+
+
+def _by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: Sequence[str]) -> Plot:
+    figure, (axes,) = panels(title, 7, 3.8)
+    shown = data[data["edges"] >= FEWEST_EDGES].dropna()
+    if shown.empty:
+        nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
+    else:
+        for system, line in shown.groupby("system", sort=False):
+            axes.plot(line["length"], line[measure], label=system)
+        axes.set(xlabel="length in words", ylabel=label)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid()
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return Plot(figure, data, [f"Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn.", *notes])
+
+
+def separation_by_length(results: Results, entries: Sequence[Entry]) -> Plot:
+    rows = [
+        (entry.label, length, pairs.gold.sum(), len(pairs), cohens_d(pairs.score[pairs.gold], pairs.score[~pairs.gold]))
+        for entry in entries
+        if not entry.obstacle
+        for length, pairs in results.pairs(entry).groupby("length")
+    ]
+    data = pd.DataFrame(rows, columns=["system", "length", "edges", "pairs", "cohens_d"])
+    title = f"Figure 2. Cohen's d by length, on {scope(results, entries)}"
+    return _by_length(title, data, "cohens_d", "Cohen's d", caveats(results, entries))
+
+
+def accuracy_by_length(results: Results, entries: Sequence[Entry]) -> Plot:
+    rows = [
+        (entry.label, length, counts["edges"], counts["correct"], counts["uuas"])
+        for entry in entries
+        if not entry.obstacle
+        for length, counts in results.tally(entry).breakdown("length").items()
+    ]
+    data = pd.DataFrame(rows, columns=["system", "length", "edges", "correct", "uuas"])
+    title = f"Figure 3. UUAS by length, on {scope(results, entries)}"
+    return _by_length(title, data, "uuas", "UUAS", caveats(results, entries))
+
+
+def _relations_panel(axes: Axes, results: Results, better: Entry, worse: Entry, names: tuple[str, str]) -> pd.DataFrame:
+    """Draws the relations on which `better` leads by more than the threshold, and returns them."""
+    if obstacle := better.obstacle or worse.obstacle:
+        nothing(axes, f"not run: {obstacle}")
+        return pd.DataFrame(columns=_RELATION)
+    first, second = (
+        results.tally(each, results.shared((better, worse))).breakdown("relation") for each in (better, worse)
+    )
+    data = pd.DataFrame([(r, first[r]["edges"], first[r]["uuas"], second[r]["uuas"]) for r in first], columns=_RELATION)
+    lead = (data["first"] - data["second"]).round(9)
+    data = data.iloc[np.argsort(-lead, kind="stable")].loc[(lead > THRESHOLD) & (data["edges"] >= FEWEST_EDGES)]
+    if data.empty:
+        nothing(axes, f"no relation differs by more than {THRESHOLD}")
+    else:
+        labels = [f"{relation} ({edges})" for relation, edges in zip(data["relation"], data["edges"], strict=True)]
+        bars(axes, labels, {names[0]: data["first"], names[1]: data["second"]})
+    return data
+
+
+def _relations(title: str, results: Results, contrasts: dict[str, tuple[Entry, Entry, tuple[str, str]]]) -> Plot:
+    figure, all_axes = panels(title, 3.9 * len(contrasts), 4.6, 1, len(contrasts))
+    frames = []
+    for axes, (heading, (better, worse, names)) in zip(all_axes, contrasts.items(), strict=True):
+        axes.set_title(heading, pad=24)
+        found = _relations_panel(axes, results, better, worse, names)
+        frames.append(found.assign(panel=heading, first_system=names[0], second_system=names[1]))
+    shown = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets."
+    entries = [entry for better, worse, _ in contrasts.values() for entry in (better, worse)]
+    return Plot(figure, pd.concat(frames), [shown, *caveats(results, entries)])
+
+
+def contrast(results: Results, entries: Sequence[Entry]) -> Plot:
+    title = f"Figure 4. Relations whose UUAS differs by more than {THRESHOLD}, on {scope(results, entries)}"
+    sides = (entries, entries[::-1])
+    return _relations(title, results, {f"{a.label} is better": (a, b, (a.label, b.label)) for a, b in sides})
+
+
+def ablation(results: Results, entries: Sequence[Entry]) -> Plot:
+    lacking = {tuple(name for name in CONSTRAINTS if not entry.extra[name]): entry for entry in entries}
+    headings = {"adjacent": "(a) adjacent-connect", "pos": "(b) POS", "function": "(c) function word"}
+    title = f"Figure 5. Relations that lose more than {THRESHOLD} without a constraint, on {scope(results, entries)}"
+    contrasts = {heading: (lacking[()], lacking[name,], ("with", "without")) for name, heading in headings.items()}
+    return _relations(title, results, contrasts)

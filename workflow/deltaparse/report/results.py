@@ -1,0 +1,119 @@
+"""Reads sentences and trees, and measures them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from deltaparse.evaluate.metrics import Tally, length, ratio
+from deltaparse.evaluate.statistics import bootstrap_interval, paired_test
+from deltaparse.report.entry import CONTROL, Entry
+from deltaparse.store.trees import Tree, read_trees
+from deltaparse.treebank.read import read
+from deltaparse.treebank.sentence import Sentence
+
+ACCURACY = [
+    *("dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high", "precision"),
+    *("sentence_mean", "seed_sd", "control_uuas", "gain", "p", "published", "note"),
+]
+
+
+class Results:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._read_sentences = lru_cache(None)(lambda path: list(read(root / path)))
+        self._read_trees = lru_cache(None)(lambda path: read_trees(root / path))
+
+    def sentences(self, entry: Entry) -> list[Sentence]:
+        return self._read_sentences(entry.files[0])
+
+    def seeds(self, entry: Entry) -> list[Mapping[int, Tree]]:
+        return list(self._read_trees(entry.files[1])[entry.variant].values())
+
+    def trees(self, entry: Entry) -> Mapping[int, Tree]:
+        """The first seed's trees, by sentence number."""
+        return self.seeds(entry)[0]
+
+    def correct(self, entry: Entry, numbers: Iterable[int], seed: int = 0) -> Any:
+        sentences, trees = self.sentences(entry), self.seeds(entry)[seed]
+        return np.array([sum(edge in sentences[number].edges for edge in trees[number].edges) for number in numbers])
+
+    def gold(self, entry: Entry, numbers: Iterable[int]) -> Any:
+        return np.array([len(self.sentences(entry)[number].edges) for number in numbers])
+
+    def shared(self, entries: Iterable[Entry]) -> list[int]:
+        """The sentences that all of these have trees for."""
+        first, *others = (set(self.trees(entry)) for entry in entries)
+        return sorted(first.intersection(*others))
+
+    def tally(self, entry: Entry, numbers: Iterable[int] | None = None) -> Tally:
+        sentences, trees = self.sentences(entry), self.trees(entry)
+        return Tally.of((sentences[number], trees[number].edges) for number in (trees if numbers is None else numbers))
+
+    def pairs(self, entry: Entry) -> pd.DataFrame:
+        """Every scored pair of words: its score, its length, and whether it is a gold edge."""
+        rows = []
+        for number, tree in self.trees(entry).items():
+            sentence = self.sentences(entry)[number]
+            scores = tree.weights[np.triu_indices(len(tree.weights), 1)]
+            for pair, score in zip(sentence.text.pairs(), scores.tolist(), strict=True):
+                rows.append((score, length(sentence.text, pair), pair in sentence.edges))
+        return pd.DataFrame(rows, columns=["score", "length", "gold"]).dropna()
+
+    def compare(self, first: Entry, second: Entry) -> dict[str, Any]:
+        """Both systems on the sentences that they share, with a paired test."""
+        numbers = self.shared((first, second))
+        ours, theirs = self.correct(first, numbers), self.correct(second, numbers)
+        gold = self.gold(first, numbers)
+        low, high = bootstrap_interval(ours - theirs, gold)
+        return {
+            "sentences": len(numbers),
+            "uuas": ratio(ours.sum(), gold.sum()),
+            "other_uuas": ratio(theirs.sum(), gold.sum()),
+            "gain": ratio((ours - theirs).sum(), gold.sum()),
+            "gain_low": low,
+            "gain_high": high,
+            "p": paired_test(ours - theirs),
+        }
+
+    def note(self, entry: Entry) -> str:
+        if entry.obstacle:
+            return f"not run: {entry.obstacle}"
+        count = len(self.trees(entry))
+        sampled = entry.subsample == count or count < len(self.sentences(entry))
+        return "; ".join(filter(None, [entry.remarks, f"seeded subsample of {count} sentences" * sampled]))
+
+    def _accuracy(self, entry: Entry) -> dict[str, Any]:
+        row = {"dataset": entry.dataset, "system": entry.label, "constraints": entry.constraints, **entry.extra}
+        row |= {"published": entry.published, "note": self.note(entry)}
+        if entry.obstacle:
+            return row
+        trees = self.trees(entry)
+        correct, gold = self.correct(entry, trees), self.gold(entry, trees)
+        by_seed = [
+            self.correct(entry, trees, seed).sum() / max(gold.sum(), 1) for seed in range(len(self.seeds(entry)))
+        ]
+        row["ci_low"], row["ci_high"] = bootstrap_interval(correct, gold)
+        if entry.system != CONTROL:
+            against = self.compare(entry, entry.control)
+            row |= {"control_uuas": against["other_uuas"], "gain": against["gain"], "p": against["p"]}
+        return row | {
+            "sentences": len(trees),
+            "edges": gold.sum(),
+            "uuas": ratio(correct.sum(), gold.sum()),
+            "precision": ratio(correct.sum(), sum(len(tree.edges) for tree in trees.values())),
+            "sentence_mean": ratio((correct[gold > 0] / gold[gold > 0]).sum(), (gold > 0).sum()),
+            "seed_sd": np.std(by_seed, ddof=1) if len(by_seed) > 1 else None,
+        }
+
+    def accuracy(self, entries: Sequence[Entry], extra: Sequence[str] = (), *, controls: bool = True) -> pd.DataFrame:
+        """A row for each entry, and then one for each distinct control."""
+        rows = [self._accuracy(entry) for entry in entries]
+        distinct = {(entry.dataset, entry.constraints): entry for entry in entries if not entry.obstacle and controls}
+        rows += [self._accuracy(entry.control) for entry in distinct.values()]
+        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:]])
+        counts = dict.fromkeys(("sentences", "edges"), "Int64")
+        return frame.astype(dict.fromkeys(ACCURACY[5:-1], "float64") | counts)

@@ -1,0 +1,156 @@
+"""The paper's tables, and ours that go with them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
+
+import pandas as pd
+
+from deltaparse.evaluate.statistics import cohens_d
+from deltaparse.report.cells import METHOD, TEST, Row, against_control, caveats, citation, number, p_value, pivot, uuas
+from deltaparse.report.entry import Entry
+from deltaparse.report.render import Table
+from deltaparse.report.results import Results
+
+CONSTRAINTS = ("pos", "adjacent", "function")
+
+
+def scope(results: Results, entries: Sequence[Entry]) -> str:
+    """The entries' dataset and its size."""
+    run = [entry for entry in entries if not entry.obstacle]
+    if not run:
+        return entries[0].dataset if entries else "no dataset"
+    count = len(results.sentences(run[0]))
+    return f"{run[0].dataset} ({'a subsample of ' * (run[0].subsample == count)}{count} sentences)"
+
+
+def _notes(results: Results, entries: Sequence[Entry], *more: str) -> list[str]:
+    return [METHOD, *more, *caveats(results, entries), *citation(entries)]
+
+
+def separation(results: Results, entries: Sequence[Entry], published: Mapping[str, float | None]) -> Table:
+    from scipy.stats import ttest_ind
+
+    records, rows = [], [["score", "gold pairs", "other pairs", "t", "p", "Cohen's d", "published d"]]
+    for entry in (entry for entry in entries if not entry.obstacle):
+        pairs = results.pairs(entry)
+        gold, other = pairs.score[pairs.gold], pairs.score[~pairs.gold]
+        effect, cited = cohens_d(gold, other), published[entry.system]
+        t, p = (math.nan, math.nan) if math.isnan(effect) else ttest_ind(gold, other)
+        records.append((entry.dataset, entry.label, len(gold), len(other), t, p, effect, cited, results.note(entry)))
+        shown = [number(t, ".1f"), "< 1e-300" if p < 1e-300 else number(p, ".1e"), number(effect, ".2f")]
+        rows.append([entry.label, str(len(gold)), str(len(other)), *shown, number(cited, ".2f")])
+    columns = ["dataset", "system", "gold_pairs", "other_pairs", "t", "p", "cohens_d", "published_d", "note"]
+    method = "Student's t-test over pairs of words. Pairs of one sentence are not independent, so p is too small."
+    notes = [
+        method,
+        *caveats(results, entries),
+        *citation([replace(e, published=published[e.system]) for e in entries]),
+    ]
+    title = f"Table 1. How well each score separates dependencies from other pairs, on {scope(results, entries)}"
+    return Table(title, pd.DataFrame(records, columns=columns), rows, notes)
+
+
+def accuracy(results: Results, entries: Sequence[Entry]) -> Table:
+    data = results.accuracy(entries)
+    rows = [["system", "constraints", "UUAS", "gain", "p", "published"]] + [
+        [row["system"], row["constraints"], uuas(row), *against_control(row), number(row["published"])]
+        for row in data.to_dict("records")
+    ]
+    return Table(f"Table 2. UUAS on {scope(results, entries)}", data, rows, _notes(results, entries, TEST))
+
+
+def ablation(results: Results, entries: Sequence[Entry]) -> Table:
+    data = results.accuracy(entries, CONSTRAINTS)
+    tests = [None if row.obstacle or row is entries[0] else results.compare(row, entries[0])["p"] for row in entries]
+    data.insert(len(data.columns) - 1, "p_against_full", pd.Series(tests, dtype=float))
+    rows = [["system", "POS", "adjacent", "function", "UUAS", "precision", "p vs all", "gain", "p", "published"]]
+    for row in data.to_dict("records"):
+        switches = ["" if pd.isna(row[name]) else "on" if row[name] else "off" for name in CONSTRAINTS]
+        figures = [uuas(row), number(row["precision"]), p_value(row["p_against_full"]), *against_control(row)]
+        rows.append([row["system"].partition(",")[0], *switches, *figures, number(row["published"])])
+    forest = "Precision differs from UUAS where zero scores leave a forest. 'p vs all' tests against the first row."
+    title = f"Table 3. The three constraints, on and off, on {scope(results, entries)}"
+    return Table(title, data, rows, _notes(results, entries, TEST, forest))
+
+
+def _by_dataset(results: Results, entries: Sequence[Entry], title: str, *notes: str) -> Table:
+    data = results.accuracy(entries)
+    groups = {entry.dataset: [each for each in entries if each.dataset == entry.dataset] for entry in entries}
+    headers = {name: scope(results, group) for name, group in groups.items()}
+    sizes = data.groupby("dataset")["sentences"].max()
+
+    def cell(row: Row) -> str:
+        partial = not pd.isna(row["sentences"]) and row["sentences"] < sizes[row["dataset"]]
+        return uuas(row) + f" n={row['sentences']}" * bool(partial)
+
+    records = data.to_dict("records")
+    rows = pivot(records, itemgetter("system"), lambda row: headers[row["dataset"]], cell, "system")
+    cited = {(row["system"], row["dataset"]): number(row["published"]) for row in records}
+    for column, (name, group) in reversed(list(enumerate(groups.items(), 2))):
+        if any(entry.published is not None for entry in group):
+            for row in rows:
+                row.insert(column, f"published, {group[0].cite}" if row is rows[0] else cited.get((row[0], name), ""))
+    tests = "n marks a subsample. The TSV file has each system's control on the same sentences, and the paired test."
+    return Table(title, data, rows, _notes(results, entries, tests, *notes))
+
+
+def all_datasets(results: Results, entries: Sequence[Entry]) -> Table:
+    return _by_dataset(results, entries, "Table 4. UUAS of every system on every dataset")
+
+
+def perturbed(results: Results, entries: Sequence[Entry]) -> Table:
+    released = {entry.dataset: entry for entry in entries if entry.label == "released" and not entry.obstacle}
+    tests = [
+        f"{entry.dataset} p {p_value(results.compare(entry, released[entry.dataset])['p'])}"
+        for entry in entries
+        if entry.label == "corrected" and not entry.obstacle
+    ]
+    return _by_dataset(
+        results,
+        entries,
+        "Table 5. Perturbed masking with its released and its corrected softmax",
+        "The released decoder zeroes the gold root's row, and its softmax then inflates every arc from that word. "
+        "Only corrected-no-root sees no gold head.",
+        f"Released against corrected, paired: {'; '.join(tests)}.",
+    )
+
+
+def grid(results: Results, entries: Sequence[Entry]) -> Table:
+    data = results.accuracy(entries)
+    rows = pivot(
+        data.to_dict("records"), lambda row: row["system"].partition(",")[0], itemgetter("constraints"), uuas, "scores"
+    )
+    title = f"UUAS of every scorer under every constraint set, on {scope(results, entries)}"
+    return Table(
+        title, data, rows, _notes(results, entries, "The TSV file has each cell's paired test against its control.")
+    )
+
+
+def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequence[str]]) -> Table:
+    run = {(entry.dataset, entry.system): entry for entry in entries if not entry.obstacle}
+    records = []
+    for (dataset, name), entry in run.items():
+        others = dict.fromkeys(second for first, second in pairs if first == name and (dataset, second) in run)
+        for other in (entry.control, *(run[dataset, second] for second in others)):
+            records.append({"dataset": dataset, "system": name, "other": other.label, **results.compare(entry, other)})
+    rows = [["dataset", "system", "against", "sentences", "difference in UUAS", "p"]]
+    for row in records:
+        difference = f"{number(row['gain'], '+.3f')} [{row['gain_low']:+.3f}, {row['gain_high']:+.3f}]"
+        rows.append([row["dataset"], row["system"], row["other"], str(row["sentences"]), difference, p_value(row["p"])])
+    method = "Each pair is compared on the sentences that both have. p is not corrected for the number of tests."
+    return Table("Paired comparisons", pd.DataFrame(records), rows, [METHOD, method, *caveats(results, entries)])
+
+
+def summary(results: Results, entries: Sequence[Entry]) -> Table:
+    distinct = list({(e.dataset, e.system, e.variant): e for e in entries if not e.obstacle}.values())
+    data = results.accuracy(distinct)
+    data["system"] = data["system"].mask(data["system"].str.startswith("control: "), "distance")
+    data = data.drop_duplicates(["dataset", "system", "constraints"])
+    rows = [["dataset", "system", "constraints", "sentences", "UUAS"]] + [
+        [row["dataset"], row["system"], row["constraints"], str(row["sentences"]), uuas(row)]
+        for row in data.to_dict("records")
+    ]
+    columns = ["dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high"]
+    return Table("Every UUAS of this run", data[columns], rows, [METHOD, *caveats(results, distinct)])

@@ -1,0 +1,38 @@
+"""The record that each job writes of what it really used and made. Paths are relative to the results folder."""
+
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from deltaparse.errors import InputError
+from deltaparse.files import digest, read_document, write_document
+
+FORMAT, VERSION = "deltaparse-provenance", 1
+FOLDER = "provenance"
+Record = dict[str, Any]
+
+
+def record_path(output: str) -> str:
+    """Outputs of one job differ only after the first dot of their names, and share a record."""
+    path = PurePosixPath(output)
+    return f"{FOLDER}/{path.with_name(path.name.partition('.')[0])}.json"
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_document(path, FORMAT, VERSION, record | {"checksum": digest(record)})
+
+
+def read_record(path: Path) -> Record:
+    """Refuses a record that has changed since its job wrote it."""
+    document = read_document(path, FORMAT, VERSION)
+    record = {key: value for key, value in document.items() if key not in ("format", "version", "checksum")}
+    if digest(record) != document.get("checksum"):
+        raise InputError(f"{path}: the record does not match its own checksum")
+    return record
+
+
+def records(root: Path, *folders: str) -> list[Record]:
+    """The records of the jobs that wrote into `folders`, or of all jobs."""
+    if not (root / FOLDER).is_dir():
+        raise InputError(f"{root}: not a results folder, since it has no {FOLDER}/")
+    paths = (path for folder in folders or [""] for path in sorted((root / FOLDER / folder).rglob("[!.]*.json")))
+    return [read_record(path) for path in paths]

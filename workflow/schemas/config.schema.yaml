@@ -1,0 +1,1707 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+$defs:
+  Baseline:
+    additionalProperties: false
+    description: Scores that need no model.
+    properties:
+      method:
+        enum:
+        - adjacent
+        - distance
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+    title: Baseline
+    type: object
+  Constraints:
+    additionalProperties: false
+    description: A decoder, and what it must respect.
+    properties:
+      projective:
+        default: false
+        description: Decode with Eisner's algorithm instead of Prim's.
+        title: Projective
+        type: boolean
+      leaves:
+        default: []
+        description: Tags that take no dependents, solved exactly.
+        items:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+          type: string
+        title: Leaves
+        type: array
+      sides:
+        additionalProperties:
+          anyOf:
+          - enum:
+            - left
+            - right
+            type: string
+          - type: 'null'
+        description: Where a tag's head lies, wherever that is possible.
+        propertyNames:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+        title: Sides
+        type: object
+      halve:
+        default: []
+        description: 'The paper''s function-word constraint: halve these words'' scores until they are leaves.'
+        items:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+          type: string
+        title: Halve
+        type: array
+      adjacent:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: number
+        - type: 'null'
+        default: null
+        description: The threshold of the paper's adjacent-connect constraint.
+        title: Adjacent
+      forest:
+        default: false
+        description: As in the paper's code, a score of zero is no edge, so that the result may be a forest.
+        title: Forest
+        type: boolean
+      softmax:
+        anyOf:
+        - enum:
+          - released
+          - corrected
+          type: string
+        - type: 'null'
+        default: null
+        description: Perturbed masking's own decoder, with or without its normalisation bug.
+        title: Softmax
+      gold_root:
+        default: false
+        description: Give that decoder the gold root, as its released code does. Tables flag it.
+        title: Gold Root
+        type: boolean
+    title: Constraints
+    type: object
+  CorpusPmi:
+    additionalProperties: false
+    description: Context-free PMI from co-occurrence in the training sentences.
+    properties:
+      method:
+        const: corpus-pmi
+        default: corpus-pmi
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+    title: CorpusPmi
+    type: object
+  Cpmi:
+    additionalProperties: false
+    description: 'The CPMI study: `snakemake cpmi`.'
+    properties:
+      english:
+        default: []
+        description: 'Datasets in order of preference: the first that has a source is used.'
+        items:
+          type: string
+        title: English
+        type: array
+      scorers:
+        description: More scorers, which stay out of the paper's tables.
+        patternProperties:
+          ^[A-Za-z0-9][A-Za-z0-9_-]*$:
+            oneOf:
+            - $ref: '#/$defs/Baseline'
+            - $ref: '#/$defs/Random'
+            - $ref: '#/$defs/ForwardCmi'
+            - $ref: '#/$defs/DeltaEnergy'
+            - $ref: '#/$defs/Pmi'
+            - $ref: '#/$defs/PosPmi'
+            - $ref: '#/$defs/PerturbedMasking'
+            - $ref: '#/$defs/MaskedEmbedding'
+            - $ref: '#/$defs/MlmBias'
+            - $ref: '#/$defs/CorpusPmi'
+            - $ref: '#/$defs/Word2Vec'
+            - $ref: '#/$defs/LstmPmi'
+            - $ref: '#/$defs/Custom'
+        title: Scorers
+        type: object
+      compare:
+        default: []
+        description: The scorers compared on the English dataset.
+        items:
+          type: string
+        title: Compare
+        type: array
+      languages:
+        default: []
+        description: PUD languages by name, such as Finnish, or keys of `datasets`.
+        items:
+          type: string
+        title: Languages
+        type: array
+      release:
+        default: '2.7'
+        description: The release of the PUD treebanks.
+        title: Release
+        type: string
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Evaluate this many sentences of each PUD treebank; the others give its lexicon.
+        title: Subsample
+      multilingual:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The CPMI scorer that runs on every language.
+        title: Multilingual
+      systems:
+        default: []
+        description: Other systems to run on every language.
+        items:
+          type: string
+        title: Systems
+        type: array
+    title: Cpmi
+    type: object
+  Custom:
+    additionalProperties: false
+    description: A user's own function.
+    properties:
+      method:
+        description: A built-in method, an entry point's name, or `module:function`.
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      uses:
+        default: []
+        description: What the function reads from its resources.
+        items:
+          enum:
+          - target
+          - proposal
+          - lexicon
+          - corpus
+          type: string
+        title: Uses
+        type: array
+      options:
+        additionalProperties: true
+        description: Keyword arguments for the function.
+        title: Options
+        type: object
+    title: Custom
+    type: object
+  Dataset:
+    additionalProperties: false
+    description: Sentences to evaluate on.
+    properties:
+      source:
+        $ref: '#/$defs/Source'
+        description: The treebank that holds them.
+      language:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The code that starts the file names of its UD sources.
+        title: Language
+      train:
+        anyOf:
+        - $ref: '#/$defs/Source'
+        - type: 'null'
+        default: null
+        description: The treebank for grammars and other trained models, and for the lexicon unless that is given.
+      lexicon:
+        anyOf:
+        - const: held-out
+          type: string
+        - $ref: '#/$defs/Source'
+        - type: 'null'
+        default: null
+        description: Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected.
+        title: Lexicon
+      max_words:
+        anyOf:
+        - minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: Keep sentences of 2 to this many words, not counting punctuation.
+        title: Max Words
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Keep a seeded sample of this many sentences.
+        title: Subsample
+      models:
+        additionalProperties:
+          $ref: '#/$defs/Model'
+        description: Overrides entries of the top-level `models`.
+        title: Models
+        type: object
+      scorers:
+        additionalProperties:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+        description: Overrides settings of `scorers`, by scorer.
+        title: Scorers
+        type: object
+      skip:
+        default: []
+        description: Scorers not to run on it.
+        items:
+          type: string
+        title: Skip
+        type: array
+      tables:
+        default: true
+        description: Give it a column in Tables 4 and 5.
+        title: Tables
+        type: boolean
+      cite:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The dataset whose published figures stand beside ours, if not the one of this name.
+        title: Cite
+    title: Dataset
+    type: object
+  DeltaEnergy:
+    additionalProperties: false
+    description: The paper's score, and true CMI as the quantity `cmi`.
+    properties:
+      method:
+        const: delta-energy
+        default: delta-energy
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      pos:
+        default: true
+        description: Limit substitutes to the lexicon's words for the gold tags.
+        title: Pos
+        type: boolean
+      estimator:
+        default: sweep
+        description: The paper's sampler, or single substitutions.
+        enum:
+        - mh
+        - sweep
+        title: Estimator
+        type: string
+      candidates:
+        default: 24
+        description: '`sweep`: substitutes a position.'
+        minimum: 2
+        title: Candidates
+        type: integer
+      samples:
+        default: 128
+        description: '`mh`: samples a pair.'
+        minimum: 2
+        title: Samples
+        type: integer
+      thinning:
+        default: 12
+        description: '`mh`: steps between samples.'
+        exclusiveMinimum: 0
+        title: Thinning
+        type: integer
+      burn_in:
+        default: 256
+        description: '`mh`: steps before sampling starts.'
+        minimum: 0
+        title: Burn In
+        type: integer
+      tries:
+        default: 16
+        description: '`mh`: proposals at each update of a slot.'
+        exclusiveMinimum: 0
+        title: Tries
+        type: integer
+      shuffles:
+        default: 4
+        description: '`mh`: permutations of the samples that stand for the product of marginals.'
+        exclusiveMinimum: 0
+        title: Shuffles
+        type: integer
+      margin:
+        default: 15
+        description: '`mh`: tokens of the sentence kept on either side of the pair.'
+        minimum: 0
+        title: Margin
+        type: integer
+    title: DeltaEnergy
+    type: object
+  ForwardCmi:
+    additionalProperties: false
+    description: What the choice of one word tells about a later one, given only what precedes the later one.
+    properties:
+      method:
+        const: forward-cmi
+        default: forward-cmi
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      pos:
+        default: true
+        description: Take candidates and outcomes from the lexicon's words for the gold tags.
+        title: Pos
+        type: boolean
+      candidates:
+        default: 12
+        description: Substitutes a position.
+        minimum: 2
+        title: Candidates
+        type: integer
+    title: ForwardCmi
+    type: object
+  GrammarTraining:
+    additionalProperties: false
+    description: A featurised DMV; with `depth`, an LC-DMV.
+    properties:
+      depth:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: The bound D on left-corner depth during training.
+        title: Depth
+      chunk:
+        default: 3
+        description: Centre-embedded chunks of at most this many words (xi) add no depth.
+        exclusiveMinimum: 0
+        title: Chunk
+        type: integer
+      leaves:
+        default:
+        - ADP
+        - AUX
+        - CCONJ
+        - DET
+        - PART
+        - SCONJ
+        description: Tags that take no dependents during training.
+        items:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+          type: string
+        title: Leaves
+        type: array
+      max_words:
+        default: 15
+        description: The longest training sentence.
+        exclusiveMinimum: 0
+        title: Max Words
+        type: integer
+      iterations:
+        default: 100
+        description: L-BFGS iterations.
+        exclusiveMinimum: 0
+        title: Iterations
+        type: integer
+      l2:
+        default: 10
+        description: The penalty is half of this times the squared weights.
+        minimum: 0
+        title: L2
+        type: number
+    title: GrammarTraining
+    type: object
+  LstmPmi:
+    additionalProperties: false
+    description: CPMI from a recurrent language model that the workflow trains.
+    properties:
+      method:
+        const: lstm-pmi
+        default: lstm-pmi
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      training:
+        $ref: '#/$defs/LstmTraining'
+        description: The language model.
+    title: LstmPmi
+    type: object
+  LstmTraining:
+    additionalProperties: false
+    description: A recurrent language model with tied embeddings. The defaults are the CPMI study's.
+    properties:
+      cell:
+        default: lstm
+        description: Plain, with ordered neurons, or with ordered neurons and supervised syntactic distances.
+        enum:
+        - lstm
+        - onlstm
+        - onlstm-syd
+        title: Cell
+        type: string
+      embedding:
+        default: 400
+        description: Size of the embeddings and of the last layer.
+        exclusiveMinimum: 0
+        title: Embedding
+        type: integer
+      hidden:
+        default: 1150
+        description: Size of the other layers.
+        exclusiveMinimum: 0
+        title: Hidden
+        type: integer
+      layers:
+        default: 3
+        description: Recurrent layers.
+        exclusiveMinimum: 0
+        title: Layers
+        type: integer
+      chunk:
+        default: 10
+        description: Units under one entry of a master gate.
+        exclusiveMinimum: 0
+        title: Chunk
+        type: integer
+      vocabulary:
+        default: 10000
+        description: The most frequent words kept.
+        exclusiveMinimum: 0
+        title: Vocabulary
+        type: integer
+      epochs:
+        default: 1000
+        description: The most passes over the corpus.
+        exclusiveMinimum: 0
+        title: Epochs
+        type: integer
+      patience:
+        default: 20
+        description: Stop after this many epochs without a better held-out perplexity.
+        exclusiveMinimum: 0
+        title: Patience
+        type: integer
+      batch:
+        default: 20
+        description: Sentences a step.
+        exclusiveMinimum: 0
+        title: Batch
+        type: integer
+      optimiser:
+        default: sgd
+        description: '`sgd` turns into averaged SGD after five epochs without a gain.'
+        enum:
+        - sgd
+        - adam
+        title: Optimiser
+        type: string
+      rate:
+        default: 30
+        description: The learning rate.
+        exclusiveMinimum: 0
+        title: Rate
+        type: number
+      dropout:
+        default: 0.45
+        description: Dropout on outputs and recurrent weights; the other rates keep the study's proportion to it.
+        exclusiveMaximum: 1
+        minimum: 0
+        title: Dropout
+        type: number
+      sentences:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Train on a seeded subsample of this size.
+        title: Sentences
+    title: LstmTraining
+    type: object
+  MaskedEmbedding:
+    additionalProperties: false
+    description: 'How far a word''s vector moves when another word is masked: one input a word.'
+    properties:
+      method:
+        const: masked-embedding
+        default: masked-embedding
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      layer:
+        default: -1
+        description: The layer whose vectors are compared; 0 is the embeddings and -1 the last.
+        title: Layer
+        type: integer
+    title: MaskedEmbedding
+    type: object
+  MlmBias:
+    additionalProperties: false
+    description: Zhang and Hashimoto's Gibbs estimate of CMI, and their `conditional-pmi` from the same chains.
+    properties:
+      method:
+        const: mlmbias
+        default: mlmbias
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      sweeps:
+        default: 2000
+        description: Gibbs sweeps a pair of pieces; the first fifth is burn-in.
+        minimum: 2
+        title: Sweeps
+        type: integer
+      reach:
+        default: 9
+        description: Pairs of pieces further apart score 0.
+        exclusiveMinimum: 0
+        title: Reach
+        type: integer
+    title: MlmBias
+    type: object
+  Model:
+    anyOf:
+    - type: string
+      title: name
+    - additionalProperties: false
+      description: A pretrained model. A bare string is its name.
+      properties:
+        name:
+          description: A hub name or a folder.
+          title: Name
+          type: string
+        revision:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: A commit, tag or branch of the hub's repository. The commit that was used is recorded either way.
+          title: Revision
+        allow_pickle:
+          default: false
+          description: Load pickled weights if the model has no others.
+          title: Allow Pickle
+          type: boolean
+      title: Model
+      type: object
+  PerturbedMasking:
+    additionalProperties: false
+    description: How far a masked word's vector moves when a second word is masked too.
+    properties:
+      method:
+        const: perturbed-masking
+        default: perturbed-masking
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+    title: PerturbedMasking
+    type: object
+  Pmi:
+    additionalProperties: false
+    description: Contextual pointwise mutual information (CPMI).
+    properties:
+      method:
+        const: pmi
+        default: pmi
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      context:
+        default: 0
+        description: Add neighbouring sentences until the input has this many words.
+        minimum: 0
+        title: Context
+        type: integer
+      causal:
+        default: false
+        description: Use the causal model, hiding words from its attention.
+        title: Causal
+        type: boolean
+    title: Pmi
+    type: object
+  PosPmi:
+    additionalProperties: false
+    description: CPMI between a word's tag, as a trained probe predicts it, and another word.
+    properties:
+      method:
+        const: pos-pmi
+        default: pos-pmi
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      context:
+        default: 0
+        description: Add neighbouring sentences until the input has this many words.
+        minimum: 0
+        title: Context
+        type: integer
+      training:
+        $ref: '#/$defs/ProbeTraining'
+        description: The probe.
+    title: PosPmi
+    type: object
+  ProbeTraining:
+    additionalProperties: false
+    description: A tag probe on a masked model's frozen last layer.
+    properties:
+      probe:
+        default: linear
+        description: One affine layer, or that after an information bottleneck.
+        enum:
+        - linear
+        - bottleneck
+        title: Probe
+        type: string
+      beta:
+        default: 1.0e-05
+        description: The weight of the bottleneck's KL term.
+        minimum: 0
+        title: Beta
+        type: number
+      epochs:
+        default: 40
+        description: The most passes over the sentences.
+        exclusiveMinimum: 0
+        title: Epochs
+        type: integer
+      sentences:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Train on a seeded subsample of this size.
+        title: Sentences
+    title: ProbeTraining
+    type: object
+  Random:
+    additionalProperties: false
+    description: Independent uniform scores.
+    properties:
+      method:
+        const: random
+        default: random
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+    title: Random
+    type: object
+  Rates:
+    additionalProperties: false
+    description: Assumed speeds, in GFLOP/s, behind cost estimates and cluster time limits.
+    properties:
+      cpu:
+        default: 100
+        description: One machine without a GPU.
+        exclusiveMinimum: 0
+        title: Cpu
+        type: number
+      gpu:
+        default: 20000
+        description: One GPU.
+        exclusiveMinimum: 0
+        title: Gpu
+        type: number
+    title: Rates
+    type: object
+  Report:
+    additionalProperties: false
+    description: What the paper's tables and figures show.
+    properties:
+      dataset:
+        description: The dataset of Tables 1 to 3 and Figures 2 to 5.
+        title: Dataset
+        type: string
+      example:
+        description: The dataset whose first sentence is drawn in Figure 1.
+        title: Example
+        type: string
+      system:
+        default: delta-energy
+        description: The system of Figure 1 and of the ablation.
+        title: System
+        type: string
+      rival:
+        default: perturbed-masking
+        description: The system that Figure 4 sets against it.
+        title: Rival
+        type: string
+      perturbed:
+        default: perturbed-masking
+        description: The perturbed-masking scorer of Table 5.
+        title: Perturbed
+        type: string
+      grid:
+        default: []
+        description: The constraint sets of the table of every scorer under every set.
+        items:
+          type: string
+        title: Grid
+        type: array
+      comparisons:
+        default: []
+        description: More pairs of systems to test. Each system is always tested against its control and against `system`.
+        items:
+          maxItems: 2
+          minItems: 2
+          prefixItems:
+          - type: string
+          - type: string
+          type: array
+        title: Comparisons
+        type: array
+    title: Report
+    type: object
+  Source:
+    anyOf:
+    - type: string
+      title: url
+    - additionalProperties: false
+      description: 'A treebank file: give one of `ud`, `url` and `path`. A bare string is a URL or a path.'
+      properties:
+        ud:
+          anyOf:
+          - pattern: ^[\w-]+-\w+$
+            type: string
+          - type: 'null'
+          default: null
+          description: A Universal Dependencies treebank, such as English-EWT.
+          title: Ud
+        release:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: 'Its release, in quotes: "2.11".'
+          title: Release
+        split:
+          default: test
+          description: Its split.
+          enum:
+          - train
+          - dev
+          - test
+          title: Split
+          type: string
+        language:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The code that starts its file names. Needed unless the treebank is pinned.
+          title: Language
+        url:
+          anyOf:
+          - pattern: ^https?://
+            type: string
+          - type: 'null'
+          default: null
+          description: An address to download.
+          title: Url
+        path:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: A local file. Left null, the dataset is not run.
+          title: Path
+        sha256:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The file's checksum. Without one, that of the first download is recorded and enforced.
+          title: Sha256
+        converter:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: A note for provenance, such as the version of the converter that made the file.
+          title: Converter
+      title: Source
+      type: object
+  System:
+    additionalProperties: false
+    description: Scores, how they are combined, and constraints; or else a grammar.
+    properties:
+      scores:
+        default: []
+        description: The matrices to add up.
+        items:
+          $ref: '#/$defs/Term'
+        title: Scores
+        type: array
+      absolute:
+        default: false
+        description: Take absolute values before symmetrising.
+        title: Absolute
+        type: boolean
+      symmetrise:
+        default: sum
+        description: Add both directions, mirror one triangle, or (`none`) let the better direction win.
+        enum:
+        - sum
+        - triu
+        - tril
+        - none
+        title: Symmetrise
+        type: string
+      standardise:
+        default: false
+        description: Take logs of each matrix and scale them to unit variance within the sentence, before adding.
+        title: Standardise
+        type: boolean
+      distance:
+        default: 0
+        description: Add this multiple of log distance; a positive one offsets a bias toward near words.
+        title: Distance
+        type: number
+      constraints:
+        default: none
+        description: A key of `constraints`. For a grammar, it sets only those of the control.
+        title: Constraints
+        type: string
+      tables:
+        default:
+        - table1
+        - table2
+        - table4
+        - grid
+        description: The tables that list the system. Figures 2 and 3 show those of Table 1.
+        items:
+          enum:
+          - table1
+          - table2
+          - table4
+          - grid
+          type: string
+        title: Tables
+        type: array
+      grammar:
+        anyOf:
+        - $ref: '#/$defs/GrammarTraining'
+        - type: 'null'
+        default: null
+        description: Train a DMV on tags and parse with it, instead of reading scores.
+    title: System
+    type: object
+  Term:
+    anyOf:
+    - type: string
+      title: scorer
+    - additionalProperties: false
+      description: 'One stored matrix. `name` is short for `{scorer: name}`.'
+      properties:
+        scorer:
+          description: A key of `scorers`.
+          title: Scorer
+          type: string
+        quantity:
+          default: score
+          description: Which of the scorer's matrices, such as `cmi`.
+          title: Quantity
+          type: string
+        weight:
+          default: 1
+          description: Its weight in the sum.
+          title: Weight
+          type: number
+      title: Term
+      type: object
+  Word2Vec:
+    additionalProperties: false
+    description: One word's input vector times the other's output vector.
+    properties:
+      method:
+        const: word2vec
+        default: word2vec
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      training:
+        $ref: '#/$defs/Word2VecTraining'
+        description: The skip-gram model.
+    title: Word2Vec
+    type: object
+  Word2VecTraining:
+    additionalProperties: false
+    description: Skip-gram with negative sampling.
+    properties:
+      size:
+        default: 300
+        description: Dimensions of a vector.
+        exclusiveMinimum: 0
+        title: Size
+        type: integer
+      window:
+        default: 5
+        description: Context words on either side.
+        exclusiveMinimum: 0
+        title: Window
+        type: integer
+      epochs:
+        default: 20
+        description: Passes over the corpus.
+        exclusiveMinimum: 0
+        title: Epochs
+        type: integer
+      min_count:
+        default: 2
+        description: Rarer words are unknown.
+        exclusiveMinimum: 0
+        title: Min Count
+        type: integer
+    title: Word2VecTraining
+    type: object
+additionalProperties: false
+description: deltaparse's configuration.
+properties:
+  require_gpu:
+    default: false
+    description: Stop before any download if there is neither a GPU nor a cluster.
+    title: Require Gpu
+    type: boolean
+  device:
+    default: auto
+    description: '`auto` is CUDA, else Apple''s MPS, else the CPU.'
+    title: Device
+    type: string
+  precision:
+    default: float32
+    description: Of the models' bodies. Output heads and softmaxes are always float32.
+    enum:
+    - float32
+    - half
+    title: Precision
+    type: string
+  threads:
+    default: 1
+    description: Cores for each job that runs a model.
+    exclusiveMinimum: 0
+    title: Threads
+    type: integer
+  shards:
+    default: 1
+    description: Jobs for each scorer and dataset. Scores do not depend on it.
+    exclusiveMinimum: 0
+    title: Shards
+    type: integer
+  seeds:
+    default:
+    - 0
+    description: Sampled scorers run once for each. Tables give the first, and the spread over all.
+    items:
+      minimum: 0
+      type: integer
+    minItems: 1
+    title: Seeds
+    type: array
+  sample_seed:
+    default: 0
+    description: Seeds subsamples and training.
+    minimum: 0
+    title: Sample Seed
+    type: integer
+  rates:
+    $ref: '#/$defs/Rates'
+    description: Assumed speeds.
+  models:
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Model'
+      - type: 'null'
+    description: Models by role. Scorers use `target` and `proposal` unless they name another.
+    title: Models
+    type: object
+  datasets:
+    description: Datasets by name.
+    title: Datasets
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Dataset'
+      - type: 'null'
+  scorers:
+    description: Scorers by name. One that no system uses gets a system of its own name.
+    title: Scorers
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Baseline'
+      - $ref: '#/$defs/Random'
+      - $ref: '#/$defs/ForwardCmi'
+      - $ref: '#/$defs/DeltaEnergy'
+      - $ref: '#/$defs/Pmi'
+      - $ref: '#/$defs/PosPmi'
+      - $ref: '#/$defs/PerturbedMasking'
+      - $ref: '#/$defs/MaskedEmbedding'
+      - $ref: '#/$defs/MlmBias'
+      - $ref: '#/$defs/CorpusPmi'
+      - $ref: '#/$defs/Word2Vec'
+      - $ref: '#/$defs/LstmPmi'
+      - $ref: '#/$defs/Custom'
+      - type: 'null'
+  constraints:
+    description: Constraint sets by name.
+    title: Constraints
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Constraints'
+      - type: 'null'
+  systems:
+    description: Systems by name.
+    title: Systems
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/System'
+      - type: 'null'
+  report:
+    $ref: '#/$defs/Report'
+  cpmi:
+    $ref: '#/$defs/Cpmi'
+    description: The CPMI study.
+  pathvars:
+    additionalProperties:
+      type: string
+    description: 'Snakemake''s: `results` and `logs` move those folders.'
+    title: Pathvars
+    type: object
+title: Config
+type: object
