@@ -40,6 +40,7 @@ datasets:
       target: {name: facebook/opt-125m, allow_pickle: true}
     scorers:
       forward-cmi: {window: 8}
+      masked-embedding: {window: 8}
       mlmbias: {sweeps: 1000}
   # Figure 1's sentence.
   example:
@@ -61,7 +62,7 @@ scorers:
   forward-cmi: {method: forward-cmi}
   pmi: {method: pmi}
   perturbed-masking: {method: perturbed-masking, proposal: perturbed}
-  masked-embedding: {method: masked-embedding, proposal: embedding, layer: 6}
+  masked-embedding: {method: masked-embedding, proposal: embedding}
   mlmbias: {method: mlmbias, proposal: gibbs}
   corpus-pmi: {method: corpus-pmi}
   adjacent: {method: adjacent}
@@ -82,8 +83,15 @@ constraints:
     sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right}
   gold-root: {softmax: corrected, gold_root: true}
   # The next two were chosen for English on EWT-DEV-10.
-  best: {}
-  best-control: {}
+  best:
+    projective: true
+    leaves: &closed [ADP, AUX, CCONJ, DET, PART, SCONJ, PRON, ADV, NUM, INTJ]
+    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left}
+  best-control:
+    projective: true
+    leaves: *closed
+    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left,
+            NOUN: left, PROPN: left}
 
 systems:
   delta-energy: {scores: [delta-energy], constraints: paper}

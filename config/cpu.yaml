@@ -20,9 +20,10 @@ datasets:
     cite: pud
     scorers:
       forward-cmi: {window: 8}
+      masked-embedding: {window: 8}
       mlmbias: {subsample: 8}
-  wsj-22: {subsample: 40}
-  ewt-dev: {subsample: 40}
+  wsj-22: {subsample: 40, max_words: 20}
+  ewt-dev: {subsample: 40, max_words: 20}
 
 scorers:
   delta-energy: {estimator: sweep}
@@ -43,7 +44,7 @@ cpmi:
     bart-base: {method: pmi, proposal: facebook/bart-base}
     roberta: {context: 0}
     mbert: {context: 0}
-    mbert-sample: {method: pmi, proposal: multilingual, subsample: 10}
+    mbert-sample: {method: pmi, proposal: multilingual, subsample: 8}
     pos-bert-base: {training: {sentences: 2000}}
     ib-bert-base: {training: {sentences: 2000}}
     lstm: &small

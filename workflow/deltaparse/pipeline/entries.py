@@ -65,6 +65,7 @@ def entry(
         remarks="" if obstacle else _remarks(plan, dataset, system, rules),
         obstacle=obstacle,
         subsample=data.subsample,
+        max_words=data.max_words,
         published=published(cite, cited or name) if cited != "" else None,
         cite=cite,
         extra=extra,

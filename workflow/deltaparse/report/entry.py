@@ -19,6 +19,7 @@ class Entry:
     obstacle: str | None = None
     """Why it was not run."""
     subsample: int | None = None
+    max_words: int | None = None
     published: float | None = None
     cite: str = ""
     """The dataset of the published figure."""
@@ -34,4 +35,6 @@ class Entry:
         """`distance` under the same constraints and decoder."""
         label = f"control: distance, {self.constraints}"
         extra = {key: value for key, value in self.extra.items() if key in ("adjacent", "function", "decoder")}
-        return replace(self, label=label, system=CONTROL, variant=self.constraints, remarks="", published=None, extra=extra)
+        return replace(
+            self, label=label, system=CONTROL, variant=self.constraints, remarks="", published=None, extra=extra
+        )

@@ -102,7 +102,9 @@ def accuracy_by_length(results: Results, entries: Sequence[Entry]) -> Plot:
     return _by_length(title, data, "uuas", "UUAS", caveats(results, entries))
 
 
-def _relations_panel(axes: Axes, results: Results, better: Entry, worse: Entry, names: tuple[str, str]) -> pd.DataFrame:
+def _relations_panel(
+    axes: Axes, results: Results, better: Entry, worse: Entry, names: tuple[str, str], order: Sequence[str]
+) -> pd.DataFrame:
     """Draws the relations on which `better` leads by more than the threshold, and returns them."""
     if obstacle := better.obstacle or worse.obstacle:
         nothing(axes, f"not run: {obstacle}")
@@ -117,16 +119,18 @@ def _relations_panel(axes: Axes, results: Results, better: Entry, worse: Entry, 
         nothing(axes, f"no relation differs by more than {THRESHOLD}")
     else:
         labels = [f"{relation} ({edges})" for relation, edges in zip(data["relation"], data["edges"], strict=True)]
-        bars(axes, labels, {names[0]: data["first"], names[1]: data["second"]})
+        values = {names[0]: data["first"], names[1]: data["second"]}
+        bars(axes, labels, {name: values[name] for name in order})
     return data
 
 
 def _relations(title: str, results: Results, contrasts: dict[str, tuple[Entry, Entry, tuple[str, str]]]) -> Plot:
     figure, all_axes = panels(title, 3.9 * len(contrasts), 4.6, 1, len(contrasts))
-    frames = []
+    # A series keeps its colour from panel to panel.
+    frames, (*_, order) = [], next(iter(contrasts.values()))
     for axes, (heading, (better, worse, names)) in zip(all_axes, contrasts.items(), strict=True):
         axes.set_title(heading, pad=24)
-        found = _relations_panel(axes, results, better, worse, names)
+        found = _relations_panel(axes, results, better, worse, names, order)
         frames.append(found.assign(panel=heading, first_system=names[0], second_system=names[1]))
     shown = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets."
     entries = [entry for better, worse, _ in contrasts.values() for entry in (better, worse)]

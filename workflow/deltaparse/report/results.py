@@ -84,7 +84,8 @@ class Results:
             return f"not run: {entry.obstacle}"
         count = len(self.trees(entry))
         sampled = entry.subsample == count or count < len(self.sentences(entry))
-        return "; ".join(filter(None, [entry.remarks, f"seeded subsample of {count} sentences" * sampled]))
+        sample = f"seeded subsample of {count} sentences" + f" of up to {entry.max_words} words" * bool(entry.max_words)
+        return "; ".join(filter(None, [entry.remarks, sample * sampled]))
 
     def _accuracy(self, entry: Entry) -> dict[str, Any]:
         row = {"dataset": entry.dataset, "system": entry.label, "constraints": entry.constraints, **entry.extra}
