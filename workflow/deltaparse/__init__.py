@@ -7,6 +7,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from deltaparse.version import __version__
+
 if TYPE_CHECKING:
     from deltaparse.errors import DeltaparseError
     from deltaparse.evaluate.files import evaluate_files
@@ -17,8 +19,17 @@ if TYPE_CHECKING:
     from deltaparse.treebank.sentence import Sentence
     from deltaparse.treebank.text import Text
 
-__version__ = "0.1.0"
-__all__ = ["DeltaparseError", "Parse", "Parser", "Resources", "Sentence", "Text", "evaluate_files", "read"]
+__all__ = [
+    "DeltaparseError",
+    "Parse",
+    "Parser",
+    "Resources",
+    "Sentence",
+    "Text",
+    "__version__",
+    "evaluate_files",
+    "read",
+]
 _HOMES = {
     "DeltaparseError": "errors",
     "Parse": "parser.result",

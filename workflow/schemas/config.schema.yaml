@@ -243,24 +243,24 @@ $defs:
         type: array
       scorers:
         description: More scorers, which stay out of the paper's tables.
-        patternProperties:
-          ^[A-Za-z0-9][A-Za-z0-9_-]*$:
-            oneOf:
-            - $ref: '#/$defs/Baseline'
-            - $ref: '#/$defs/Random'
-            - $ref: '#/$defs/ForwardCmi'
-            - $ref: '#/$defs/DeltaEnergy'
-            - $ref: '#/$defs/Pmi'
-            - $ref: '#/$defs/PosPmi'
-            - $ref: '#/$defs/PerturbedMasking'
-            - $ref: '#/$defs/MaskedEmbedding'
-            - $ref: '#/$defs/MlmBias'
-            - $ref: '#/$defs/CorpusPmi'
-            - $ref: '#/$defs/Word2Vec'
-            - $ref: '#/$defs/LstmPmi'
-            - $ref: '#/$defs/Custom'
         title: Scorers
         type: object
+        additionalProperties:
+          anyOf:
+          - $ref: '#/$defs/Baseline'
+          - $ref: '#/$defs/Random'
+          - $ref: '#/$defs/ForwardCmi'
+          - $ref: '#/$defs/DeltaEnergy'
+          - $ref: '#/$defs/Pmi'
+          - $ref: '#/$defs/PosPmi'
+          - $ref: '#/$defs/PerturbedMasking'
+          - $ref: '#/$defs/MaskedEmbedding'
+          - $ref: '#/$defs/MlmBias'
+          - $ref: '#/$defs/CorpusPmi'
+          - $ref: '#/$defs/Word2Vec'
+          - $ref: '#/$defs/LstmPmi'
+          - $ref: '#/$defs/Custom'
+          - type: 'null'
       compare:
         default: []
         description: The scorers compared on the English dataset.

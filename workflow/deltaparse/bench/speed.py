@@ -1,5 +1,6 @@
 """Every scorer side by side in one process, on the same sentences and models."""
 
+import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, cycle, islice
@@ -74,7 +75,7 @@ def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> tuple[float, i
     """Times short chains on the same pairs. Returns the baseline's seconds a pair, and the number of pairs."""
     resources = bench.resources
     every = [(text, i, j) for text in texts for i, j in text.pairs()]
-    pairs = [every[index] for index in np.random.default_rng(0).permutation(len(every))[:_CHAINS]]
+    pairs = random.Random(0).sample(every, min(_CHAINS, len(every)))
     chains = [Chain.of(*pair, PAPER, resources) for pair in pairs]
     short = PAPER.model_copy(update={"burn_in": 0, "samples": steps, "thinning": 1})
     bench.measure("mh", lambda: sample(chains, short, Oracle(resources)), len(pairs) * steps / PAPER.steps)

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from deltaparse import __version__
 from deltaparse.cli import measure, parsing, results, workflow
 from deltaparse.errors import DeltaparseError
 from deltaparse.progress import log, log_to_stderr
+from deltaparse.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (

@@ -216,15 +216,15 @@ def load(*paths: Path, defaults: bool = True) -> Config:
 
 
 def schema() -> str:
-    """The JSON schema that editors can use. `make schema` stores it."""
+    """The JSON schema for editors, which `make schema` stores. It requires no key, since config files merge."""
     document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
     for section in document["$defs"].values():
         section.pop("required", None)
     for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
         mapping = document["$defs"][name]
         document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
-    for name in ("models", "datasets", "scorers", "constraints", "systems"):
-        section = document["properties"][name]
+    removable = [document["properties"][name] for name in ("models", "datasets", "scorers", "constraints", "systems")]
+    for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
         entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
         section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}
     del document["required"]

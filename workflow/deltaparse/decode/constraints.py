@@ -16,7 +16,7 @@ _MOST_HALVINGS = 100
 def _tagged(tags: Sequence[str], wanted: Sequence[str]) -> Mask:
     """No tree makes every word a leaf, so a sentence of such words alone is left free."""
     mask = np.array([tag in wanted for tag in tags])
-    return mask & ~mask.all()
+    return np.zeros(len(tags), dtype=bool) if mask.all() else mask
 
 
 def wrong_side(tags: Sequence[str], constraints: Constraints) -> Mask:

@@ -39,7 +39,7 @@ def combine(text: Text, matrices: Sequence[Matrix], system: System) -> Matrix:
     places = np.arange(len(text.scored))
     total = system.distance * np.log(np.maximum(np.abs(places[:, None] - places), 1))
     for term, stored in zip(system.scores, matrices, strict=True):
-        matrix = stored[np.ix_(text.scored, text.scored)].astype(np.float64)
+        matrix: Matrix = stored[np.ix_(text.scored, text.scored)].astype(np.float64)
         matrix = symmetrise(np.abs(matrix) if system.absolute else matrix, system.symmetrise)
         total = total + term.weight * (standardise(matrix) if system.standardise else matrix)
     result: Matrix = total

@@ -40,7 +40,7 @@ def _line_up(
 
 
 def evaluate_files(gold: str | Path, predicted: str | Path, max_words: int | None = None) -> dict[str, Any]:
-    """UUAS with its 95% interval, precision, UAS, and UUAS by length and relation. Gold tags say what is punctuation."""
+    """UUAS with its 95% interval, precision, UAS, and UUAS by length and relation. Gold tags mark punctuation."""
     tally, counts, words, attached, unannotated = Tally(), [], 0, 0, 0
     for sentence, guess in _line_up(read(gold), read(predicted), max_words, display_name(predicted)):
         if sentence.heads is None:

@@ -112,7 +112,7 @@ def _attend(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **optio
 
     def gathered(states: Tensor) -> Tensor:
         rows = states[0].transpose(0, 1).index_select(0, pack.keys.flatten())
-        return rows.unflatten(0, pack.keys.shape).transpose(1, 2)
+        return torch.unflatten(rows, 0, pack.keys.shape).transpose(1, 2)
 
     mixed = torch.nn.functional.scaled_dot_product_attention(
         query[0].unflatten(1, (-1, BLOCK)).transpose(0, 1),

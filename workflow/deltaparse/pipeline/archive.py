@@ -53,7 +53,7 @@ def rebuild(stored: Path, destination: Path) -> list[str]:
     """Run the recorded cheap jobs again, and return the tables and figure data that came out differently."""
     if stored.resolve() == destination.resolve():
         raise InputError(f"{destination}: rebuild into another folder than the stored one")
-    finals, done = records(stored, "tables", "figures"), set()
+    finals, done = records(stored, "tables", "figures"), set[str]()
 
     def make(path: str) -> None:
         name = record_path(path)

@@ -34,7 +34,9 @@ def _ablation(plan: Plan) -> list[Entry]:
     plan.derived[dataset, free.scorer] = scorer.model_copy(update={"pos": False})
     full, entries = config.constraints[system.constraints], []
     for pos, adjacent, function in product((True, False), repeat=3):
-        off = ({} if adjacent else {"adjacent": None}) | ({} if function else {"halve": (), "leaves": (), "sides": {}})
+        off: dict[str, object] = ({} if adjacent else {"adjacent": None}) | (
+            {} if function else {"halve": (), "leaves": (), "sides": {}}
+        )
         rules = system.constraints + ("" if adjacent else "-no-adjacent") + ("" if function else "-no-function")
         entries.append(
             entry(

@@ -188,7 +188,7 @@ class Plan:
         scorers = {term.scorer: self.scorer(dataset, term.scorer) for term in system.scores}
         sampled = any(scorer.sampled for scorer in scorers.values())
         seeds = list(dict.fromkeys(self.config.seeds)) if sampled else [0]
-        settings = {
+        settings: dict[str, Any] = {
             "variants": {},
             "unstored": {},
             "seeds": seeds,

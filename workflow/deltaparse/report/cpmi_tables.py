@@ -63,7 +63,7 @@ def languages(results: Results, entries: Sequence[Entry]) -> Table:
     data = by_language(results, entries)
 
     def cell(row: Row) -> str:
-        size = "" if pd.isna(row["sentences"]) else f" n={row['sentences']}"
+        size: str = "" if pd.isna(row["sentences"]) else f" n={row['sentences']}"
         return (
             _cited(row)
             + size

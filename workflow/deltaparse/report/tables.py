@@ -82,7 +82,7 @@ def _by_dataset(results: Results, entries: Sequence[Entry], title: str, *notes: 
     sizes = data.groupby("dataset")["sentences"].max()
 
     def cell(row: Row) -> str:
-        partial = not pd.isna(row["sentences"]) and row["sentences"] < sizes[row["dataset"]]
+        partial: bool = not pd.isna(row["sentences"]) and row["sentences"] < sizes[row["dataset"]]
         return uuas(row) + f" n={row['sentences']}" * bool(partial)
 
     records = data.to_dict("records")

@@ -23,4 +23,5 @@ def mean_distances(engine: MaskedEngine, comparisons: Sequence[Comparison], laye
     distances = torch.cat([(states[part[:, 0]] - states[part[:, 1]]).norm(dim=-1) for part in pairs.split(4096)])
     sizes = np.array([len(places) for *_, places in comparisons])
     owners = np.repeat(np.arange(len(sizes)), sizes)
-    return np.bincount(owners, distances.cpu().numpy(), len(sizes)) / np.maximum(sizes, 1)
+    means: Matrix = np.bincount(owners, distances.cpu().numpy(), len(sizes)) / np.maximum(sizes, 1)
+    return means

@@ -34,7 +34,9 @@ def draw_candidates(slots: Sequence[tuple[Text, int]], settings: ForwardCmi, res
     else:
         classes = [word_class(resources, text, word, pos=False) for text, word in slots]
         inputs = resources.proposal.slots([(text, [word]) for text, word in slots])
-        proposals = mean_proposals(resources, [[(ids, *places.values())] for ids, places in inputs], classes)
+        proposals = mean_proposals(
+            resources, [[(ids, at) for at in places.values()] for ids, places in inputs], classes
+        )
         pools = [(members.words, log_q) for members, log_q in zip(classes, proposals, strict=True)]
     return [
         [words[index] for index in gumbel_top_k(log_q, settings.candidates, resources.rng(text, word))[0]]

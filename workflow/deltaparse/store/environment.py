@@ -10,8 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from deltaparse import __version__
 from deltaparse.files import PACKAGE, code_digest
+from deltaparse.version import __version__
 
 _PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "torch", "transformers", "tokenizers")
 

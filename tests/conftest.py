@@ -1,0 +1,62 @@
+import os
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+
+import tiny
+from deltaparse.models.hub import locate
+from deltaparse.scorers.base import Resources
+from deltaparse.treebank.lexicon import Lexicon
+from deltaparse.treebank.read import read
+from helpers import make, tiny_values
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """Builds a folder once for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def built(name, build):
+        with FileLock(base / f"{name}.lock"):
+            if not (base / f"{name}.done").exists():
+                build(base / name)
+                (base / f"{name}.done").touch()
+        return base / name
+
+    return built
+
+
+@pytest.fixture(scope="session")
+def model(once):
+    """Seed 7 gives the toy words that depend strongly on one another."""
+    return lambda name: once(
+        f"tiny-{name}", lambda folder: tiny.build(name, folder, seed=7 if name == "toy-gpt2" else 0)
+    )
+
+
+@pytest.fixture(scope="session")
+def resources(model):
+    def made(target="gpt2", proposal="bert", lexicon=None, **options):
+        models = {"target": locate(str(model(target))), "proposal": locate(str(model(proposal)))}
+        words = Lexicon(lexicon) if lexicon else Lexicon.build(read(tiny.TRAIN), "train")
+        return Resources(models=models, words_by_tag=words, **{"device_name": "cpu"} | options)
+
+    return made
+
+
+@pytest.fixture(scope="session")
+def texts():
+    return [sentence.text for sentence in read(tiny.DEMO)]
+
+
+@pytest.fixture(scope="session")
+def finished(once, model):
+    """The results of both studies with tiny models and two seeds. Tests that change them copy them first."""
+    return once("finished run", lambda root: make(tiny_values(model, seeds=[0, 1], shards=2), root))

@@ -1,0 +1,93 @@
+import os
+import re
+import signal
+import subprocess
+import time
+
+import pytest
+from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
+
+SCRIPT = REPOSITORY / "tests/slurm/with-cluster.sh"
+
+
+def test_a_machine_with_its_own_slurm_is_left_alone(tmp_path):
+    (tmp_path / "slurm.conf").write_text("theirs")
+    done = run(SCRIPT, "touch", tmp_path / "ran", check=False, env={"SLURM_SYSTEM_FOLDER": str(tmp_path)})
+    assert done.returncode == 1 and "of its own" in done.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return found
+
+
+@pytest.mark.slurm
+def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
+    # Sentences of 20 words come three to a batch.
+    slow = {"method": f"{PLUGINS}:noisy", "uses": ["proposal"], "shards": 1}
+    long = tmp_path / "long.conllu"
+    rows = "".join(f"{n}\ta\t_\tNOUN\t_\t_\t1\tdep\t_\t_\n" for n in range(2, 21))
+    long.write_text("".join(f"1\tw{n}\t_\tVERB\t_\t_\t0\troot\t_\t_\n{rows}\n" for n in range(30)))
+    values = tiny_values(
+        model, shards=2, scorers={"slow": slow}, datasets={"demo": {"source": str(long), "max_words": None}}
+    )
+    values["systems"] = {
+        name: system | ({} if name == "forward-cmi" else {"tables": []}) for name, system in values["systems"].items()
+    }
+    folder, scored = project(tmp_path / "project", values), tmp_path / "scored"
+    scored.touch()
+
+    environment = os.environ | {"SCORED": str(scored), "PAUSE": "0.4"}
+    command = [BIN / "snakemake", "table2", "--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
+    with (log := tmp_path / "snakemake.log").open("w") as stream:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=stream, stderr=stream)
+    try:
+        wait_for(lambda: len(scored.read_text().splitlines()) >= 10 or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        first_job = scored.read_text().split()[1]
+        run("scancel", first_job)
+        assert process.wait(timeout=400) == 0, log.read_text()
+    finally:
+        process.send_signal(signal.SIGINT)
+
+    root, calls = folder / "results", [line.split() for line in scored.read_text().splitlines()]
+    runs = record(root, "shards/demo/slow/seed0-1of1")["facts"]["runs"]
+    assert runs[0]["slurm_job"] == first_job != runs[1]["slurm_job"]
+    assert 30 <= len(calls) <= 33 and {gpu for *_, gpu in calls} <= {"0", "1"}
+    limits = []
+    for job in (
+        first_job,
+        runs[1]["slurm_job"],
+        record(root, "shards/demo/forward-cmi/seed0-2of2")["environment"]["slurm_job"],
+    ):
+        shown = run("scontrol", "show", "job", job).stdout
+        assert re.search(r"TresPerJob=gres[:/]gpu:1", shown), shown
+        limits.append(re.search(r"TimeLimit=(\S+)", shown)[1])
+    assert limits[1] > limits[0]
+    assert record(root, "tables/table2")["environment"]["slurm_job"] is None
+    local = make(values, tmp_path / "local", "table2")
+    assert (root / "tables/table2.tsv").read_text() == (local / "tables/table2.tsv").read_text()
+
+
+@pytest.mark.slurm
+def test_the_profiles_commented_site_settings_work(model, tmp_path):
+    folder = project(tmp_path / "project", tiny_values(model, datasets={"demo": {"subsample": 2}}))
+    profile = folder / "profiles/slurm/config.yaml"
+    start, site = profile.read_text().split("# set-resources:")
+    profile.write_text(f"{start}set-resources:" + re.sub(r"(?m)^# ", "", site).replace("gpu_model: a100", ""))
+    shard = "shards/demo/forward-cmi/seed0-1of1"
+    run(
+        "snakemake",
+        f"results/{shard}.parquet",
+        "--profile",
+        "slurm",
+        "--slurm-init-seconds-before-status-checks",
+        "1",
+        cwd=folder,
+    )
+    shown = run("scontrol", "show", "job", record(folder / "results", shard)["environment"]["slurm_job"]).stdout
+    assert "Partition=gpu" in shown and re.search(r"TresPerNode=gres[:/]gpu:1", shown) and "TresPerJob" not in shown

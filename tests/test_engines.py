@@ -1,0 +1,189 @@
+import json
+import random
+import shutil
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import tiny
+from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, PerturbedMasking, Pmi
+from deltaparse.errors import InputError, ModelError
+from deltaparse.models import device
+from deltaparse.models.align import Aligner
+from deltaparse.models.causal import CausalEngine
+from deltaparse.models.hub import locate
+from deltaparse.models.masked import MaskedEngine
+from deltaparse.models.trie import Trie
+from deltaparse.scorers.base import score
+from deltaparse.treebank.plain import tokenise
+from deltaparse.treebank.text import Text
+from helpers import run
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
+
+
+def branching(count, longest, seed=0):
+    rng, sequences = random.Random(seed), [(2, 7)]
+    for _ in range(count):
+        stem = rng.choice(sequences)
+        sequences.append(
+            (*stem[: rng.randint(1, len(stem))], *rng.choices(range(6, 12), k=rng.randint(0, 25)))[:longest]
+        )
+    return sequences
+
+
+@pytest.mark.parametrize("name", tiny.CAUSAL)
+@pytest.mark.parametrize("budget", [40, 1024])
+@pytest.mark.parametrize("where", DEVICES)
+def test_the_causal_engine_equals_plain_calls(resources, name, budget, where):
+    engine, sequences = resources(name, device_name=where).target, branching(40, 90)
+    engine.batch_tokens, plain = budget, engine.load().cpu()
+    totals, others = engine.log_probs(sequences, [(0, 2, [8, 9])])
+    assert [total[-1] for total in totals] == pytest.approx(
+        [tiny.plain_log_prob(plain, ids) for ids in sequences], abs=2e-3
+    )
+    assert others + totals[0][-1] == pytest.approx(
+        [tiny.plain_log_prob(plain, (2, 7, last)) for last in (8, 9)], abs=1e-3
+    )
+    assert engine.packs == (name not in ("bloom", "gemma2"))
+
+
+def test_each_prefix_runs_once(resources):
+    engine, sequences = resources().target, branching(30, 60)
+    prefixes = {ids[:stop] for ids in sequences for stop in range(1, len(ids))}
+    engine.log_probs(sequences)
+    assert len(Trie([ids[:-1] for ids in sequences])) == len(prefixes)
+    assert len(prefixes) <= engine.tokens_run < len(prefixes) + 32
+
+
+def test_the_real_gpt2_equals_plain_calls():
+    engine = CausalEngine.open(locate("distilbert/distilgpt2"))
+    texts = [tokenise("I don't like green eggs.").substitute({3: word}) for word in ("like", "recalibrate", "eat")]
+    sequences, plain = [pieces.ids for pieces in engine.encode(texts)], engine.load()
+    totals, _ = engine.log_probs(sequences)
+    assert engine.packs
+    assert [total[-1] for total in totals] == pytest.approx(
+        [tiny.plain_log_prob(plain, ids) for ids in sequences], abs=2e-3
+    )
+
+
+@pytest.mark.parametrize("where", DEVICES)
+@pytest.mark.parametrize(
+    "settings", [ForwardCmi(), DeltaEnergy(candidates=500), Pmi(), PerturbedMasking()], ids=lambda s: s.method
+)
+def test_half_precision_stays_near_and_leaves_the_head_alone(resources, texts, settings, where):
+    half = resources(precision="half", device_name=where)
+    found, expected = (score(texts[:1], settings, each)[0].matrices["score"] for each in (half, resources()))
+    assert np.nanmean(np.abs(found - expected)) < 0.1 * np.nanmean(np.abs(expected))
+    assert half.target.head.weight.dtype == half.proposal.model.get_output_embeddings().weight.dtype == torch.float32
+
+
+def test_running_out_of_memory_halves_the_batch(resources):
+    engine, sequences = resources().target, branching(40, 60)
+    expected, _ = engine.log_probs(sequences)
+
+    def refuse_large(_, __, inputs):
+        if inputs["input_ids"].numel() > limit:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+
+    engine.model.base_model.register_forward_pre_hook(refuse_large, with_kwargs=True)
+    limit = 160
+    assert np.concatenate(engine.log_probs(sequences)[0]) == pytest.approx(np.concatenate(expected), abs=1e-3)
+    assert engine.batch_tokens <= limit
+    limit = 0
+    with pytest.raises(ModelError, match="does not fit"):
+        engine.log_probs(sequences)
+
+
+@pytest.mark.parametrize("name", tiny.MASKED)
+def test_padding_changes_no_masked_state(resources, name):
+    engine = resources(proposal=name).proposal
+    short, long = (3, 9, 5, 10, 11, 12, 13, 4), (3, 9, 10, 5, 11, 12, 13, 14, 4)
+    together, rows = engine.states([(short, 2), (long, 3)])
+    assert engine.tokens_run == 2 * len(long)
+    assert torch.allclose(together[rows[short, 2]], engine.states([(short, 2)])[0][0], atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "spm"])
+@pytest.mark.parametrize(
+    "text",
+    [tokenise("I don't know John's (big) dog."), Text.of(["我们", "喜欢", "猫", "。"]), Text.of(["25 000", "walked"])],
+    ids=["clitics", "unspaced", "spaced form"],
+)
+def test_pieces_are_those_of_the_running_text(kind, text):
+    tokenizer = tiny.tokeniser(kind)
+    (pieces,) = Aligner(tokenizer).align([text])
+    expected = tokenizer(str(text), add_special_tokens=False, return_offsets_mapping=True)
+    assert list(pieces.ids) == expected.input_ids
+    assert sorted({place for word in range(len(text)) for place in pieces.positions(word)}) == list(
+        range(len(pieces.ids))
+    )
+    end = 0
+    for word, (start, stop) in zip(text.words, pieces.spans, strict=True):
+        end = str(text).index(word, end) + len(word)
+        assert expected.offset_mapping[start][0] < end <= expected.offset_mapping[stop - 1][1]
+
+
+def test_a_tokeniser_without_offsets_is_aligned_word_by_word():
+    class Slow:
+        def encode(self, word, **_):
+            return list(word.encode())
+
+    (pieces,) = Aligner(Slow()).align([Text.of(["ab", "c"])])
+    assert (pieces.ids, pieces.spans) == ((97, 98, 99), ((0, 2), (2, 3)))
+
+
+def test_special_tokens_in_the_text_stay_text_and_there_is_one_bos(resources):
+    held, text = resources(), Text.of(["[BOS]", "and", "[MASK]"])
+    assert held.target.encode([text])[0].ids.count(held.target.bos) == 1
+    assert held.proposal.mask not in held.proposal.encode([text])[0].ids
+
+
+def test_the_real_wordpiece_tokeniser():
+    engine = MaskedEngine.open(locate("distilbert/distilbert-base-uncased"))
+    text = Text(("I", "can", "not", "\u200b", "☃"), (False, True, False, True, True), (False,) * 5)
+    (pieces,) = engine.encode([text])
+    assert pieces.spans == ((1, 2), (2, 3), (2, 3), (3, 3), (3, 4))
+    assert engine.check(text, "here") == 2
+    assert np.isfinite(score([text], Pmi(), type("Held", (), {"proposal": engine}))[0].matrices["score"][3, :3]).all()
+
+
+def test_a_long_sentence_is_named_before_the_weights_load(resources):
+    engine = resources().target
+    with pytest.raises(InputError, match=r"file, line 3: the sentence makes \d+ pieces and tiny-gpt2 takes 200"):
+        engine.check(Text.of(["xq"] * 150), "file, line 3")
+    assert "model" not in vars(engine)
+
+
+def test_models_of_the_wrong_kind(resources):
+    with pytest.raises(ModelError, match=r"tiny-gpt2 .* is not a masked language model"):
+        _ = resources(proposal="gpt2").proposal
+    with pytest.raises(ModelError, match=r"tiny-bert .* is not a causal language model"):
+        _ = resources(target="bert").target
+    with pytest.raises(ModelError, match=r"is not a masked language model.*no weights for"):
+        _ = resources(proposal="tagger").proposal.model
+
+
+def test_pickles_and_remote_code_are_never_loaded_unasked(model, resources, tmp_path):
+    shutil.copytree(model("gpt2"), folder := tmp_path / "pickled")
+    (folder / "model.safetensors").unlink()
+    torch.save(resources().target.load().state_dict(), folder / "pytorch_model.bin")
+    with pytest.raises(ModelError, match="allow_pickle"):
+        locate(str(folder))
+    checkpoint = locate(str(folder), allow_pickle=True)
+    assert CausalEngine.open(checkpoint).log_probs([(2, 7, 8)])[0][0][-1] < 0
+    (folder / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(ModelError, match="its own Python code"):
+        CausalEngine.open(replace(checkpoint))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_each_process_claims_a_gpu_of_its_own(tmp_path):
+    code = f"from deltaparse.models.device import *; print(claim(['a', 'b'], Path({str(tmp_path)!r})))"
+    assert device.claim(["a", "b"], tmp_path) == 0
+    assert run(sys.executable, "-c", code).stdout.strip() == "1"
+    assert device.claim(["a", "b"], tmp_path) == 1  # freed when that process ended

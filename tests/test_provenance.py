@@ -1,0 +1,105 @@
+import json
+import re
+import shutil
+import zipfile
+
+import pytest
+from helpers import REPOSITORY, make, record, run, tiny_values
+from rocrate.rocrate import ROCrate
+
+from deltaparse.errors import InputError
+from deltaparse.files import sha256
+from deltaparse.pipeline.archive import archive, rebuild
+from deltaparse.store.audit import audit
+from deltaparse.store.crate import export
+
+FIGURE = "figures/figure4.png"
+
+
+@pytest.fixture
+def copied(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "else where")
+
+
+def test_records_say_what_ran_and_name_no_path(finished):
+    shard = record(finished, "shards/demo/delta-energy/seed1-1of2")
+    assert shard["settings"]["seed"] == 1
+    assert (
+        shard["facts"]["identity"]["target"]
+        == json.loads((finished / shard["inputs"]["target"]["path"]).read_text())["revision"]
+    )
+    (scoring,) = shard["facts"]["runs"]
+    assert scoring["device"].startswith(("cpu", "cuda", "mps"))
+    assert {"torch", "transformers"} <= scoring["packages"].keys()
+    if (REPOSITORY / ".git").exists():
+        assert scoring["code"]["commit"] == run("git", "rev-parse", "HEAD", cwd=REPOSITORY).stdout.strip()
+    for path in (finished / "provenance").rglob("*.json"):
+        assert not re.search(r'[" ]/\w', path.read_text()), path
+
+
+def test_audit_names_each_altered_link(copied):
+    chain = audit(copied / FIGURE)
+    assert not chain.problems
+    assert {job["step"] for job in chain.jobs.values()} == {
+        "fetch",
+        "model",
+        "select",
+        "lexicon",
+        "score",
+        "gather",
+        "decode",
+        "figure",
+    }
+    for path in (*chain.files, *chain.jobs):
+        original = (copied / path).read_bytes()
+        (copied / path).write_bytes(
+            original.replace(b'"started": "2', b'"started": "1') if path in chain.jobs else original + b" "
+        )
+        assert list(audit(copied / FIGURE).problems) == [path]
+        (copied / path).write_bytes(original)
+
+
+def test_audit_tells_absent_files_from_a_broken_chain(copied):
+    shutil.rmtree(copied / "shards")
+    done = run("deltaparse", "audit", copied / FIGURE)
+    assert "absent: shards/demo/delta-energy/seed0-1of2.parquet" in done.stdout
+    (copied / "provenance/sentences/demo.json").unlink()
+    done = run("deltaparse", "audit", copied / FIGURE, "--json", check=False)
+    assert (done.returncode, list(json.loads(done.stdout)["problems"])) == (1, ["provenance/sentences/demo.json"])
+
+
+def test_audit_sees_an_input_that_was_made_again(copied, model):
+    make(tiny_values(model, datasets={"demo": {"max_words": 5}}), copied, "sentences/demo.conllu")
+    assert "made again" in audit(copied / FIGURE).problems["sentences/demo.conllu"]
+
+
+def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu"}
+    root = make(tiny_values(model, datasets={"demo": local}), tmp_path / "run", "table4", "figure3")
+    archive(root, stored := tmp_path / "stored")
+    assert {path.name for path in stored.iterdir()} == {
+        "tables",
+        "figures",
+        "provenance",
+        "scores",
+        "grammars",
+        "models",
+    }
+    monkeypatch.setattr("deltaparse.models.engine.Engine.open", None)
+    assert rebuild(stored, tmp_path / "again") == []
+    assert not audit(tmp_path / "again/tables/table4.md").problems
+    (stored / "tables/table4.tsv").write_text("other numbers")
+    assert rebuild(stored, tmp_path / "again") == ["tables/table4.tsv"]
+
+
+def test_ro_crate(copied, tmp_path):
+    export(copied, crate_file := tmp_path / "run.zip")
+    assert not [name for name in zipfile.ZipFile(crate_file).namelist() if name.endswith(".conllu")]
+    crate = ROCrate(crate_file)
+    action = crate.get("#tables/table2")
+    assert crate.get("tables/table2.tsv") in action["result"]
+    assert sha256(copied / "sentences/demo.conllu") in [entity["sha256"] for entity in action["object"]]
+    (copied / "tables/table2.tsv").write_text("altered")
+    with pytest.raises(InputError, match="altered"):
+        export(copied, crate_file)

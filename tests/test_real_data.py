@@ -1,0 +1,65 @@
+"""Checks on the real treebanks and the UD validator's cases. They skip unless those are at hand."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from deltaparse.config.data import Source
+from deltaparse.config.decoding import Constraints
+from deltaparse.config.scorers import Baseline
+from deltaparse.decode.system import decode
+from deltaparse.errors import InputError
+from deltaparse.evaluate.metrics import Tally
+from deltaparse.files import resource_table, sha256
+from deltaparse.pipeline.entries import only, published
+from deltaparse.scorers.base import Resources, score
+from deltaparse.treebank.read import read
+from deltaparse.treebank.select import within
+
+BROKEN = {
+    "level1": """columns-format trailing-tab duplicate-id id-starting-from-2 id-with-extra-0 invalid-line
+        invalid-word-id invalid-word-interval nan-id nonsequential-id tanl-broken word-id-sequence word-id-sequence-2
+        empty-field empty-head""",
+    "level2": "extra-field invalid-range-format invalid-head cyclic-deps self-cycle-head multiple-roots",
+}
+
+
+def adjacent(source, max_words=None):
+    path = Path(os.environ.get("DELTAPARSE_TREEBANKS", "no mirror"), source.mirrored)
+    if not path.exists():
+        pytest.skip(f"{source.file} is not in a mirror")
+    assert sha256(path) == source.pin["sha256"]
+    sentences = [sentence for sentence in read(path) if within(sentence, max_words)]
+    scores = score([sentence.text for sentence in sentences], Baseline(method="adjacent"), Resources())
+    return Tally.of(
+        (sentence, decode(sentence.text, [each.matrices["score"]], only("adjacent"), Constraints())[1])
+        for sentence, each in zip(sentences, scores, strict=True)
+    )
+
+
+def test_ewt_dev_10():
+    tally = adjacent(Source(ud="English-EWT", release="2.11", split="dev"), 10)
+    assert (tally.sentences, tally.edges, tally.correct) == (981, 4520, 2249)
+    assert sum(tally.gold["length", length] for length in (1, 2, 3)) == 4036
+
+
+@pytest.mark.parametrize("treebank", [pin["repo"][3:] for pin in resource_table("pins.tsv") if pin["tag"] == "r2.7"])
+def test_the_adjacent_baseline_is_the_published_one(treebank):
+    tally = adjacent(Source(ud=treebank, release="2.7"))
+    assert round(tally.correct / tally.edges, 6) == published(
+        f"pud-{treebank[:-4].lower()}", "adjacent signed projective"
+    )
+
+
+@pytest.mark.skipif("DELTAPARSE_CONLLU_CASES" not in os.environ, reason="the UD validator's cases are not at hand")
+def test_the_validators_cases():
+    refused = {}
+    for path in Path(os.environ["DELTAPARSE_CONLLU_CASES"]).rglob("*.conllu"):
+        try:
+            assert all(sentence.text.words for sentence in read(path))
+        except InputError as error:
+            assert f"{path}, line " in str(error)
+            refused.setdefault(path.parent.name, set()).add(path.stem)
+    assert "valid" not in refused
+    assert all(set(names.split()) <= refused[level] for level, names in BROKEN.items())

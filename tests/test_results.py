@@ -1,0 +1,193 @@
+"""Tables, figures and statistics, from runs with tiny models."""
+
+import shutil
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import PLUGINS, conllu, make, record, run, tiny_values
+from tiny import DEMO, TRAIN
+
+from deltaparse.errors import InputError
+from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, paired_test
+from deltaparse.pipeline.score import balance
+from deltaparse.report.arcs import to_tikz
+from deltaparse.report.render import Table
+from deltaparse.store.scores import read_scores
+from deltaparse.store.trees import read_trees
+from deltaparse.treebank.read import read, read_string
+
+NASTY = ["<script>", "50%", "a_b", "$x$", "=SUM(A1)", "\\foo{", "a|b", "$\\bad$"]
+
+
+def table(root, name, folder="tables"):
+    return pd.read_csv(root / f"{folder}/{name}.tsv", sep="\t")
+
+
+def test_statistics():
+    assert cohens_d([1, 2, 3], [0, 1, 2, 1]) == pytest.approx(1 / 0.8**0.5)
+    differences = [3, 1, -1, 2, 0, 2, 1, -2]
+    signs = np.array(list(product((1, -1), repeat=8)))
+    assert paired_test(differences) == pytest.approx((np.abs(signs @ differences) >= 6).mean(), abs=0.02)
+    assert paired_test([0, 0]) == 1
+    # 400 fair coins, each worth five edges: the sentence is the unit.
+    assert bootstrap_interval([0, 5] * 200, [5] * 400) == pytest.approx((0.451, 0.549), abs=0.006)
+
+
+def test_every_table_and_figure_is_made(finished):
+    for number in range(1, 6):
+        for name in (
+            *(f"tables/table{number}.{s}" for s in ("tsv", "md", "tex")),
+            *(f"figures/figure{number}.{s}" for s in ("pdf", "png", "tsv")),
+        ):
+            assert (finished / name).stat().st_size
+    assert len(table(finished, "table3").dropna(subset="pos").groupby(["pos", "adjacent", "function"])) == 8
+    assert set(table(finished, "cpmi-training")["measure"]) == {"perplexity", "tagging accuracy"}
+    assert table(finished, "cpmi-lengths", "figures").groupby("system")["share"].sum().tolist() == pytest.approx(
+        [1] * 5
+    )
+    agreement = table(finished, "cpmi-agreement", "figures").set_index(["system", "other"])["shared_edges"]
+    assert (
+        agreement["word2vec", "word2vec"] == 1 > agreement["word2vec", "adjacent"] == agreement["adjacent", "word2vec"]
+    )
+
+
+def test_table_2_counts_what_the_trees_hold(finished):
+    rows, sentences = table(finished, "table2").set_index("system"), list(read(DEMO))
+    edges = sum(len(sentence.edges) for sentence in sentences)
+    trees = read_trees(finished / "trees/demo/forward-cmi.parquet")["leaves"]
+    by_seed = [
+        sum(len(set(tree.edges) & set(sentences[n].edges)) for n, tree in trees[seed].items()) / edges
+        for seed in (0, 1)
+    ]
+    ours = rows.loc["forward-cmi"]
+    assert (ours["uuas"], ours["seed_sd"]) == pytest.approx((by_seed[0], np.std(by_seed, ddof=1)), abs=1e-5)
+    assert ours["ci_low"] < ours["uuas"] < ours["ci_high"]
+    assert ours["control_uuas"] == rows.loc["control: distance, leaves", "uuas"] > rows.loc["adjacent", "uuas"]
+    assert rows.loc["control: distance, gold-root", "uuas"] > 0.4
+    assert rows.loc["delta-energy", "published"] == 0.631
+    assert pd.isna(rows.loc["pmi", "seed_sd"])
+
+
+def test_table_4_says_what_differs_and_what_was_not_run(finished):
+    text = (finished / "tables/table4.md").read_text()
+    for words in (
+        "demo (42 sentences)",
+        "not run: needs a licensed copy",
+        "subsample of 10",
+        "5 sweeps",
+        "gold root",
+        "tiny-gpt2",
+    ):
+        assert words in text
+    assert {"mlmbias", "conditional-pmi", "corpus-pmi", "dmv", "lcdmv"} <= set(
+        table(finished, "table4").dropna(subset="uuas")["system"]
+    )
+
+
+def test_one_shard_and_seven_agree(model, tmp_path):
+    """The stated tolerance for float32: 1e-4."""
+    files = ["trees/demo/delta-energy.parquet", "trees/demo/best.parquet"]
+    one, seven = (make(tiny_values(model, shards=n), tmp_path / str(n), *files) for n in (1, 7))
+    for file in files:
+        edges = [
+            [tree.edges for seeds in read_trees(root / file).values() for tree in seeds[0].values()]
+            for root in (one, seven)
+        ]
+        assert edges[0] == edges[1]
+    for scorer in ("delta-energy", "forward-cmi"):
+        ours, theirs = (read_scores(root / f"scores/demo/{scorer}/seed0.parquet")[0] for root in (one, seven))
+        assert len(ours) == 42
+        for key, scores in ours.items():
+            assert scores.matrices["score"] == pytest.approx(theirs[key].matrices["score"], abs=1e-4, nan_ok=True)
+
+
+def test_shards_are_balanced_by_cost_and_may_be_empty():
+    costs = {"a": 9, "b": 5, "c": 4, "d": 1, "e": 1}
+    assert [sum(costs[key] for key in shard) for shard in balance(costs, 2)] == [10, 10]
+    assert sorted(map(len, balance(costs, 7))) == [0, 0, 1, 1, 1, 1, 1]
+
+
+def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished, tmp_path):
+    root, penn = shutil.copytree(finished, tmp_path / "run"), tmp_path / "wsj 23.conllx"
+    words = [("Oil", "NN", 4), ("and", "CC", 1), ("gas", "NN", 1), ("rose", "VBD", 0), ("''", "''", 4)]
+    penn.write_text("".join(f"{n}\t{w}\t_\t{t}\t{t}\t_\t{h}\tdep\t_\t_\n" for n, (w, t, h) in enumerate(words, 1)))
+    datasets = {
+        "wsj-10": {"source": {"path": str(penn)}, "train": {"path": str(TRAIN)}},
+        "bare": {"source": str(DEMO), "subsample": 2},
+    }
+    make(
+        tiny_values(model, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}, datasets=datasets), root, "table4", "grid"
+    )
+    rows = table(root, "table4").set_index(["dataset", "system"])
+    assert tuple(rows.loc[("wsj-10", "adjacent"), ["sentences", "edges", "uuas"]]) == pytest.approx(
+        (1, 3, 1 / 3), abs=1e-5
+    )
+    assert rows.loc["wsj-10"]["uuas"].notna().all()
+    assert rows.loc[("bare", "forward-cmi"), "note"] == "not run: needs a lexicon"
+    assert len(table(root, "grid").query("system == 'mine'").dropna(subset="p")) == 6
+    assert str(PLUGINS.parent) not in "".join(path.read_text() for path in (root / "provenance").rglob("*.json"))
+
+
+def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_path):
+    held_out = {"source": str(DEMO), "subsample": 5, "lexicon": "held-out", "tables": False}
+    cpmi = {"languages": ["other"], "systems": ["forward-cmi", "delta-energy"], "scorers": {"mbert": {"context": 20}}}
+    make(tiny_values(model, datasets={"other": held_out}, cpmi=cpmi), tmp_path, "cpmi-languages")
+    assert {"forward-cmi", "delta-energy", "mbert"} <= set(
+        table(tmp_path, "cpmi-languages").query("sentences == 5")["system"]
+    )
+    evaluated = list(read(tmp_path / "sentences/other.conllu"))
+    rest = [s for s in read(DEMO) if s.forms not in {each.forms for each in evaluated}]
+    entries = {(s.text.words[at], s.text.tags[at]) for s in rest for at in s.text.scored}
+    assert record(tmp_path, "lexicons/other-held-out")["facts"]["entries"] == len(entries)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a/X/_ b/X/_", "no gold trees"), ("_/X/0 _/X/1", "text is withheld"), ("a/X/0", "no sentence has")],
+)
+def test_unusable_treebanks_stop_before_any_model(model, tmp_path, text, message):
+    (path := tmp_path / "mine.conllu").write_text(conllu(text))
+    with pytest.raises(InputError, match=message):
+        make(tiny_values(model, datasets={"demo": {"source": str(path)}}), tmp_path, "sentences/demo.conllu")
+
+
+def test_a_tiny_treebank_of_awkward_words_makes_every_figure(model, tmp_path):
+    (path := tmp_path / "odd.conllu").write_text(conllu(" ".join(f"{word}/NOUN/{n}" for n, word in enumerate(NASTY))))
+    make(
+        tiny_values(model, datasets={name: {"source": str(path)} for name in ("demo", "example")}),
+        tmp_path,
+        *(f"figure{n}" for n in range(1, 6)),
+        "table1",
+    )
+    assert set(table(tmp_path, "figure1", "figures")["first_word"]) == {
+        "'" * (word[0] == "=") + word for word in NASTY[:-1]
+    }
+    if shutil.which("pdftotext"):
+        assert set(NASTY) <= set(run("pdftotext", "-raw", tmp_path / "figures/figure1.pdf", "-").stdout.split())
+        assert "Nothing to show" in run("pdftotext", tmp_path / "figures/figure2.pdf", "-").stdout
+
+
+def test_markdown_cells_stay_text():
+    text = Table("t", pd.DataFrame(), [["a"], *([word] for word in NASTY)]).to_markdown()
+    assert all(escaped in text for escaped in (r"\<script>", r"a\_b", r"\$x\$", r"a\|b"))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
+def test_tables_and_tikz_compile(finished, tmp_path):
+    (sentence,) = read_string(conllu(" ".join(f"{word}/NOUN/{n}" for n, word in enumerate(NASTY))))
+    parts = [
+        to_tikz(sentence, [(0, 1), (0, 2)]),
+        Table("50%", pd.DataFrame(), [["[a]"], *zip(NASTY)], NASTY).to_latex(),
+    ]
+    parts += [path.read_text() + r"\clearpage" for path in sorted(finished.glob("tables/*.tex"))]
+    (tmp_path / "all.tex").write_text(
+        "\n".join(
+            [r"\documentclass{article}\usepackage{booktabs,graphicx,tikz}\begin{document}", *parts, r"\end{document}"]
+        )
+    )
+    run("pdflatex", "-halt-on-error", "all.tex", cwd=tmp_path)
+    assert all(
+        word in run("pdftotext", "all.pdf", "-", cwd=tmp_path).stdout for word in ("<script>", "50%", "=SUM(A1)")
+    )
