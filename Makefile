@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slurm lint rebuild schema
+.PHONY: demo test test-slurm test-install lint rebuild schema
 
 demo: $(READY)
 	$(BIN)/snakemake --cores 2 --quiet rules --configfile config/demo.yaml
@@ -14,6 +14,9 @@ test: $(READY)
 
 test-slurm: $(READY)
 	tests/slurm/with-cluster.sh $(BIN)/pytest -m slurm tests/slurm
+
+test-install: $(READY)
+	$(BIN)/pytest -m install tests/test_installed.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -27,7 +30,7 @@ rebuild: $(READY)
 	$(BIN)/deltaparse rebuild results/reference results/rebuilt
 
 schema: $(READY)
-	$(BIN)/python -c "from deltaparse.config.workflow import schema; print(schema(), end='')" > workflow/schemas/config.schema.yaml
+	$(BIN)/python -m deltaparse.config.manual
 
 $(READY): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -22,8 +22,8 @@ datasets:
       forward-cmi: {window: 8}
       masked-embedding: {window: 8}
       mlmbias: {subsample: 8}
-  wsj-22: {subsample: 40, max_words: 20}
-  ewt-dev: {subsample: 40, max_words: 20}
+  wsj-22: {subsample: 30, max_words: 20}
+  ewt-dev: {subsample: 30, max_words: 20}
 
 scorers:
   delta-energy: {estimator: sweep}
@@ -44,7 +44,7 @@ cpmi:
     bart-base: {method: pmi, proposal: facebook/bart-base}
     roberta: {context: 0}
     mbert: {context: 0}
-    mbert-sample: {method: pmi, proposal: multilingual, subsample: 8}
+    mbert-sample: {method: pmi, proposal: multilingual, subsample: 6}
     pos-bert-base: {training: {sentences: 2000}}
     ib-bert-base: {training: {sentences: 2000}}
     lstm: &small

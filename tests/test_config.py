@@ -3,7 +3,8 @@ import pytest
 import yaml
 from helpers import REPOSITORY
 
-from deltaparse.config.workflow import Config, load, merge, read_values, schema, validate
+from deltaparse.config.manual import reference, schema
+from deltaparse.config.workflow import Config, load, merge, read_values, validate
 from deltaparse.errors import ConfigError
 from deltaparse.pipeline.rules import Rules
 
@@ -29,6 +30,7 @@ def test_the_stored_schema_is_current_and_strict():
 
 def test_every_key_is_in_the_manual():
     manual, document = (REPOSITORY / "config/README.md").read_text(), Config.model_json_schema()
+    assert manual == reference(), "run make schema"
     keys = {key for section in (document, *document["$defs"].values()) for key in section["properties"]}
     assert {key for key in keys if f"`{key}`" not in manual} == set()
 

@@ -17,7 +17,7 @@ from tiny import TOY, plain_log_prob
 
 LEXICON = {"NOUN": dict.fromkeys("abc", 1), "VERB": dict.fromkeys("bcde", 1)}
 TEXT = Text.of(["a", "d", "c"], ["NOUN", "VERB", "NOUN"])
-CHAIN = {"estimator": "mh", "samples": 3000, "thinning": 1, "burn_in": 50, "tries": 3}
+CHAIN = {"estimator": "mh", "samples": 12000, "thinning": 1, "burn_in": 50, "tries": 3}
 
 
 @pytest.fixture
@@ -25,17 +25,22 @@ def toy(resources):
     return resources("toy-gpt2", "toy-bert", LEXICON)
 
 
-def exact(held, i, j, pos):
-    """Delta-energy by its definition, and CMI."""
+def log_probs(held, i, j, pos):
     firsts, seconds = (list(LEXICON[TEXT.tags[at]]) if pos else TOY for at in (i, j))
     plain, tokenizer = held.target.load(), held.target.aligner.tokenizer
     sentences = [
         [{i: a, j: b}.get(at, word) for at, word in enumerate(TEXT.words)] for a, b in product(firsts, seconds)
     ]
     log_p = np.array([plain_log_prob(plain, tokenizer.convert_tokens_to_ids(["[BOS]", *words])) for words in sentences])
-    joint = softmax(log_p).reshape(len(firsts), len(seconds))
+    return log_p.reshape(len(firsts), len(seconds))
+
+
+def exact(held, i, j, pos):
+    """Delta-energy by its definition, and CMI."""
+    log_p = log_probs(held, i, j, pos)
+    joint = softmax(log_p)
     independent = np.outer(joint.sum(1), joint.sum(0)).ravel()
-    return (joint.ravel() - independent) @ log_p, entropy(joint.ravel(), independent)
+    return (joint.ravel() - independent) @ log_p.ravel(), entropy(joint.ravel(), independent)
 
 
 def converges(held, pos):
@@ -43,7 +48,11 @@ def converges(held, pos):
     found = [[scores.matrices[name][pair] for name in ("score", "cmi")] for pair in TEXT.pairs()]
     expected = np.array([exact(held, *pair, pos) for pair in TEXT.pairs()])
     assert expected.max() > 0.3, "the toy must have dependence to find"
-    return np.allclose(found, expected, rtol=0.12, atol=0.025)
+    chain, settings = metropolis.Chain.of(TEXT, 0, 2, DeltaEnergy(pos=pos), held), DeltaEnergy(**CHAIN)
+    metropolis.sample([chain], settings, metropolis.Oracle(held))
+    error = softmax(log_probs(held, 0, 2, pos))
+    np.subtract.at(error, tuple(np.transpose(chain.samples)), 1 / settings.samples)
+    return np.allclose(found, expected, rtol=0.12, atol=0.025) and np.abs(error).sum() / 2 < 0.06
 
 
 @pytest.mark.parametrize("pos", [True, False])

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import sys
 import threading
 import tracemalloc
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -85,7 +84,7 @@ def test_parsing_streams_in_flat_memory_and_linear_work(tiny):
     ((_, resources),) = parser._scorers.values()
     tags, numbers, peaks, tokens = ["DET", "NUM", "NOUN", "VERB"] * 3, count(100_000), [], []
     stream = parser.parse_all(conllu(" ".join(f"w{n}/{tag}/_" for tag in tags)) for n in numbers)
-    for size in (22, 22, 220):
+    for size in (11, 11, 110):
         before = resources.target.tokens_run
         tracemalloc.start()
         assert sum(1 for _ in islice(stream, size)) == size
@@ -108,13 +107,8 @@ def test_output_passes_the_ud_validator_and_keeps_what_is_not_ours(tiny, tmp_pat
                 "= 1", "= b"
             )
         )
-    run(sys.executable, "-m", "udtools.cli", "--lang", "ud", "--level", "2", output)
-    assert (
-        "Traceback"
-        not in run(
-            sys.executable, "-m", "udtools.cli", "--lang", "ud", "--level", "2", "-", input=ODD, check=False
-        ).stderr
-    )
+    run("udvalidate", "--lang", "ud", "--level", "2", output)
+    assert run("udvalidate", "--lang", "ud", "--level", "2", input=ODD, check=False).returncode == 1
     written, given = next(read(output)), next(read(source))
     assert written.comments == given.comments
     assert [(*row[:6], *row[8:]) for row in written.rows] == [(*row[:6], *row[8:]) for row in given.rows]

@@ -11,7 +11,7 @@ done
 for program in slurmctld slurmd munged; do
   command -v "$program" > /dev/null || refuse "$program is missing; install slurm-wlm and munge"
 done
-if pgrep -x 'slurmctld|slurmd' > /dev/null; then refuse "SLURM is already running here; leaving it alone"; fi
+if pgrep -x 'slurm(ctl)?d' > /dev/null; then refuse "SLURM is already running here; leaving it alone"; fi
 [[ $(id -u) == 0 ]] || refuse "the test cluster needs root"
 
 dir=$(mktemp -d)

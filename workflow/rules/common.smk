@@ -1,4 +1,4 @@
-import shlex
+import os
 import sys
 from importlib.util import find_spec
 
@@ -12,11 +12,17 @@ from deltaparse.pipeline.rules import LAUNCHER, Rules
 
 plan = Rules.of(config)
 
+# As variables of the shell, these are no part of any rule, so moving the checkout reruns nothing.
 uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-DELTAPARSE = shlex.join(["python" if uses_conda else sys.executable, "-P", str(LAUNCHER)])
+os.environ.update(
+    DELTAPARSE_PYTHON="python" if uses_conda else sys.executable,
+    DELTAPARSE_LAUNCHER=str(LAUNCHER),
+)
+DELTAPARSE = '"$DELTAPARSE_PYTHON" -P "$DELTAPARSE_LAUNCHER" '
 
-# Every rule makes this one call. Its job arrives whole, so it never reads config again.
-RUN = "{DELTAPARSE} job {output.record:q} <<< {params.job:q} 2>&1 | tee {log:q} >&2"
+# The one call that rules make. A job arrives whole, so it never reads config again.
+RUN = DELTAPARSE + "job {output.record:q} <<< {params.job:q} 2>&1 | tee {log:q} >&2"
+AUDIT = DELTAPARSE + "audit {input.result:q} 2> {log:q} > {output.chain:q}"
 
 
 onstart:

@@ -3,8 +3,20 @@ rule table:
     input:
         plan.inputs("tables"),
     output:
-        tsv=report("<results>/tables/{name}.tsv", caption="../report/result.rst", category="Tables", subcategory="{name}", labels={"file": "data"}),
-        markdown=report("<results>/tables/{name}.md", caption="../report/result.rst", category="Tables", subcategory="{name}", labels={"file": "table"}),
+        tsv=report(
+            "<results>/tables/{name}.tsv",
+            caption="../report/result.rst",
+            category="Tables",
+            subcategory="{name}",
+            labels={"file": "data"},
+        ),
+        markdown=report(
+            "<results>/tables/{name}.md",
+            caption="../report/result.rst",
+            category="Tables",
+            subcategory="{name}",
+            labels={"file": "table"},
+        ),
         latex="<results>/tables/{name}.tex",
         record="<results>/provenance/tables/{name}.json",
     log:
@@ -26,8 +38,20 @@ rule figure:
         plan.inputs("figures"),
     output:
         pdf="<results>/figures/{name}.pdf",
-        png=report("<results>/figures/{name}.png", caption="../report/result.rst", category="Figures", subcategory="{name}", labels={"file": "figure"}),
-        tsv=report("<results>/figures/{name}.tsv", caption="../report/result.rst", category="Figures", subcategory="{name}", labels={"file": "data"}),
+        png=report(
+            "<results>/figures/{name}.png",
+            caption="../report/result.rst",
+            category="Figures",
+            subcategory="{name}",
+            labels={"file": "figure"},
+        ),
+        tsv=report(
+            "<results>/figures/{name}.tsv",
+            caption="../report/result.rst",
+            category="Figures",
+            subcategory="{name}",
+            labels={"file": "data"},
+        ),
         record="<results>/provenance/figures/{name}.json",
     log:
         "<results>/logs/figures/{name}.log",
@@ -80,4 +104,4 @@ rule chain:
     conda:
         "../../envs/deltaparse.yaml"
     shell:
-        "{DELTAPARSE} audit {input.result:q} 2> {log:q} > {output.chain:q}"
+        AUDIT

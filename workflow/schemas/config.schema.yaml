@@ -1700,7 +1700,7 @@ properties:
   pathvars:
     additionalProperties:
       type: string
-    description: 'Snakemake''s: `results` and `logs` move those folders.'
+    description: 'Snakemake''s: `results` moves the results folder.'
     title: Pathvars
     type: object
 title: Config

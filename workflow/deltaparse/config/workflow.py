@@ -114,7 +114,7 @@ class Config(Section):
     cpmi: Cpmi = Field(default_factory=Cpmi)
     """The CPMI study."""
     pathvars: dict[str, str] = Field(default_factory=dict)
-    """Snakemake's: `results` and `logs` move those folders."""
+    """Snakemake's: `results` moves the results folder."""
 
     @property
     def all_scorers(self) -> dict[str, Scorer]:
@@ -213,19 +213,3 @@ def read_values(*paths: Path, defaults: bool = True) -> dict[str, Any]:
 
 def load(*paths: Path, defaults: bool = True) -> Config:
     return validate(read_values(*paths, defaults=defaults))
-
-
-def schema() -> str:
-    """The JSON schema for editors, which `make schema` stores. It requires no key, since config files merge."""
-    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
-    for section in document["$defs"].values():
-        section.pop("required", None)
-    for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
-        mapping = document["$defs"][name]
-        document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
-    removable = [document["properties"][name] for name in ("models", "datasets", "scorers", "constraints", "systems")]
-    for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
-        entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
-        section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}
-    del document["required"]
-    return yaml.safe_dump(document, sort_keys=False, width=120)

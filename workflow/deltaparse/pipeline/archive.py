@@ -7,7 +7,7 @@ from deltaparse.errors import InputError
 from deltaparse.files import project_file, sha256
 from deltaparse.pipeline.job import Job
 from deltaparse.progress import Progress
-from deltaparse.store.audit import audit
+from deltaparse.store.audit import ALIASES, audit
 from deltaparse.store.provenance import Record, read_record, record_path, records
 
 _COSTLY = ("gather", "grammar", "train", "model")
@@ -20,7 +20,6 @@ def _copy(path: str, source: Path, destination: Path) -> None:
 
 def archive(root: Path, destination: Path) -> None:
     """Copy the tables and figures with their records, score matrices and grammars. No treebank text goes with them."""
-    kept = {"tables/summary.tsv": "summary.tsv"} if (root / "tables/summary.tsv").exists() else {}
     paths: set[str] = set()
     for final in records(root, "tables", "figures"):
         chain = audit(root / next(iter(final["outputs"])))
@@ -32,8 +31,9 @@ def archive(root: Path, destination: Path) -> None:
                 paths |= {path for path in job["outputs"] if not path.endswith((".evidence.parquet", ".safetensors"))}
     for path in paths:
         _copy(path, root, destination)
-    for path, alias in kept.items():
-        shutil.copyfile(root / path, destination / alias)
+    for alias, path in ALIASES.items():
+        if path in paths:
+            shutil.copyfile(root / path, destination / alias)
 
 
 def _job(record: Record) -> Job:

@@ -9,6 +9,9 @@ from deltaparse.errors import InputError
 from deltaparse.files import canonical, sha256
 from deltaparse.store.provenance import FOLDER, Record, read_record, record_path
 
+# An archive has a copy of these at its top.
+ALIASES = {"summary.tsv": "tables/summary.tsv"}
+
 
 @dataclass
 class Audit:
@@ -83,6 +86,10 @@ def audit(file: Path) -> Audit:
     for root in file.parents:
         if (root / FOLDER).is_dir():
             found = Audit(root, file.relative_to(root).as_posix())
-            found.visit(found.target, None)
+            original = ALIASES.get(found.target, found.target)
+            found.visit(original, None)
+            written = found.jobs.get(record_path(original), {}).get("outputs", {}).get(original)
+            if original != found.target and sha256(file) != written:
+                found.problems[found.target] = f"the file was altered: it should be a copy of {original}"
             return found
     raise InputError(f"{file}: no folder above it has {FOLDER}/, so it is not part of a results folder")

@@ -1,0 +1,85 @@
+"""The product as a user gets it: installed afresh outside the checkout, with real models, following the docs."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from helpers import REPOSITORY, run
+
+pytestmark = pytest.mark.install
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+# Other tests run these or what they call, or they need Java, a licensed treebank or many minutes.
+NOT_RUN = ("make ", "pip install", "java ", "deltaparse bench", "deltaparse fidelity", "deltaparse rebuild")
+
+
+class User:
+    def __init__(self, home):
+        self.home, self.folder = home, home / "my project"
+        self.env = {"PATH": f"{home / 'venv/bin'}{os.pathsep}{os.defpath}", "PYTHONPATH": ""}
+        run(sys.executable, "-m", "venv", home / "venv")
+
+    def __call__(self, command, **options):
+        return run("bash", "-eo", "pipefail", "-c", command, env=self.env, **{"cwd": self.folder} | options)
+
+    def install(self, *arguments):
+        pins = REPOSITORY / "envs/requirements.txt"
+        run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
+
+    def parses(self):
+        rows = self('deltaparse parse --text "The long line moved slowly."', cwd=self.home).stdout.splitlines()
+        heads = [row.split("\t")[6] for row in rows if "\t" in row]
+        return len(heads) == 6 and heads.count("0") == 1
+
+
+@pytest.fixture(scope="module")
+def user(tmp_path_factory):
+    made = User(tmp_path_factory.mktemp("home"))
+    run(sys.executable, "-m", "build", "--outdir", made.home, REPOSITORY)
+    made.install(f"{next(made.home.glob('*.whl'))}[word2vec]")
+    made("deltaparse init 'my project'", cwd=made.home)
+    made("snakemake --cores 2 --configfile config/demo.yaml")
+    shutil.copytree(REPOSITORY / "results/reference", made.folder / "results/reference")
+    return made
+
+
+def test_a_wheel_parses_and_runs_the_demo_once(user):
+    assert user.parses()
+    assert "demo (42 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text()
+    assert len(list(user.folder.glob("results/demo/figures/figure?.pdf"))) == 5
+    again = user("snakemake --cores 2 --configfile config/demo.yaml")
+    assert "Nothing to be done" in again.stdout + again.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_docs_run_as_written(user, page):
+    """A block that starts by naming a file is saved there. Runs of hours are dry runs."""
+    text = page.read_text()
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
+            (user.folder / named[1]).write_text(block)
+        elif language == "python":
+            user("python -", input=block)
+        elif language == "sh":
+            for line in block.replace("\\\n", "").splitlines():
+                if not (command := line.partition("  # ")[0].strip()).startswith(NOT_RUN):
+                    long = command.startswith("snakemake") and "demo.yaml" not in command
+                    user(command + " --dry-run" * long)
+    if page.name == "configuration.md":
+        assert "mine (20 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text().replace(
+            "a subsample of ", ""
+        )
+
+
+def test_a_git_url_installs_the_same(user):
+    user.install("--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}")
+    assert user.parses()
+    user("deltaparse init other", cwd=user.home)
+    assert (
+        "gather_scores"
+        in user("snakemake --dry-run --quiet rules --configfile config/demo.yaml", cwd=user.home / "other").stdout
+    )
+    assert not run("diff", "-r", user.home / "other/workflow", user.folder / "workflow").stdout

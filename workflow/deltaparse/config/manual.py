@@ -1,0 +1,81 @@
+"""The schema and the key reference, both made from the one definition of config. `make schema` stores them."""
+
+import json
+from typing import Any
+
+import yaml
+
+from deltaparse.config.base import Section
+from deltaparse.config.data import Dataset, Model, Source
+from deltaparse.config.decoding import Constraints, System, Term
+from deltaparse.config.scorers import BUILT_IN, Custom, Scorer
+from deltaparse.config.training import GrammarTraining, LstmTraining, ProbeTraining, Word2VecTraining
+from deltaparse.config.workflow import Config, Cpmi, Rates, Report
+from deltaparse.files import project_file
+
+_INTRODUCTION = """\
+# Configuration keys
+
+`config.yaml` holds the two studies at full size. `cpu.yaml`, `demo.yaml` and `multilingual.yaml` are merged over it
+with `--configfile`. [docs/configuration.md](../docs/configuration.md) has worked examples. Defaults below are those of
+a key that no file sets. `make schema` generates this page.
+"""
+_SECTIONS: dict[str, type[Section]] = {
+    "Top level": Config,
+    "`rates`": Rates,
+    "`models.ROLE`": Model,
+    "`datasets.NAME`": Dataset,
+    "A dataset's `source`, `train` or `lexicon`": Source,
+    "`constraints.NAME`": Constraints,
+    "`systems.NAME`": System,
+    "An item of a system's `scores`": Term,
+    "A system's `grammar`": GrammarTraining,
+    "`report`": Report,
+    "`cpmi`": Cpmi,
+    "`scorers.NAME`": Scorer,
+    **{
+        "Method " + " or ".join(f"`{name}`" for name in BUILT_IN if BUILT_IN[name] is kind): kind
+        for kind in BUILT_IN.values()
+    },
+    "Any other method": Custom,
+    "`training` of `word2vec`": Word2VecTraining,
+    "`training` of `pos-pmi`": ProbeTraining,
+    "`training` of `lstm-pmi`": LstmTraining,
+}
+
+
+def _default(field: Any) -> str:
+    return "required" if field.is_required() else "" if field.default_factory else f"`{json.dumps(field.default)}`"
+
+
+def reference() -> str:
+    parts = [_INTRODUCTION]
+    for heading, section in _SECTIONS.items():
+        section.model_rebuild()
+        inherited = Scorer.model_fields if section is not Scorer and issubclass(section, Scorer) else {}
+        fields = {key: field for key, field in section.model_fields.items() if key not in inherited}
+        rows = [f"| `{key}` | {_default(field)} | {field.description} |\n" for key, field in fields.items()]
+        table = "\n| key | default | meaning |\n| --- | --- | --- |\n" + "".join(rows) if rows else ""
+        parts.append(f"## {heading}\n\n{section.__doc__}\n{table}")
+    return "\n".join(parts)
+
+
+def schema() -> str:
+    """The JSON schema for editors, which `make schema` stores. It requires no key, since config files merge."""
+    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
+    for section in document["$defs"].values():
+        section.pop("required", None)
+    for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
+        mapping = document["$defs"][name]
+        document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
+    removable = [document["properties"][name] for name in ("models", "datasets", "scorers", "constraints", "systems")]
+    for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
+        entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
+        section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}
+    del document["required"]
+    return yaml.safe_dump(document, sort_keys=False, width=120)
+
+
+if __name__ == "__main__":
+    project_file("workflow/schemas/config.schema.yaml").write_text(schema(), encoding="utf-8")
+    project_file("config/README.md").write_text(reference(), encoding="utf-8")
