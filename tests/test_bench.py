@@ -2,13 +2,13 @@
 
 import pytest
 import torch
-from tiny import DEMO, TRAIN
 
 from deltaparse.bench import fidelity
 from deltaparse.bench.meters import operations
 from deltaparse.bench.setting import Setting
 from deltaparse.bench.speed import benchmark
 from deltaparse.models import random
+from tiny import DEMO, TRAIN
 
 
 @pytest.mark.parametrize(

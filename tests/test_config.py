@@ -1,12 +1,12 @@
 import jsonschema
 import pytest
 import yaml
-from helpers import REPOSITORY
 
 from deltaparse.config.manual import reference, schema
 from deltaparse.config.workflow import Config, load, merge, read_values, validate
 from deltaparse.errors import ConfigError
 from deltaparse.pipeline.rules import Rules
+from helpers import REPOSITORY
 
 CONFIGS = sorted((REPOSITORY / "config").glob("*.yaml"))
 

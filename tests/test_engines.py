@@ -15,6 +15,7 @@ from deltaparse.models import device
 from deltaparse.models.align import Aligner
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
+from deltaparse.models.kernels import cast_layers
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.models.trie import Trie
 from deltaparse.scorers.base import score
@@ -79,6 +80,21 @@ def test_half_precision_stays_near_and_leaves_the_head_alone(resources, texts, s
     found, expected = (score(texts[:1], settings, each)[0].matrices["score"] for each in (half, resources()))
     assert np.nanmean(np.abs(found - expected)) < 0.1 * np.nanmean(np.abs(expected))
     assert half.target.head.weight.dtype == half.proposal.model.get_output_embeddings().weight.dtype == torch.float32
+
+
+@pytest.mark.parametrize("name", ["gpt2", "opt", "llama"])
+def test_the_gpus_way_to_half_precision_on_the_cpu(resources, texts, monkeypatch, name):
+    expected = score(texts[:1], DeltaEnergy(candidates=500), resources(name))[0].matrices["score"]
+    for module in ("causal", "masked"):
+        monkeypatch.setattr(f"deltaparse.models.{module}.accelerate", cast_layers)
+    monkeypatch.setattr(
+        "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
+    )
+    half = resources(name, precision="half")
+    found = score(texts[:1], DeltaEnergy(candidates=500), half)[0].matrices["score"]
+    assert 0 < np.nanmean(np.abs(found - expected)) < 0.15 * np.nanmean(expected)
+    assert torch.bfloat16 in {value.dtype for value in half.target.model.parameters()}
+    assert half.target.head.weight.dtype == torch.float32
 
 
 def test_running_out_of_memory_halves_the_batch(resources):

@@ -4,11 +4,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import conllu, run
 from playwright.sync_api import sync_playwright
-from tiny import DEMO
 
 from deltaparse.treebank.read import read
+from helpers import conllu, run
+from tiny import DEMO
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

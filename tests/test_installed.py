@@ -6,6 +6,7 @@ import shutil
 import sys
 
 import pytest
+
 from helpers import REPOSITORY, run
 
 pytestmark = pytest.mark.install

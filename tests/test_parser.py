@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 import conllu as reference
 import numpy as np
 import pytest
-from helpers import PLUGINS, conllu, run
-from test_treebank import MULTIWORD
-from tiny import DEMO, TRAIN
 
 from deltaparse import DeltaparseError, Parser, evaluate_files, read
 from deltaparse.store.trees import read_trees
+from helpers import PLUGINS, conllu, run
+from test_treebank import MULTIWORD
+from tiny import DEMO, TRAIN
 
 GOLD = conllu("The/DET/2 dog/NOUN/3 barks/VERB/0 ./PUNCT/3", "Hi/INTJ/0", "a/DET/4 big/ADJ/4 old/ADJ/4 cat/NOUN/0")
 GUESS = conllu("The/DET/0 dog/NOUN/1 barks/VERB/4 ./PUNCT/2", "Hi/INTJ/0", "a/DET/2 big/ADJ/4 old/ADJ/4 cat/NOUN/0")

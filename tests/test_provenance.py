@@ -4,7 +4,6 @@ import shutil
 import zipfile
 
 import pytest
-from helpers import REPOSITORY, make, record, run, tiny_values
 from rocrate.rocrate import ROCrate
 
 from deltaparse.errors import InputError
@@ -12,6 +11,7 @@ from deltaparse.files import sha256
 from deltaparse.pipeline.archive import archive, rebuild
 from deltaparse.store.audit import audit
 from deltaparse.store.crate import export
+from helpers import REPOSITORY, make, record, run, tiny_values
 
 FIGURE = "figures/figure4.png"
 

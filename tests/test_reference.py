@@ -4,7 +4,6 @@ import re
 
 import pandas as pd
 import pytest
-from helpers import REPOSITORY
 
 from deltaparse.errors import InputError
 from deltaparse.files import write_document
@@ -12,6 +11,7 @@ from deltaparse.store.audit import audit
 from deltaparse.store.parquet import write_table
 from deltaparse.store.provenance import read_record
 from deltaparse.store.scores import read_scores
+from helpers import REPOSITORY
 
 REFERENCE = REPOSITORY / "results/reference"
 

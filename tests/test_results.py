@@ -6,8 +6,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import PLUGINS, conllu, make, record, run, tiny_values
-from tiny import DEMO, TRAIN
 
 from deltaparse.errors import InputError
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, paired_test
@@ -17,6 +15,8 @@ from deltaparse.report.render import Table
 from deltaparse.store.scores import read_scores
 from deltaparse.store.trees import read_trees
 from deltaparse.treebank.read import read, read_string
+from helpers import PLUGINS, conllu, make, record, run, tiny_values
+from tiny import DEMO, TRAIN
 
 NASTY = ["<script>", "50%", "a_b", "$x$", "=SUM(A1)", "\\foo{", "a|b", "$\\bad$"]
 

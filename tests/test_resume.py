@@ -9,10 +9,10 @@ import time
 from collections import Counter
 
 import pytest
-from helpers import BIN, PLUGINS, conllu, make, record, tiny_values
 
 from deltaparse.config.workflow import validate
 from deltaparse.pipeline.rules import Rules
+from helpers import BIN, PLUGINS, conllu, make, record, tiny_values
 
 SHARD = "shards/long/mine/seed0-1of1"
 SENTENCES, BATCH = 240, 4

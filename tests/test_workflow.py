@@ -6,12 +6,12 @@ import shutil
 import zipfile
 
 import pytest
-import tiny
 import torch
-from helpers import REPOSITORY, configure, project, record, run, tiny_values
 
+import tiny
 from deltaparse.config.workflow import merge
 from deltaparse.files import PACKAGE
+from helpers import REPOSITORY, configure, project, record, run, tiny_values
 
 TREES = "results/trees/demo/forward-cmi.parquet"
 
@@ -119,7 +119,9 @@ def test_use_as_a_module(model, tmp_path):
     configure(tmp_path, tiny_values(model))
     snakefile = os.path.relpath(REPOSITORY / "workflow/Snakefile", tmp_path)
     (tmp_path / "Snakefile").write_text(
-        f'configfile: "config/config.yaml"\nmodule trees:\n    snakefile: "{snakefile}"\n    config: config\nuse rule * from trees as trees_*\n'
+        'configfile: "config/config.yaml"\n'
+        f'module trees:\n    snakefile: "{snakefile}"\n    config: config\n'
+        "use rule * from trees as trees_*\n"
     )
     run("snakemake", "results/trees/demo/adjacent.parquet", "--cores", "1", cwd=tmp_path)
     assert "audit passed" in run("deltaparse", "audit", tmp_path / "results/trees/demo/adjacent.parquet").stdout

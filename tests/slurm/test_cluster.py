@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
 
 SCRIPT = REPOSITORY / "tests/slurm/with-cluster.sh"
@@ -33,7 +34,11 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
     rows = "".join(f"{n}\ta\t_\tNOUN\t_\t_\t1\tdep\t_\t_\n" for n in range(2, 21))
     long.write_text("".join(f"1\tw{n}\t_\tVERB\t_\t_\t0\troot\t_\t_\n{rows}\n" for n in range(30)))
     values = tiny_values(
-        model, shards=2, scorers={"slow": slow}, datasets={"demo": {"source": str(long), "max_words": None}}
+        model,
+        require_gpu=True,
+        shards=2,
+        scorers={"slow": slow},
+        datasets={"demo": {"source": str(long), "max_words": None}},
     )
     values["systems"] = {
         name: system | ({} if name == "forward-cmi" else {"tables": []}) for name, system in values["systems"].items()

@@ -162,7 +162,7 @@ class DeltaEnergy(Scorer):
     @property
     def batch_work(self) -> float:
         """A chain's steps come one after another, so only many chains at once make large batches."""
-        return super().batch_work * (1 if self.estimator == "sweep" else self.steps / 4)
+        return super().batch_work * (1 if self.estimator == "sweep" else self.steps / 16)
 
     @property
     def steps(self) -> int:
@@ -283,7 +283,8 @@ class MlmBias(MaskedScorer):
 
     @property
     def batch_work(self) -> float:
-        return 1000 * self.sweeps
+        """Few sentences at once, since each chain keeps every conditional that it has met."""
+        return 125 * self.sweeps
 
     def tokens(self, words: int) -> dict[Need, float]:
         pieces = words * PIECES_PER_WORD

@@ -44,6 +44,11 @@ def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
     return torch.device(name)
 
 
+def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Does not wait for CUDA's queue. MPS must wait, or it may read the tensor after it is freed."""
+    return tensor.to(device, non_blocking=device.type == "cuda")
+
+
 def describe(device: torch.device) -> str:
     if device.type == "cuda":
         return f"cuda ({torch.cuda.get_device_name(device)})"

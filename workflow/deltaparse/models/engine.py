@@ -11,6 +11,7 @@ from torch import Tensor
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError, ModelError
 from deltaparse.models.align import Aligner, Ids, Pieces
+from deltaparse.models.device import send
 from deltaparse.models.hub import Checkpoint
 from deltaparse.models.kernels import accelerate, computing_in
 from deltaparse.progress import log
@@ -87,8 +88,7 @@ class Engine:
     @cached_property
     def model(self) -> Any:
         model = self.load()
-        with torch.inference_mode():
-            self.prepare(model)
+        self.prepare(model)
         return model
 
     def prepare(self, model: Any) -> None:
@@ -143,7 +143,7 @@ class Engine:
         return self.aligner.unreadable(pieces)
 
     def tensor(self, values: Any) -> Tensor:
-        return torch.as_tensor(values, dtype=torch.long).to(self.device, non_blocking=True)
+        return send(torch.as_tensor(values, dtype=torch.long), self.device)
 
     def padded(self, sequences: Sequence[Ids]) -> tuple[Tensor, Tensor]:
         """Ids padded on the right, and their attention mask."""
@@ -193,4 +193,4 @@ class Engine:
 
         states = torch.cat(list(self.in_batches(len(order), size, gather)))
         owners = torch.tensor([index for index in order for _ in reads[index]], dtype=torch.long)
-        return states[owners.argsort(stable=True).to(self.device)]
+        return states[self.tensor(owners.argsort(stable=True))]

@@ -68,29 +68,34 @@ def linear(weight: Tensor, bias: Tensor | None = None, dtype: torch.dtype = torc
     return lambda inputs: nn.functional.linear(inputs, weight, bias)
 
 
+def _layers(root: nn.Module) -> list[Any]:
+    return [module for module in root.modules() if type(module) in (nn.Linear, Conv1D)]
+
+
+def cast_layers(root: nn.Module, dtype: torch.dtype) -> None:
+    """For a GPU. The model must then run under `computing_in`."""
+    for layer in _layers(root):
+        layer.to(dtype)
+
+
 def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
     """Make the linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
-    on_cpu = next(root.parameters()).device.type == "cpu"
-    if on_cpu:
-        _reuse_freed_memory()
-    if on_cpu and not has_onednn(dtype):
-        dtype = torch.float32
-        if not has_onednn(dtype):
-            return
+    if next(root.parameters()).device.type != "cpu":
+        cast_layers(root, dtype)
+        return
+    _reuse_freed_memory()
+    dtype = dtype if has_onednn(dtype) else torch.float32
+    if not has_onednn(dtype):
+        return
     fused: dict[nn.Module, str] = {}
     for module in list(root.modules()):
-        if on_cpu and (names := _FEED_FORWARD.get(type(module).__name__)):
-            kind = _GELU.get(type(getattr(module, names[1], None)).__name__)
-            if kind:
-                fused[getattr(module, names[0])] = kind
-                setattr(module, names[1], nn.Identity())
-        if type(module) in (nn.Linear, Conv1D):
-            layer: Any = module
-            if on_cpu:
-                weight = layer.weight.T if isinstance(module, Conv1D) else layer.weight
-                layer.forward = _packed(weight, layer.bias, dtype, fused.get(module))
-            else:
-                layer.to(dtype)
+        names = _FEED_FORWARD.get(type(module).__name__)
+        if names and (kind := _GELU.get(type(getattr(module, names[1], None)).__name__)):
+            fused[getattr(module, names[0])] = kind
+            setattr(module, names[1], nn.Identity())
+    for layer in _layers(root):
+        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+        layer.forward = _packed(weight, layer.bias, dtype, fused.get(layer))
 
 
 def computing_in(device: torch.device, dtype: torch.dtype) -> AbstractContextManager[Any]:

@@ -13,6 +13,7 @@ from torch import Tensor
 from transformers import AttentionInterface
 
 from deltaparse.models.align import Ids
+from deltaparse.models.device import send
 
 Indices = NDArray[np.int64]
 BLOCK = 32
@@ -93,7 +94,7 @@ class Pack:
         visible = usable[:, None, :] & (key <= query) & (query < trie.ends[key])
         # Padding repeats the last node; in that node's own block it sees what the node sees.
         arrays = (trie.tokens[blocks].reshape(1, -1), trie.depths[blocks].reshape(1, -1), keys, visible[:, None])
-        tokens, depths, indices, mask = (torch.from_numpy(array).to(device, non_blocking=True) for array in arrays)
+        tokens, depths, indices, mask = (send(torch.from_numpy(array), device) for array in arrays)
         return cls(tokens, depths, indices, mask, slice(len(above), len(real)))
 
 
