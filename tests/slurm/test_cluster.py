@@ -33,12 +33,13 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
     long = tmp_path / "long.conllu"
     rows = "".join(f"{n}\ta\t_\tNOUN\t_\t_\t1\tdep\t_\t_\n" for n in range(2, 21))
     long.write_text("".join(f"1\tw{n}\t_\tVERB\t_\t_\t0\troot\t_\t_\n{rows}\n" for n in range(30)))
+    datasets = {"demo": {"source": str(long), "max_words": None}}
     values = tiny_values(
         model,
         require_gpu=True,
         shards=2,
         scorers={"slow": slow},
-        datasets={"demo": {"source": str(long), "max_words": None}},
+        datasets=datasets,
     )
     values["systems"] = {
         name: system | ({} if name == "forward-cmi" else {"tables": []}) for name, system in values["systems"].items()

@@ -32,17 +32,24 @@ class Bench:
     def __init__(self, resources: Resources) -> None:
         self.resources, self.rows = resources, list[dict[str, Any]]()
         self.engines: list[Any] = [resources.target]
-        self.rates = [matmul_rate(resources.target, dtype) for dtype in (resources.target.dtype, torch.float32)]
+        self.rates: list[list[float]] = []
+
+    def _gauge(self) -> list[float]:
+        """The rates for the body's type and the head's. A shared machine's speed drifts, so each row has its own."""
+        engine = self.resources.target
+        rates = {dtype: matmul_rate(engine, dtype) for dtype in {engine.dtype, torch.float32}}
+        self.rates.append([rates[engine.dtype], rates[torch.float32]])
+        return self.rates[-1]
 
     def _counters(self) -> Any:
         return np.sum([[engine.tokens_run, *operations(engine)] for engine in self.engines], 0)
 
     def measure(self, name: str, work: Callable[[], object], count: float, unit: str = "pair") -> dict[str, Any]:
         log.info("timing %s", name)
-        before = self._counters()
+        before, rates = self._counters(), self._gauge()
         seconds, peak = timed(work, self.resources.device)
         tokens, *done = self._counters() - before
-        share = float(np.divide(done, self.rates).sum()) / seconds
+        share = float(np.divide(done, np.mean([rates, self._gauge()], 0)).sum()) / seconds
         self.rows.append(dict(zip(_COLUMNS, (name, seconds, tokens, peak, share, unit, seconds / count), strict=False)))
         return self.rows[-1]
 
@@ -117,12 +124,19 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
     rows = [["work", "seconds", "tokens", "peak GB", "share of matmul rate", "seconds each", "times cheaper"]]
     for name, seconds, tokens, peak, share, unit, each, ratio in data.itertuples(index=False):
         figures = [f"{seconds:.1f}", f"{tokens:,.0f}", f"{peak:.1f}", number(share, ".0%")]
-        rows.append([name, *figures, f"{each:.3g} a {unit}", number(ratio, ",.0f" if ratio > 100 else ".1f")])
-    stock = matmul_rate(engine, torch.float32, stock=True)
+        rows.append(
+            [
+                name,
+                *figures,
+                f"{each:{',.0f' if each > 100 else '.3g'}} a {unit}",
+                number(ratio, ",.0f" if ratio > 100 else ".1f"),
+            ]
+        )
+    ours, stock = np.median(bench.rates, 0)[0], matmul_rate(engine, torch.float32, stock=True)
     notes = [
         f"{len(texts)} sentences of {setting.name}, with {sum(len(text.pairs()) for text in texts)} pairs; {setting}.",
-        f"Measured matrix-multiply rate: {bench.rates[0] / 1e9:,.0f} GFLOP/s with our kernels, against which shares "
-        f"are taken, and {stock / 1e9:,.0f} with torch's stock float32 product, which the baseline uses.",
+        f"Each share is of the matrix-multiply rate measured around its row: a median {ours / 1e9:,.0f} GFLOP/s with "
+        f"our kernels. Torch's stock float32 product, which the baseline uses, ran at {stock / 1e9:,.0f}.",
         f"Both samplers ran short chains on the same {chains} pairs, scaled to the paper's {PAPER.steps} steps: "
         f"{_PLAIN_STEPS} steps for the baseline and {steps} for mh. The final estimate is timed for neither.",
     ]
