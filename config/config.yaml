@@ -45,6 +45,8 @@ datasets:
   # Figure 1's sentence.
   example:
     source: resources/example.conllu
+    scorers:
+      delta-energy: {shards: 1}
     train: {ud: English-EWT, release: "2.11", split: train}
     tables: false
   # The CPMI study's English: section 22 if you have it, or else EWT.

@@ -5,6 +5,7 @@ import yaml
 from deltaparse.config.manual import reference, schema
 from deltaparse.config.workflow import Config, load, merge, read_values, validate
 from deltaparse.errors import ConfigError
+from deltaparse.pipeline.cost import gigaflops, lengths
 from deltaparse.pipeline.rules import Rules
 from helpers import REPOSITORY
 
@@ -67,6 +68,19 @@ def test_a_ud_treebank_by_name_and_release():
     config = validate(merge(read_values(), added))
     assert config.datasets["x"].source.address.endswith("/UD_German-GSD/r2.11/de_gsd-ud-dev.conllu")
     assert "/0512d7cbf7d0b1220eb0dc69085c14a1001e268c/" in config.datasets["ewt-dev-10"].source.address
+
+
+def test_the_cost_estimate_follows_the_sentences_and_the_settings(monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+
+    def work(**settings):
+        values = merge(read_values(REPOSITORY / "config/demo.yaml"), {"scorers": {"forward-cmi": settings}})
+        rules = Rules(validate(values))
+        shards = [job for name, job in rules.plan.jobs.items() if name.startswith("shards/demo/forward-cmi/")]
+        assert lengths(rules.plan, shards[0], rules.root)[0][:2] == [6, 7]
+        return sum(gigaflops(rules.plan, job, rules.root) for job in shards)
+
+    assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
 
 
 def test_the_ablation_scores_twice_for_its_eight_cells():

@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from deltaparse.config.scorers import scorer_settings
+from deltaparse.errors import InputError
 from deltaparse.pipeline.job import Job
 from deltaparse.pipeline.plan import Plan
 from deltaparse.treebank.read import read
+from deltaparse.treebank.select import subsample, within
 
 _ASSUMED_SENTENCES = 1000
 # Millions of parameters, by the first pattern that a model's name matches.
@@ -24,15 +27,20 @@ def parameters(name: str) -> float:
 
 
 @cache
-def _measured(path: Path) -> list[int]:
-    return [len(sentence.forms) for sentence in read(path)]
+def _measured(path: Path, max_words: int | None, size: int | None, seed: int) -> list[int]:
+    eligible = [sentence for sentence in read(path) if within(sentence, max_words)]
+    return [len(eligible[index].forms) for index in subsample(eligible, size, seed)]
 
 
 def lengths(plan: Plan, job: Job, root: Path) -> tuple[list[int], bool]:
     """The lengths in tokens of the job's dataset, and whether they are measured rather than assumed."""
-    if (path := root / job.inputs["sentences"]).exists():
-        return _measured(path), True
-    selection = plan.jobs[job.inputs["sentences"].removesuffix(".conllu")].settings
+    select = plan.jobs[job.inputs["sentences"].removesuffix(".conllu")]
+    fetch, selection = plan.jobs[select.inputs["treebank"].removesuffix(".conllu")], select.settings
+    path = Path(fetch.locations["path"]).expanduser() if "path" in fetch.locations else root / fetch.outputs[0]
+    # A faulty treebank is for its own job to report.
+    with suppress(InputError):
+        if sizes := _measured(path, selection["max_words"], selection["subsample"], selection["seed"]):
+            return sizes, True
     shortest, longest = (2, selection["max_words"] + 1) if selection["max_words"] else (6, 36)
     count = selection["subsample"] or _ASSUMED_SENTENCES
     return [shortest + index % (longest - shortest + 1) for index in range(count)], False
@@ -75,5 +83,5 @@ def estimate(plan: Plan, jobs: Iterable[Job], root: Path) -> str:
     rows += [(name, _duration(work / rates.cpu), _duration(work / rates.gpu)) for name, work in totals.items()]
     width = max(len(row[0]) for row in rows)
     lines = [f"{name:<{width}}  {cpu:>20}  {gpu:>22}" for name, cpu, gpu in rows]
-    note = f"* not selected yet, so {_ASSUMED_SENTENCES} sentences (or the subsample) of typical lengths are assumed"
+    note = f"* not fetched yet, so {_ASSUMED_SENTENCES} sentences (or the subsample) of typical lengths are assumed"
     return "\n".join([*lines, *[note] * assumed])
