@@ -35,7 +35,7 @@ def test_operations_are_counted_from_the_layers(resources):
 
 
 def test_fidelity(model, monkeypatch):
-    monkeypatch.setattr(fidelity, "LARGEST_TABLE", 100)
+    monkeypatch.setattr(fidelity, "SMALL_CLASS", 4)
     data = fidelity.compare(
         Setting.of(str(model("gpt2")), str(model("bert")), DEMO, TRAIN, "cpu", "float32"), 4, 2
     ).data

@@ -1,6 +1,8 @@
 """How near `sweep` and `mh` come to delta-energy computed exactly, on real sentences and models."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -20,12 +22,14 @@ from deltaparse.scorers import metropolis, sweep
 from deltaparse.scorers.base import Matrix, Resources, batches, score
 from deltaparse.scorers.candidates import word_class
 from deltaparse.scorers.joint import dependence
+from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
 
 Pair = tuple[Text, int, int]
-LARGEST_TABLE = 2500
+SMALL_CLASS = 10
 OPEN_CANDIDATES = 12
+_CLOSED = (*FUNCTION_TAGS, "PRON")
 _OPEN = ("ADJ", "ADV", "NOUN", "PROPN", "VERB")
 
 
@@ -48,13 +52,15 @@ def _swept(pair: Pair, count: int, resources: Resources) -> tuple[list[list[str]
 
 
 def _small_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[str, Any]]:
+    commonest = {tag: dict(Counter(words).most_common(SMALL_CLASS)) for tag, words in resources.lexicon.counts.items()}
+    resources = replace(resources, words_by_tag=Lexicon(commonest))
     log.info("sampling %d pairs of small classes with the paper's chain", len(pairs))
     sampled = metropolis.estimate_pairs(pairs, DeltaEnergy(estimator="mh"), resources)
     for pair, (delta_energy, cmi) in zip(pairs, sampled, strict=True):
         firsts, seconds = (word_class(resources, pair[0], at, pos=True).words for at in pair[1:])
         exact = dependence(exact_table(pair, firsts, seconds, resources))
         estimates = {"mh": (delta_energy, cmi)}
-        for name, count in (("sweep, 24 candidates", 24), ("sweep, whole classes", LARGEST_TABLE)):
+        for name, count in (("sweep, 24 candidates", 24), ("sweep, whole classes", max(len(firsts), len(seconds)))):
             _, weights, table = _swept(pair, count, resources)
             found = dependence(table + weights)
             estimates[name] = found.delta_energy, found.cmi
@@ -100,12 +106,10 @@ def compare(setting: Setting, pairs: int, sentences: int) -> Table:
     resources = setting.resources
     every = [(each.text.in_ascii_punctuation(), i, j) for each in setting.sentences for i, j in each.text.pairs()]
     every = [every[index] for index in np.random.default_rng(0).permutation(len(every))]
-    small = [
-        (text, i, j)
-        for text, i, j in every
-        if np.prod([len(word_class(resources, text, at, pos=True).words) for at in (i, j)]) <= LARGEST_TABLE
-    ]
-    large = [(text, i, j) for text, i, j in every if text.tags and text.tags[i] in _OPEN and text.tags[j] in _OPEN]
+    small, large = (
+        [(text, i, j) for text, i, j in every if text.tags and text.tags[i] in tags and text.tags[j] in tags]
+        for tags in (_CLOSED, _OPEN)
+    )
     sample = setting.sample(sentences)
     estimates = pd.DataFrame([*_small_classes(small[:pairs], resources), *_open_classes(large[:pairs], resources)])
     accuracies = [_accuracy(sample, count, resources) for count in (4, 8, 16, 24, 48)]
@@ -119,8 +123,8 @@ def compare(setting: Setting, pairs: int, sentences: int) -> Table:
         rows.append([row["part"], row["estimator"], "delta-energy", f"{len(sample)} sentences", "", "", shown])
     notes = [
         f"Seeded pairs and sentences of {setting.name}; {setting}.",
-        f"Small classes: pairs whose two classes make at most {LARGEST_TABLE} sentences, all of which are scored for "
-        "the exact value. mh runs the paper's whole chain.",
+        f"Small classes: function words and pronouns, with the {SMALL_CLASS} commonest words of each tag in all their "
+        "spellings. Every combination is scored for the exact value, and mh runs the paper's whole chain.",
         "Open classes: exact means the full joint table over sweep's own candidates and weights.",
         "Accuracy is with function words as leaves, and has its 95% bootstrap interval.",
     ]

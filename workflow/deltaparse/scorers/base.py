@@ -58,7 +58,7 @@ class Resources:
     precision: Precision = "float32"
     device_name: str = "auto"
     exclusive: bool = False
-    _memo: dict[Hashable, Any] = field(default_factory=dict)
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def device(self) -> "torch.device":
