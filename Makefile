@@ -34,5 +34,5 @@ schema: $(READY)
 
 $(READY): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[dev,word2vec]"
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[dev,word2vec,xlm]"
 	touch $@

@@ -19,6 +19,7 @@ dependencies:
       - regex==2026.12.23
       - requests==2.34.2
       - rich==15.0.0
+      - sacremoses==0.2.0
       - safetensors==0.8.0
       - scipy==1.17.1
       - tokenizers==0.23.3

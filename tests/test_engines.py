@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from transformers import XLMTokenizer
 
 import tiny
 from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, PerturbedMasking, Pmi
@@ -143,13 +144,12 @@ def test_pieces_are_those_of_the_running_text(kind, text):
         assert expected.offset_mapping[start][0] < end <= expected.offset_mapping[stop - 1][1]
 
 
-def test_a_tokeniser_without_offsets_is_aligned_word_by_word():
-    class Slow:
-        def encode(self, word, **_):
-            return list(word.encode())
-
-    (pieces,) = Aligner(Slow()).align([Text.of(["ab", "c"])])
-    assert (pieces.ids, pieces.spans) == ((97, 98, 99), ((0, 2), (2, 3)))
+def test_xlms_tokeniser_has_no_offsets_and_is_aligned_word_by_word(tmp_path):
+    entries = ["<s>", "</s>", "<pad>", "<unk>", "a", "b</w>", "c</w>"]
+    (tmp_path / "vocab.json").write_text(json.dumps({entry: index for index, entry in enumerate(entries)}))
+    (tmp_path / "merges.txt").write_text("")
+    (pieces,) = Aligner(XLMTokenizer(tmp_path / "vocab.json", tmp_path / "merges.txt")).align([Text.of(["ab", "c"])])
+    assert (pieces.ids, pieces.spans) == ((4, 5, 6), ((0, 2), (2, 3)))
 
 
 def test_special_tokens_in_the_text_stay_text_and_there_is_one_bos(resources):

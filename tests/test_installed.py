@@ -11,7 +11,7 @@ from helpers import REPOSITORY, run
 
 pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-# Other tests run these or what they call, or they need Java, a licensed treebank or many minutes.
+# Other tests run these or what they call, or they need conda, Java, a licensed treebank or many minutes.
 NOT_RUN = ("make ", "pip install", "java ", "deltaparse bench", "deltaparse fidelity", "deltaparse rebuild")
 
 
@@ -66,7 +66,7 @@ def test_the_docs_run_as_written(user, page):
             user("python -", input=block)
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
-                if not (command := line.partition("  # ")[0].strip()).startswith(NOT_RUN):
+                if not (command := line.partition("  # ")[0].strip()).startswith(NOT_RUN) and "--sdm" not in command:
                     long = command.startswith("snakemake") and "demo.yaml" not in command
                     user(command + " --dry-run" * long)
     if page.name == "configuration.md":
