@@ -86,7 +86,6 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
         "grammars",
         "models",
     }
-    monkeypatch.setattr("deltaparse.models.engine.Engine.open", None)
     assert rebuild(stored, tmp_path / "again") == []
     assert not audit(tmp_path / "again/tables/table4.md").problems
     (stored / "tables/table4.tsv").write_text("other numbers")

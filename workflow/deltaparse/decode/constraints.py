@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deltaparse.config.decoding import Constraints
-from deltaparse.decode.trees import Edge, Matrix, edges_of, eisner, prim
+from deltaparse.decode.trees import Edge, Matrix, crosses, edges_of, eisner, prim
 
 Mask = NDArray[np.bool_]
 ADJACENT_DECAY = 0.95
@@ -61,6 +61,9 @@ def best_tree(weights: Matrix, tags: Sequence[str], constraints: Constraints) ->
     penalty = 4.0 * size
     arcs = scores - penalty * wrong_side(tags, constraints)
     if constraints.projective:
+        # Prim's algorithm is much the quicker, and if its tree has no crossing, no projective tree is better.
+        if not constraints.needs_tags and not crosses(edges := prim(scores)):
+            return edges
         arcs[leaves] = -np.inf
         return edges_of(eisner(arcs, np.where(leaves, -np.inf, 0)))
     inner = np.flatnonzero(~leaves).tolist()

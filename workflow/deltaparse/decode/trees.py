@@ -56,5 +56,9 @@ def eisner(arcs: Matrix, roots: Matrix, *, one_root: bool = True) -> list[int]:
     return heads
 
 
+def crosses(edges: list[Edge]) -> bool:
+    return any(a < c < b < d for a, b in edges for c, d in edges)
+
+
 def edges_of(heads: list[int]) -> list[Edge]:
     return [(min(word, head), max(word, head)) for word, head in enumerate(heads) if head >= 0]

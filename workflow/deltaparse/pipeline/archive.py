@@ -1,10 +1,14 @@
 """Keeps the small and costly part of a run, and makes every table and figure again from it with no model."""
 
+import multiprocessing
+import os
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 from pathlib import Path
 
 from deltaparse.errors import InputError
-from deltaparse.files import project_file, sha256
+from deltaparse.files import project_file
 from deltaparse.pipeline.job import Job
 from deltaparse.progress import Progress
 from deltaparse.store.audit import ALIASES, audit
@@ -49,31 +53,45 @@ def _job(record: Record) -> Job:
     return Job(record["step"], record["name"], suffixes, inputs, settings, locations)
 
 
+def _restore(path: str, stored: Path, destination: Path, jobs: dict[str, Job]) -> None:
+    """Copy the costly files behind `path`, and add the cheap jobs to `jobs`, each after those that it reads."""
+    if path.partition(".")[0] in jobs:
+        return
+    record = read_record(stored / record_path(path))
+    if record["step"] not in _COSTLY:
+        for source in record["inputs"].values():
+            _restore(source["path"], stored, destination, jobs)
+        jobs[record["name"]] = _job(record)
+        return
+    chain = audit(stored / path)
+    if chain.problems:
+        raise InputError(f"{stored / path} fails its audit; see `deltaparse audit`")
+    for file in (path, *chain.jobs):
+        _copy(file, stored, destination)
+
+
+def _run(jobs: list[Job], root: Path) -> None:
+    for job in jobs:
+        job.run(root)
+
+
 def rebuild(stored: Path, destination: Path) -> list[str]:
     """Run the recorded cheap jobs again, and return the tables and figure data that came out differently."""
     if stored.resolve() == destination.resolve():
         raise InputError(f"{destination}: rebuild into another folder than the stored one")
-    finals, done = records(stored, "tables", "figures"), set[str]()
-
-    def make(path: str) -> None:
-        name = record_path(path)
-        record = read_record(stored / name)
-        if record["step"] in _COSTLY:
-            if sha256(stored / path) != record["outputs"][path]:
-                raise InputError(f"{stored / path}: the file was altered after it was written")
-            for file in (path, *audit(stored / path).jobs):
-                if not (destination / file).exists() or file in (path, name):
-                    _copy(file, stored, destination)
-        elif name not in done:
-            for source in record["inputs"].values():
-                if source["path"] not in done:
-                    make(source["path"])
-            _job(record).run(destination)
-        done.update((name, path))
-
-    progress = Progress("rebuilding", len(finals))
-    tables = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")]
+    finals = records(stored, "tables", "figures")
+    tables, jobs = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")], dict[str, Job]()
     for path in tables:
-        make(path)
-        progress.advance()
+        _restore(path, stored, destination, jobs)
+    # One process takes all the jobs of a dataset, or of a table and its figure, so that they share what they read.
+    stages: list[dict[str, list[Job]]] = [{}, {}, {}]
+    for job in jobs.values():
+        stage = {"fetch": 0, "select": 1, "decode": 1}.get(job.step, 2)
+        stages[stage].setdefault(job.name.split("/")[1], []).append(job)
+    progress = Progress("rebuilding", sum(map(len, stages[1:])))
+    _run([job for group in stages[0].values() for job in group], destination)
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, 4), multiprocessing.get_context("spawn")) as pool:
+        for groups in stages[1:]:
+            for _ in pool.map(_run, sorted(groups.values(), key=len, reverse=True), repeat(destination)):
+                progress.advance()
     return [path for path in tables if (stored / path).read_bytes() != (destination / path).read_bytes()]

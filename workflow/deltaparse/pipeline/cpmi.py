@@ -5,7 +5,7 @@ from typing import get_args
 
 from deltaparse.config.data import Dataset, Source
 from deltaparse.config.decoding import Constraints, Symmetrisation, System, Term
-from deltaparse.config.scorers import LstmPmi, Pmi, PosPmi
+from deltaparse.config.scorers import LstmPmi, Pmi, PosPmi, Random
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.files import resource_table
 from deltaparse.pipeline.entries import entry, present
@@ -70,6 +70,8 @@ def _languages(plan: Plan, scorer: str) -> list[Entry]:
     entries = []
     for language in plan.config.cpmi.languages:
         name = _language(plan, language)
+        if name not in plan.config.datasets:
+            plan.derived[name, "random"] = Random(subsample=plan.scorer(name, scorer).subsample)
         entries += [
             _reading(plan, name, each, sign, "sum", decoder, cite=name, language=language)
             for each, sign, decoder in (

@@ -52,9 +52,9 @@ class Plan:
         return [job for name, job in self.jobs.items() if name in names]
 
     def scorer(self, dataset: str, name: str) -> Scorer:
-        if name in self.config.all_scorers:
-            return self.config.scorer(name, self.datasets[dataset])
-        return self.derived.get((dataset, name)) or _CONTROLS[name]
+        if (dataset, name) in self.derived:
+            return self.derived[dataset, name]
+        return self.config.scorer(name, self.datasets[dataset]) if name in self.config.all_scorers else _CONTROLS[name]
 
     def models(self, dataset: str, scorer: Scorer) -> dict[str, Model]:
         return {role: self.config.model(getattr(scorer, role), self.datasets[dataset]) for role in scorer.roles}

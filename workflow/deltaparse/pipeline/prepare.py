@@ -7,6 +7,7 @@ from deltaparse.files import read_document, sha256, write_document, write_text
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.pipeline.job import Facts, Job
 from deltaparse.progress import log
+from deltaparse.store.loaded import load_sentences
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import check_scorable, subsample, within
@@ -84,7 +85,7 @@ def select(job: Job, root: Path) -> Facts:
 
 def scored_sentences(job: Job, root: Path, size: int | None) -> dict[int, Sentence]:
     """The dataset's sentences by number, or a scorer's subsample of them."""
-    sentences = list(read(root / job.inputs["sentences"]))
+    sentences = load_sentences(root / job.inputs["sentences"])
     return {number: sentences[number] for number in subsample(sentences, size, job.settings["sample_seed"])}
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 from deltaparse.evaluate.metrics import Tally, length, ratio
 from deltaparse.evaluate.statistics import bootstrap_interval, paired_test
 from deltaparse.report.entry import CONTROL, Entry
-from deltaparse.store.trees import Tree, read_trees
-from deltaparse.treebank.read import read
+from deltaparse.store.loaded import load_sentences, load_trees
+from deltaparse.store.trees import Tree
 from deltaparse.treebank.sentence import Sentence
 
 ACCURACY = [
@@ -24,8 +24,8 @@ ACCURACY = [
 class Results:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._read_sentences = lru_cache(None)(lambda path: list(read(root / path)))
-        self._read_trees = lru_cache(None)(lambda path: read_trees(root / path))
+        self._read_sentences = lru_cache(None)(lambda path: load_sentences(root / path))
+        self._read_trees = lru_cache(None)(lambda path: load_trees(root / path))
 
     def sentences(self, entry: Entry) -> list[Sentence]:
         return self._read_sentences(entry.files[0])
