@@ -11,6 +11,7 @@ from deltaparse.files import sha256
 from deltaparse.pipeline.archive import archive, rebuild
 from deltaparse.store.audit import audit
 from deltaparse.store.crate import export
+from deltaparse.store.reuse import reuse
 from helpers import REPOSITORY, make, record, run, tiny_values
 
 FIGURE = "figures/figure4.png"
@@ -90,6 +91,28 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
     assert not audit(tmp_path / "again/tables/table4.md").problems
     (stored / "tables/table4.tsv").write_text("other numbers")
     assert rebuild(stored, tmp_path / "again") == ["tables/table4.tsv"]
+
+
+def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finished, tmp_path):
+    archive(finished, stored := tmp_path / "stored")
+    scores = "scores/demo/delta-energy/seed0.parquet"
+    assert reuse(stored, root := tmp_path / "new") > 0
+    assert reuse(stored, root) == 0
+    make(tiny_values(model, shards=1), root, "table2")
+    facts = record(root, "shards/demo/delta-energy/seed0-1of1")["facts"]
+    assert facts["scored_now"] == 0
+    assert sha256(root / scores) == sha256(stored / scores)
+    origin = next(each for each in facts["runs"] if each["reused"] == scores)
+    assert origin["sha256"] == sha256(stored / scores)
+    assert record(stored, "shards/demo/delta-energy/seed0-1of2")["facts"]["runs"][0] in origin["runs"]
+
+    make(tiny_values(model, shards=1, scorers={"delta-energy": {"candidates": 3}}), root, "table2")
+    assert record(root, "shards/demo/delta-energy/seed0-1of1")["facts"]["scored_now"] == facts["sentences"]
+
+    (stored / scores).write_bytes((stored / "scores/demo/pmi/seed0.parquet").read_bytes())
+    with pytest.raises(InputError, match="fails its audit"):
+        reuse(stored, tmp_path / "refused")
+    assert not (tmp_path / "refused").exists()
 
 
 def test_ro_crate(copied, tmp_path):

@@ -47,5 +47,6 @@ class Setting:
         from deltaparse.models.device import describe
 
         resources = self.resources
-        hardware = describe(resources.device) + f", {processor()}" * (resources.device.type == "cpu")
+        hardware = describe(resources.device, resources.precision)
+        hardware += f", {processor()}" * (resources.device.type == "cpu")
         return f"{resources.target.name} and {resources.proposal.name} in {resources.precision}, on {hardware}"

@@ -14,7 +14,7 @@ from deltaparse.version import __version__
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     *(parsing.parse, results.evaluate, parsing.explore),
-    *(results.audit, results.archive, results.rebuild, results.crate),
+    *(results.audit, results.archive, results.rebuild, results.reuse, results.crate),
     *(workflow.init, workflow.cost, measure.bench, measure.fidelity),
 ):
     app.command()(command)

@@ -68,6 +68,16 @@ def rebuild(root: Root, destination: Annotated[Path, Argument(help="The folder t
     log.info("every table and figure in %s has the numbers of %s", destination, root)
 
 
+def reuse(
+    stored: Annotated[Path, Argument(help="An archive, or a results folder.")],
+    root: Annotated[Path, Argument(help="The results folder of the run to come.")],
+) -> None:
+    """Hand stored scores to a new run, which then scores only what they lack."""
+    from deltaparse.store.reuse import reuse as enter
+
+    log.info("%d score matrices of %s are new to %s", enter(stored, root), stored, root)
+
+
 def crate(root: Root, destination: Annotated[Path, Argument(help="A .zip file or a folder.")]) -> None:
     """Export a run as an RO-Crate."""
     from deltaparse.store.crate import export

@@ -11,6 +11,7 @@ import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
 from deltaparse.errors import ConfigError
+from deltaparse.models.kernels import has_onednn
 
 _held: list[BaseFileLock] = []
 
@@ -49,7 +50,10 @@ def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
     return tensor.to(device, non_blocking=device.type == "cuda")
 
 
-def describe(device: torch.device) -> str:
+def describe(device: torch.device, precision: str) -> str:
     if device.type == "cuda":
         return f"cuda ({torch.cuda.get_device_name(device)})"
-    return f"cpu ({torch.get_num_threads()} threads)" if device.type == "cpu" else device.type
+    if device.type != "cpu":
+        return device.type
+    widened = precision == "half" and not has_onednn(torch.bfloat16)
+    return f"cpu ({torch.get_num_threads()} threads{', float32 for want of bfloat16' * widened})"

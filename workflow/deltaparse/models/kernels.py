@@ -40,11 +40,17 @@ def _packed(weight: Tensor, bias: Tensor | None, dtype: torch.dtype, gelu: str |
     return apply
 
 
+def _has_bfloat16() -> bool:
+    """oneDNN also claims it on AVX-512 without the instructions, and there runs at a quarter of float32's rate."""
+    emulated = torch.cpu._is_avx512_supported() and not torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported()) and not emulated
+
+
 @cache
 def has_onednn(dtype: torch.dtype) -> bool:
     """Whether this build and processor run packed layers of this type, and get a small product right."""
     try:
-        if dtype == torch.bfloat16 and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        if dtype == torch.bfloat16 and not _has_bfloat16():
             return False
         weight = torch.arange(6.0).reshape(2, 3)
         return torch.equal(_packed(weight, None, dtype, None)(torch.eye(3)), weight.T)

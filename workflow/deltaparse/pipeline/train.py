@@ -35,7 +35,7 @@ def train(job: Job, root: Path) -> Facts:
         resources = Resources(
             models=models, precision=settings["precision"], device_name=job.locations["device"], exclusive=True
         )
-        device = describe(resources.device)
+        device = describe(resources.device, resources.precision)
         if settings["method"] == "pos-pmi":
             facts = probe.train(sentences, ProbeTraining(**options), seed, resources.proposal, weights)
         else:

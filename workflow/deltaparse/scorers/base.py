@@ -71,7 +71,7 @@ class Resources:
             return "cpu"
         from deltaparse.models.device import describe
 
-        return describe(self.device)
+        return describe(self.device, self.precision)
 
     @cached_property
     def target(self) -> "CausalEngine":
