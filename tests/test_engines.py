@@ -16,7 +16,7 @@ from deltaparse.models import device
 from deltaparse.models.align import Aligner
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
-from deltaparse.models.kernels import cast_layers
+from deltaparse.models.kernels import _has_bfloat16, cast_layers
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.models.trie import Trie
 from deltaparse.scorers.base import score
@@ -81,6 +81,14 @@ def test_half_precision_stays_near_and_leaves_the_head_alone(resources, texts, s
     found, expected = (score(texts[:1], settings, each)[0].matrices["score"] for each in (half, resources()))
     assert np.nanmean(np.abs(found - expected)) < 0.1 * np.nanmean(np.abs(expected))
     assert half.target.head.weight.dtype == half.proposal.model.get_output_embeddings().weight.dtype == torch.float32
+
+
+@pytest.mark.parametrize("native", [True, False])
+def test_bfloat16_is_not_used_where_it_is_emulated(monkeypatch, native):
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_supported", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    assert _has_bfloat16() == native
 
 
 @pytest.mark.parametrize("name", ["gpt2", "opt", "llama"])

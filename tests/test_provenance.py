@@ -95,8 +95,8 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
 
 def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finished, tmp_path):
     archive(finished, stored := tmp_path / "stored")
-    scores = "scores/demo/delta-energy/seed0.parquet"
-    assert reuse(stored, root := tmp_path / "new") > 0
+    scores, root = "scores/demo/delta-energy/seed0.parquet", tmp_path / "new"
+    assert reuse(stored, root) > 0
     assert reuse(stored, root) == 0
     make(tiny_values(model, shards=1), root, "table2")
     facts = record(root, "shards/demo/delta-energy/seed0-1of1")["facts"]
