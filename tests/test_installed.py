@@ -18,7 +18,12 @@ NOT_RUN = ("make ", "pip install", "java ", "deltaparse bench", "deltaparse fide
 class User:
     def __init__(self, home):
         self.home, self.folder = home, home / "my project"
-        self.env = {"PATH": f"{home / 'venv/bin'}{os.pathsep}{os.defpath}", "PYTHONPATH": ""}
+        # Nothing is compiled at installation, so bytecode must be kept, or each job would compile torch again.
+        self.env = {
+            "PATH": f"{home / 'venv/bin'}{os.pathsep}{os.defpath}",
+            "PYTHONPATH": "",
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
         run(sys.executable, "-m", "venv", home / "venv")
 
     def __call__(self, command, **options):
