@@ -33,6 +33,7 @@ cpmi:
   compare: [word2vec, bert-base, bert-large, distilbert, bart-base, roberta, mbert, gpt2,
             pos-bert-base, ib-bert-base, lstm, onlstm, onlstm-syd]
   multilingual: mbert-sample
+  max_words: 10
   # Without Japanese, whose 2.7 file the reference run did not have. Add it to run all twenty.
   languages: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian,
               Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
@@ -44,7 +45,7 @@ cpmi:
     bart-base: {method: pmi, proposal: facebook/bart-base}
     roberta: {context: 0}
     mbert: {context: 0}
-    mbert-sample: {method: pmi, proposal: multilingual, subsample: 6}
+    mbert-sample: {method: pmi, proposal: multilingual, subsample: 15}
     pos-bert-base: {training: {sentences: 2000}}
     ib-bert-base: {training: {sentences: 2000}}
     lstm: &small

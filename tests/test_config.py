@@ -6,6 +6,8 @@ from deltaparse.config.manual import reference, schema
 from deltaparse.config.workflow import Config, load, merge, read_values, validate
 from deltaparse.errors import ConfigError
 from deltaparse.pipeline.cost import gigaflops, lengths
+from deltaparse.pipeline.cpmi import plan_cpmi
+from deltaparse.pipeline.plan import Plan
 from deltaparse.pipeline.rules import Rules
 from helpers import REPOSITORY
 
@@ -21,6 +23,12 @@ def test_shipped_configs_plan_both_studies_and_fit_the_schema(path):
     }
     assert "total" in rules.cost("all")
     jsonschema.validate(yaml.safe_load(path.read_text()), yaml.safe_load(schema()))
+
+
+def test_a_length_limit_reaches_every_language():
+    plan = Plan(validate(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
+    jobs = plan.behind(plan_cpmi(plan)["cpmi-languages"])
+    assert [job.settings["max_words"] for job in jobs if job.step == "select"] == [7, 7]
 
 
 def test_the_stored_schema_is_current_and_strict():

@@ -131,12 +131,13 @@ def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished,
 
 
 def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_path):
-    held_out = {"source": str(DEMO), "subsample": 5, "lexicon": "held-out", "tables": False}
+    held_out = {"source": str(DEMO), "max_words": 9, "subsample": 5, "lexicon": "held-out", "tables": False}
     cpmi = {"languages": ["other"], "systems": ["forward-cmi", "delta-energy"], "scorers": {"mbert": {"context": 20}}}
     make(tiny_values(model, datasets={"other": held_out}, cpmi=cpmi), tmp_path, "cpmi-languages")
     assert {"forward-cmi", "delta-energy", "mbert"} <= set(
         table(tmp_path, "cpmi-languages").query("sentences == 5")["system"]
     )
+    assert "Limited to sentences of up to 9 words" in (tmp_path / "tables/cpmi-languages.md").read_text()
     evaluated = list(read(tmp_path / "sentences/other.conllu"))
     rest = [s for s in read(DEMO) if s.forms not in {each.forms for each in evaluated}]
     entries = {(s.text.words[at], s.text.tags[at]) for s in rest for at in s.text.scored}

@@ -280,6 +280,14 @@ $defs:
         description: The release of the PUD treebanks.
         title: Release
         type: string
+      max_words:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Keep PUD sentences of 2 to this many words that are not punctuation. CPMI's cost is cubic in their length.
+        title: Max Words
       subsample:
         anyOf:
         - exclusiveMinimum: 0

@@ -63,6 +63,8 @@ class Cpmi(Section):
     """PUD languages by name, such as Finnish, or keys of `datasets`."""
     release: Quoted = "2.7"
     """The release of the PUD treebanks."""
+    max_words: PositiveInt | None = None
+    """Keep PUD sentences of 2 to this many words that are not punctuation. CPMI's cost is cubic in their length."""
     subsample: PositiveInt | None = None
     """Evaluate this many sentences of each PUD treebank; the others give its lexicon."""
     multilingual: str | None = None

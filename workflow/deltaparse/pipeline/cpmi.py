@@ -62,7 +62,7 @@ def _language(plan: Plan, language: str) -> str:
         raise ConfigError(f"config: cpmi.languages: {unknown('language', language, [*known, *plan.config.datasets])}")
     source, name = Source(ud=f"{language}-PUD", release=cpmi.release), f"pud-{language.lower()}"
     lexicon = {"subsample": cpmi.subsample, "lexicon": "held-out"} if cpmi.subsample else {}
-    plan.datasets.setdefault(name, Dataset.model_validate({"source": source, **lexicon}))
+    plan.datasets.setdefault(name, Dataset.model_validate({"source": source, "max_words": cpmi.max_words, **lexicon}))
     return name
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from deltaparse.evaluate.metrics import length
 from deltaparse.report.cells import caveats
-from deltaparse.report.cpmi_tables import by_language, series
+from deltaparse.report.cpmi_tables import by_language, length_limits, series
 from deltaparse.report.entry import Entry
 from deltaparse.report.figures import FEWEST_EDGES
 from deltaparse.report.plot import BLUE, GREY, Plot, annotated_grid, nothing, panels
@@ -111,4 +111,4 @@ def languages(results: Results, entries: Sequence[Entry]) -> Plot:
     axes.set(ylabel="UUAS, with 95% interval", ylim=(0, None))
     axes.grid(axis="y")
     figure.legend(loc="outside right center")
-    return Plot(figure, data, caveats(results, entries))
+    return Plot(figure, data, [*length_limits(entries), *caveats(results, entries)])

@@ -59,6 +59,11 @@ def by_language(results: Results, entries: Sequence[Entry]) -> pd.DataFrame:
     return results.accuracy(entries, ("language", *READING), controls=False)
 
 
+def length_limits(entries: Sequence[Entry]) -> list[str]:
+    limits = " or ".join(map(str, sorted({entry.max_words for entry in entries if entry.max_words})))
+    return [f"Limited to sentences of up to {limits} words, which are easier than the study's."] * bool(limits)
+
+
 def languages(results: Results, entries: Sequence[Entry]) -> Table:
     data = by_language(results, entries)
 
@@ -75,6 +80,7 @@ def languages(results: Results, entries: Sequence[Entry]) -> Table:
         METHOD,
         _CONTROL,
         "n counts sentences, and each control is on the same ones. The TSV file has paired tests.",
+        *length_limits(entries),
     ]
     return Table("CPMI trees by language", data, rows, [*notes, *caveats(results, entries), *citation(entries, STUDY)])
 
