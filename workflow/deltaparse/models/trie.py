@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AttentionInterface
 
 from deltaparse.models.align import Ids
 from deltaparse.models.device import send
 
-Indices = NDArray[np.int64]
 BLOCK = 32
 _NAME = "deltaparse_trie"
 

@@ -11,7 +11,7 @@ from deltaparse.errors import InputError
 from deltaparse.files import project_file
 from deltaparse.pipeline.job import Job
 from deltaparse.progress import Progress
-from deltaparse.store.audit import ALIASES, audit
+from deltaparse.store.audit import ALIASES, verified
 from deltaparse.store.provenance import Record, read_record, record_path, records
 
 _COSTLY = ("gather", "grammar", "train", "model")
@@ -26,9 +26,7 @@ def archive(root: Path, destination: Path) -> None:
     """Copy the tables and figures with their records, score matrices and grammars. No treebank text goes with them."""
     paths: set[str] = set()
     for final in records(root, "tables", "figures"):
-        chain = audit(root / next(iter(final["outputs"])))
-        if chain.problems:
-            raise InputError(f"{root / chain.target} fails its audit, so nothing was copied")
+        chain = verified(root / next(iter(final["outputs"])), "copied")
         paths |= chain.jobs.keys()
         for job in chain.jobs.values():
             if job["step"] in (*_COSTLY, "table", "figure"):
@@ -63,10 +61,7 @@ def _restore(path: str, stored: Path, destination: Path, jobs: dict[str, Job]) -
             _restore(source["path"], stored, destination, jobs)
         jobs[record["name"]] = _job(record)
         return
-    chain = audit(stored / path)
-    if chain.problems:
-        raise InputError(f"{stored / path} fails its audit; see `deltaparse audit`")
-    for file in (path, *chain.jobs):
+    for file in (path, *verified(stored / path, "rebuilt").jobs):
         _copy(file, stored, destination)
 
 

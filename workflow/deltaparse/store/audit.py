@@ -93,3 +93,11 @@ def audit(file: Path) -> Audit:
                 found.problems[found.target] = f"the file was altered: it should be a copy of {original}"
             return found
     raise InputError(f"{file}: no folder above it has {FOLDER}/, so it is not part of a results folder")
+
+
+def verified(file: Path, use: str) -> Audit:
+    """The file's audit, which must pass first. `use` is the participle for what a failure prevents."""
+    chain = audit(file)
+    if chain.problems:
+        raise InputError(f"{file} fails its audit, so nothing was {use}; see `deltaparse audit`")
+    return chain

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from deltaparse.errors import InputError
 from deltaparse.files import sha256
 from deltaparse.progress import log
-from deltaparse.store.audit import audit
+from deltaparse.store.audit import verified
 from deltaparse.store.journal import Journal
 from deltaparse.store.provenance import records
 from deltaparse.store.scores import read_scores
@@ -14,10 +13,7 @@ from deltaparse.store.scores import read_scores
 def reuse(stored: Path, root: Path) -> int:
     """Enter the scores into the journals of `root` with the runs that computed them, and count the new matrices."""
     paths = [f"{record['name']}.parquet" for record in records(stored, "scores")]
-    chains = {path: audit(stored / path) for path in paths}
-    for path, chain in chains.items():
-        if chain.problems:
-            raise InputError(f"{stored / path} fails its audit, so nothing was reused; see `deltaparse audit`")
+    chains = {path: verified(stored / path, "reused") for path in paths}
     added = 0
     for path, chain in chains.items():
         shards = [job for job in chain.jobs.values() if job["step"] == "score"]
