@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slurm test-install lint rebuild schema
+.PHONY: demo test test-slurm test-install lint gpu-check rebuild schema
 
 demo: $(READY)
 	$(BIN)/snakemake --cores 2 --quiet rules --configfile config/demo.yaml
@@ -25,6 +25,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+gpu-check: $(READY)
+	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check
 
 rebuild: $(READY)
 	$(BIN)/deltaparse rebuild results/reference results/rebuilt

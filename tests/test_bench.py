@@ -1,31 +1,73 @@
 """That the measurements run and count rightly. No test depends on how long anything takes."""
 
+import numpy as np
 import pytest
 import torch
 
-from deltaparse.bench import fidelity
+from deltaparse.bench import fidelity, gpu
 from deltaparse.bench.meters import operations
 from deltaparse.bench.setting import Setting
-from deltaparse.bench.speed import benchmark
+from deltaparse.bench.speed import BASELINE, benchmark
+from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.errors import ModelError
 from deltaparse.models import random
+from helpers import run
 from tiny import DEMO, TRAIN
+
+SHAPES = ("random:gpt2-large", "random:bert-large")
+
+
+@pytest.fixture
+def small_shapes(monkeypatch):
+    common = {"num_hidden_layers": 1, "num_attention_heads": 2, "vocab_size": 400, "initializer_range": 0.3}
+    monkeypatch.setitem(random._SHAPES, "gpt2-large", ("gpt2", {"hidden_size": 16, **common}))
+    monkeypatch.setitem(random._SHAPES, "bert-large", ("bert", {"hidden_size": 12, "intermediate_size": 12, **common}))
 
 
 @pytest.mark.parametrize(
     "device", ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 )
-def test_the_benchmark_runs_on_random_models_with_no_download(monkeypatch, device):
-    monkeypatch.setitem(
-        random._SHAPES, "gpt2-large", ("gpt2", {"n_embd": 16, "n_layer": 1, "n_head": 2, "vocab_size": 400})
-    )
-    monkeypatch.setitem(
-        random._SHAPES, "bert-large", ("bert", {"hidden_size": 12, "num_hidden_layers": 1, "vocab_size": 400})
-    )
-    table = benchmark(Setting.of("random:gpt2-large", "random:bert-large", DEMO, TRAIN, device, "float32"), 3, 2)
+def test_the_benchmark_runs_on_random_models_with_no_download(small_shapes, device):
+    table = benchmark(Setting.of(*SHAPES, DEMO, TRAIN, device, "float32"), 3, 2)
     rows = table.data.set_index("work")
-    assert rows.loc["baseline: plain mh", "times_cheaper"] == 1
-    assert rows.loc["mh", "tokens"] < rows.loc["baseline: plain mh", "tokens"]
-    assert "scaled to the paper's 1792 steps" in table.to_markdown()
+    # The samplers run the same chains, so the ratio of their costs a pair is the ratio of their times.
+    assert rows.loc["mh", "times_cheaper"] == pytest.approx(rows.loc[BASELINE, "seconds"] / rows.loc["mh", "seconds"])
+    pairs = int(table.notes[0].partition("with ")[2].split()[0])
+    assert rows.loc["pmi", "seconds_each"] == pytest.approx(rows.loc["pmi", "seconds"] / pairs)
+    chains = int(table.notes[2].partition("the same ")[2].split()[0])
+    assert rows.loc["mh", "seconds_each"] == pytest.approx(rows.loc["mh", "seconds"] * 1792 / 2 / chains)
+    assert rows.loc["mh", "tokens"] < rows.loc[BASELINE, "tokens"]
+    assert rows.loc["mh, host alone", "tokens"] > rows.loc["mh", "tokens"]
+
+
+@pytest.mark.parametrize("fault", [1, 1.1, np.nan])
+def test_the_gpu_check_writes_its_figures_and_fails_on_a_wrong_score(small_shapes, monkeypatch, tmp_path, fault):
+    """A second name for the CPU stands for the GPU."""
+    honest = gpu.score
+
+    def score(texts, settings, resources):
+        results = honest(texts, settings, resources)
+        for each in results if settings.method == "forward-cmi" and resources.device_name != "cpu" else ():
+            each.matrices["score"] *= fault
+        return results
+
+    monkeypatch.setattr(gpu, "score", score)
+    monkeypatch.setattr(gpu, "benchmark", lambda setting, **_: benchmark(setting, 1, 2))
+    if fault == 1:
+        gpu.check(*SHAPES, DEMO, TRAIN, "cpu:0", tmp_path / "report.md")
+    else:
+        with pytest.raises(ModelError, match=r"^forward-cmi gave other scores"):
+            gpu.check(*SHAPES, DEMO, TRAIN, "cpu:0", tmp_path / "report.md")
+    report = (tmp_path / "report.md").read_text()
+    assert ("FAILED" in report) == (fault != 1)
+    assert all(name in report for name in (*gpu.SCORERS, BASELINE))
+
+
+@pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")
+def test_the_gpu_check_fails_without_a_gpu(tmp_path):
+    done = run("deltaparse", "gpu-check", cwd=tmp_path, check=False)
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert "there is no GPU" in done.stderr
 
 
 def test_operations_are_counted_from_the_layers(resources):
@@ -36,9 +78,14 @@ def test_operations_are_counted_from_the_layers(resources):
 
 def test_fidelity(model, monkeypatch):
     monkeypatch.setattr(fidelity, "SMALL_CLASS", 4)
-    data = fidelity.compare(
-        Setting.of(str(model("gpt2")), str(model("bert")), DEMO, TRAIN, "cpu", "float32"), 4, 2
-    ).data
-    sampled = data.query("estimator == 'mh' and quantity == 'cmi'")
-    assert sampled["estimate"].tolist() == pytest.approx(sampled["exact"].tolist(), abs=0.15)
+    monkeypatch.setattr(fidelity, "PAPER", DeltaEnergy(estimator="mh", thinning=2, burn_in=20))
+    setting = Setting.of(str(model("gpt2")), str(model("bert")), DEMO, TRAIN, "cpu", "float32")
+    data = fidelity.compare(setting, 4, 2, 5).data
+    for estimator, tolerance in (("mh", 0.15), ("joint", 1e-4)):
+        small = data.query(f"against == 'exact' and estimator == '{estimator}' and quantity == 'cmi'")
+        assert small["estimate"].tolist() == pytest.approx(small["exact"].tolist(), abs=tolerance)
+        assert len(small) == 4
+    twice = data.query("estimator == 'mh, seed 1'")
+    assert (twice["estimate"] != twice["exact"]).any()
+    assert twice["exact"].tolist() == data.query("estimator == 'joint' and against == 'mh, seed 0'")["exact"].tolist()
     assert len(data.query("part == 'accuracy'")) == 5

@@ -1,4 +1,4 @@
-"""Both estimators against enumeration, on a model with five words."""
+"""The estimators against enumeration, on a model with five words."""
 
 from itertools import product
 
@@ -9,9 +9,11 @@ from scipy.stats import entropy
 
 from deltaparse.bench.plain import PlainSampler
 from deltaparse.config.scorers import DeltaEnergy
-from deltaparse.scorers import metropolis, sweep
+from deltaparse.scorers import joint, metropolis, sweep
 from deltaparse.scorers.base import score
-from deltaparse.scorers.candidates import gumbel_top_k
+from deltaparse.scorers.candidates import WordClass, gumbel_top_k
+from deltaparse.scorers.fillings import Fillings, Gaps
+from deltaparse.treebank.plain import tokenise
 from deltaparse.treebank.text import Text
 from tiny import TOY, plain_log_prob
 
@@ -48,10 +50,10 @@ def converges(held, pos):
     found = [[scores.matrices[name][pair] for name in ("score", "cmi")] for pair in TEXT.pairs()]
     expected = np.array([exact(held, *pair, pos) for pair in TEXT.pairs()])
     assert expected.max() > 0.3, "the toy must have dependence to find"
-    chain, settings = metropolis.Chain.of(TEXT, 0, 2, DeltaEnergy(pos=pos), held), DeltaEnergy(**CHAIN)
-    metropolis.sample([chain], settings, metropolis.Oracle(held))
+    settings = DeltaEnergy(pos=pos, **CHAIN)
+    (samples,) = metropolis.Sampler([(TEXT, 0, 2)], settings, held).sample([held.rng(TEXT, 0, 2)])
     error = softmax(log_probs(held, 0, 2, pos))
-    np.subtract.at(error, tuple(np.transpose(chain.samples)), 1 / settings.samples)
+    np.subtract.at(error, tuple(samples.T), 1 / settings.samples)
     return np.allclose(found, expected, rtol=0.12, atol=0.025) and np.abs(error).sum() / 2 < 0.06
 
 
@@ -62,7 +64,7 @@ def test_mh_converges_to_the_exact_values(toy, pos):
 
 @pytest.mark.parametrize(
     "wrong",
-    [lambda *_: 1.0, lambda weights, picked, current: min(1, np.exp(weights[picked] - current))],
+    [lambda *_: 1.0, lambda weights, picked, current: np.exp(weights[range(len(picked)), picked] - current)],
     ids=["always", "single-try"],
 )
 def test_a_wrong_acceptance_ratio_does_not(toy, monkeypatch, wrong):
@@ -70,7 +72,7 @@ def test_a_wrong_acceptance_ratio_does_not(toy, monkeypatch, wrong):
     assert not converges(toy, pos=False)
 
 
-@pytest.mark.parametrize("options", [CHAIN, {}], ids=["mh", "sweep"])
+@pytest.mark.parametrize("options", [CHAIN, {}, {"estimator": "joint"}], ids=["mh", "sweep", "joint"])
 def test_independent_words_score_about_zero(toy, options):
     body = toy.target.model.base_model
     body.register_forward_hook(lambda _, __, output: (output[0] * 0 + 0.3,))
@@ -102,15 +104,79 @@ def test_sweeps_table_is_its_formula_with_words_of_several_pieces(resources, tex
     assert table == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("pos", [True, False])
+def test_joint_is_exact_on_small_classes_where_sweep_is_not(toy, pos):
+    def estimates(estimator):
+        (scores,) = score([TEXT], DeltaEnergy(estimator=estimator, pos=pos), toy)
+        return np.array([[scores.matrices[name][pair] for name in ("score", "cmi")] for pair in TEXT.pairs()])
+
+    expected = np.array([exact(toy, *pair, pos) for pair in TEXT.pairs()])
+    assert estimates("joint") == pytest.approx(expected, abs=2e-5)
+    assert estimates("sweep") != pytest.approx(expected, abs=1e-3)
+
+
+def test_joint_scores_the_heaviest_cells_of_a_large_table_in_full(resources, texts):
+    held, text = resources(), texts[0].crop(0, 3)
+    settings = DeltaEnergy(estimator="joint", pos=False, candidates=40, cells=30)
+    draws = sweep.draw_candidates([text], settings, held)
+    swept, mended = next(sweep.tables([text], draws, None, held)), next(joint.tables([text], draws, settings, held))
+    mass = softmax(sweep.weighted(swept, draws))
+    mass += np.outer(mass.sum(1), mass.sum(0))
+    plain = held.target.load()
+    for row, column in np.argwhere(mass >= np.sort(mass.ravel())[-30]):
+        (pieces,) = held.target.encode([text.substitute({0: draws[0, 0].words[row], 1: draws[0, 1].words[column]})])
+        assert mended[-1][row, column] == pytest.approx(plain_log_prob(plain, pieces.ids), abs=1e-3)
+
+
+def test_joint_carries_an_error_of_rows_and_columns_over_to_the_cells_that_it_leaves():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(60, 60))
+    swept = truth + 7 + rng.normal(size=(60, 1)) + rng.normal(size=60)
+    cells = np.nonzero(rng.random(truth.shape) < 0.6)
+    assert joint.corrected(swept, cells, truth[cells]) == pytest.approx(truth, abs=0.2)
+
+
+@pytest.mark.parametrize("name", ["gpt2", "llama", "mistral"])
+@pytest.mark.parametrize("line", ["The dog barked.", "I don't (really) know John's e-mail!", "我们喜欢猫。 A + b"])
+def test_pieces_put_together_from_arrays_are_those_of_the_running_text(resources, name, line):
+    engine, text = resources(name).target, tokenise(line)
+    words = ["cat", "The", "n't", "'s", "+", ".", "猫", "7", "qzxqzxqzxqzxqzx", "\u200b"]
+    members = WordClass(np.arange(len(words)), words)
+    pairs = [Gaps(text, pair, (members, members)) for pair in text.pairs()]
+    wanted = list(product(range(len(pairs)), range(len(words)), range(len(words))))
+    rows = Fillings(pairs, engine).rows(*np.transpose(wanted))
+    expected = engine.encode([pairs[pair].filled(a, b) for pair, a, b in wanted])
+    assert [tuple(row[row >= 0]) for row in rows] == [pieces.ids for pieces in expected]
+
+
+def test_the_sampler_tokenises_words_and_not_sentences(resources, texts, monkeypatch):
+    held, tokenised = resources(), []
+    settings, ids = DeltaEnergy(estimator="mh", samples=60, thinning=1, burn_in=0), held.target.aligner.ids
+    monkeypatch.setattr(held.target.aligner, "ids", lambda texts: tokenised.extend(texts) or ids(texts))
+    sampler = metropolis.Sampler([(texts[1], 1, 3)], settings, held)
+    sampler.sample([np.random.default_rng(0)])
+    assert len(tokenised) <= 3 + sum(len(members.words) for members in sampler.gaps[0].classes)
+    assert max(map(len, tokenised)) <= 3
+
+
 def test_the_fast_sampler_walks_the_plain_samplers_chain(resources, texts):
     held, settings = resources(), DeltaEnergy(estimator="mh", samples=15, thinning=1, burn_in=0, tries=4)
-    fast, plain = ([metropolis.Chain.of(texts[1], i, 3, settings, held) for i in (0, 1, 2)] for _ in range(2))
-    metropolis.sample(fast, settings, metropolis.Oracle(held))
-    metropolis.sample(plain, settings.model_copy(update={"samples": 0}), metropolis.Oracle(held))
-    for chain in plain:
-        PlainSampler(held).run(chain, 15, settings)
-    assert [chain.state for chain in fast] == [chain.state for chain in plain]
-    assert len({state for chain in fast for state in chain.samples}) > 3
+    pairs = [(texts[1], i, 3) for i in (0, 1, 2)]
+    samples = metropolis.Sampler(pairs, settings, held).sample([held.rng(*pair) for pair in pairs])
+    assert samples[:, -1].tolist() == PlainSampler(settings, held).last_states(pairs).tolist()
+    assert len(np.unique(samples.reshape(-1, 2), axis=0)) > 3
+
+
+def test_the_baseline_batches_a_sentences_pairs_and_scores_no_sentence_twice(toy):
+    plain = PlainSampler(DeltaEnergy(estimator="mh", samples=9, thinning=1, burn_in=0), toy)
+    batches, proposals = [], []
+    for model, calls in ((plain.target, batches), (plain.proposal, proposals)):
+        model.register_forward_pre_hook(
+            lambda _, __, inputs, calls=calls: calls.append(len(inputs["input_ids"])), with_kwargs=True
+        )
+    plain.last_states([(TEXT, i, j) for i, j in TEXT.pairs()])
+    assert set(proposals) == {3}
+    assert 3 < sum(batches) <= 3 * 4 + 3 * 3 + 4 * 3
 
 
 def test_gumbel_weights_make_sums_unbiased():

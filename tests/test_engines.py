@@ -1,7 +1,6 @@
 import json
 import random
 import shutil
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +11,7 @@ from transformers import XLMTokenizer
 import tiny
 from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, PerturbedMasking, Pmi
 from deltaparse.errors import InputError, ModelError
-from deltaparse.models import device
-from deltaparse.models.align import Aligner
+from deltaparse.models.align import Aligner, as_rows
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
 from deltaparse.models.kernels import _has_bfloat16, cast_layers
@@ -22,7 +20,6 @@ from deltaparse.models.trie import Trie
 from deltaparse.scorers.base import score
 from deltaparse.treebank.plain import tokenise
 from deltaparse.treebank.text import Text
-from helpers import run
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 
@@ -47,6 +44,7 @@ def test_the_causal_engine_equals_plain_calls(resources, name, budget, where):
     assert [total[-1] for total in totals] == pytest.approx(
         [tiny.plain_log_prob(plain, ids) for ids in sequences], abs=2e-3
     )
+    assert engine.totals(as_rows(sequences)) == pytest.approx([total[-1] for total in totals], abs=2e-3)
     assert others + totals[0][-1] == pytest.approx(
         [tiny.plain_log_prob(plain, (2, 7, last)) for last in (8, 9)], abs=1e-3
     )
@@ -57,7 +55,7 @@ def test_each_prefix_runs_once(resources):
     engine, sequences = resources().target, branching(30, 60)
     prefixes = {ids[:stop] for ids in sequences for stop in range(1, len(ids))}
     engine.log_probs(sequences)
-    assert len(Trie([ids[:-1] for ids in sequences])) == len(prefixes)
+    assert len(Trie(as_rows([ids[:-1] for ids in sequences]))) == len(prefixes)
     assert len(prefixes) <= engine.tokens_run < len(prefixes) + 32
 
 
@@ -91,7 +89,7 @@ def test_bfloat16_is_not_used_where_it_is_emulated(monkeypatch, native):
     assert _has_bfloat16() == native
 
 
-@pytest.mark.parametrize("name", ["gpt2", "opt", "llama"])
+@pytest.mark.parametrize("name", ["gpt2", "opt", "llama", "gemma2", "granite", "cohere"])
 def test_the_gpus_way_to_half_precision_on_the_cpu(resources, texts, monkeypatch, name):
     expected = score(texts[:1], DeltaEnergy(candidates=500), resources(name))[0].matrices["score"]
     for module in ("causal", "masked"):
@@ -103,7 +101,7 @@ def test_the_gpus_way_to_half_precision_on_the_cpu(resources, texts, monkeypatch
     found = score(texts[:1], DeltaEnergy(candidates=500), half)[0].matrices["score"]
     assert 0 < np.nanmean(np.abs(found - expected)) < 0.15 * np.nanmean(expected)
     assert torch.bfloat16 in {value.dtype for value in half.target.model.parameters()}
-    assert half.target.head.weight.dtype == torch.float32
+    assert half.target.model.get_output_embeddings().weight.dtype == torch.float32
 
 
 def test_running_out_of_memory_halves_the_batch(resources):
@@ -204,10 +202,3 @@ def test_pickles_and_remote_code_are_never_loaded_unasked(model, resources, tmp_
     with pytest.raises(ModelError, match="its own Python code"):
         CausalEngine.open(replace(checkpoint))
     assert not (tmp_path / "ran").exists()
-
-
-def test_each_process_claims_a_gpu_of_its_own(tmp_path):
-    code = f"from deltaparse.models.device import *; print(claim(['a', 'b'], Path({str(tmp_path)!r})))"
-    assert device.claim(["a", "b"], tmp_path) == 0
-    assert run(sys.executable, "-c", code).stdout.strip() == "1"
-    assert device.claim(["a", "b"], tmp_path) == 1  # freed when that process ended

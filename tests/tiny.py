@@ -27,6 +27,8 @@ CAUSAL = {
     "llama": DECODER,
     "mistral": DECODER | {"sliding_window": 5},
     "gemma2": DECODER | {"final_logit_softcapping": 2.0},
+    "granite": DECODER | {"logits_scaling": 2.0},
+    "cohere": DECODER | {"logit_scale": 0.5},
     "bloom": {"hidden_size": 32, "n_layer": 2, "n_head": 4, **SPREAD},
 }
 MASKED = {

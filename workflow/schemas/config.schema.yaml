@@ -524,17 +524,26 @@ $defs:
         type: boolean
       estimator:
         default: sweep
-        description: The paper's sampler, or single substitutions.
+        description: The paper's sampler, single substitutions, or those with the likeliest pairs of words scored in full.
         enum:
         - mh
         - sweep
+        - joint
         title: Estimator
         type: string
       candidates:
-        default: 24
-        description: '`sweep`: substitutes a position.'
-        minimum: 2
+        anyOf:
+        - minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: Substitutes a position. Left null, it is 24 for `sweep` and 96 for `joint`.
         title: Candidates
+      cells:
+        default: 144
+        description: '`joint`: how many pairs of substitutes are scored in full. Up to 1,024 pairs, all are.'
+        exclusiveMinimum: 0
+        title: Cells
         type: integer
       samples:
         default: 128

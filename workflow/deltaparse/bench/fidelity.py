@@ -1,4 +1,4 @@
-"""How near `sweep` and `mh` come to delta-energy computed exactly, on real sentences and models."""
+"""How near the estimators of delta-energy come to the exact value and to one another, on real sentences and models."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,25 +10,29 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
+from deltaparse.bench.meters import operations
 from deltaparse.bench.setting import Setting
 from deltaparse.config.base import FUNCTION_TAGS
 from deltaparse.config.decoding import Constraints, System, Term
 from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.decode.system import decode
+from deltaparse.errors import InputError
 from deltaparse.evaluate.statistics import bootstrap_interval
 from deltaparse.progress import log
+from deltaparse.report.cells import number
 from deltaparse.report.render import Table
-from deltaparse.scorers import metropolis, sweep
+from deltaparse.scorers import joint, metropolis, sweep
 from deltaparse.scorers.base import Matrix, Resources, batches, score
 from deltaparse.scorers.candidates import word_class
-from deltaparse.scorers.joint import dependence
+from deltaparse.scorers.dependence import dependence
+from deltaparse.scorers.metropolis import Pair
 from deltaparse.treebank.lexicon import Lexicon
+from deltaparse.treebank.select import within
 from deltaparse.treebank.sentence import Sentence
-from deltaparse.treebank.text import Text
 
-Pair = tuple[Text, int, int]
 SMALL_CLASS = 10
-OPEN_CANDIDATES = 12
+PAPER = DeltaEnergy(estimator="mh")
+_FAST = (DeltaEnergy(estimator="joint"), DeltaEnergy(estimator="sweep"))
 _CLOSED = (*FUNCTION_TAGS, "PRON")
 _OPEN = ("ADJ", "ADV", "NOUN", "PROPN", "VERB")
 
@@ -41,51 +45,56 @@ def exact_table(pair: Pair, firsts: Sequence[str], seconds: Sequence[str], resou
     return np.array([total[-1] for total in totals]).reshape(len(firsts), len(seconds))
 
 
-def _swept(pair: Pair, count: int, resources: Resources) -> tuple[list[list[str]], Matrix, Matrix]:
-    """The candidates of one pair, their log weights, and sweep's table for them."""
+def _of_one_pair(pair: Pair, settings: DeltaEnergy, resources: Resources) -> tuple[float, float]:
+    """Delta-energy and CMI by a fast estimator, without the cost of the sentence's other pairs."""
     text, i, j = pair
-    alone = Text(text.words, text.spaces, tuple(at not in (i, j) for at in range(len(text))), text.tags)
-    draws = sweep.draw_candidates([text], DeltaEnergy(candidates=count), resources)
-    first, second = draws[0, i], draws[0, j]
-    ((*_, table),) = sweep.tables([alone], {(0, i): first, (0, j): second}, None, resources)
-    return [first.words, second.words], first.log_weights[:, None] + second.log_weights, table
+    alone = replace(text, punctuation=tuple(at not in (i, j) for at in range(len(text))))
+    everywhere = sweep.draw_candidates([text], settings, resources)
+    draws = {(0, word): everywhere[0, word] for word in (i, j)}
+    if settings.estimator == "joint":
+        (table,) = joint.tables([alone], draws, settings, resources)
+    else:
+        (table,) = sweep.tables([alone], draws, None, resources)
+    found = dependence(sweep.weighted(table, draws))
+    return found.delta_energy, found.cmi
 
 
 def _small_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[str, Any]]:
     commonest = {tag: dict(Counter(words).most_common(SMALL_CLASS)) for tag, words in resources.lexicon.counts.items()}
     resources = replace(resources, words_by_tag=Lexicon(commonest))
     log.info("sampling %d pairs of small classes with the paper's chain", len(pairs))
-    sampled = metropolis.estimate_pairs(pairs, DeltaEnergy(estimator="mh"), resources)
-    for pair, (delta_energy, cmi) in zip(pairs, sampled, strict=True):
+    for pair, sampled in zip(pairs, metropolis.estimate_pairs(pairs, PAPER, resources), strict=True):
         firsts, seconds = (word_class(resources, pair[0], at, pos=True).words for at in pair[1:])
         exact = dependence(exact_table(pair, firsts, seconds, resources))
-        estimates = {"mh": (delta_energy, cmi)}
-        for name, count in (("sweep, 24 candidates", 24), ("sweep, whole classes", max(len(firsts), len(seconds)))):
-            _, weights, table = _swept(pair, count, resources)
-            found = dependence(table + weights)
-            estimates[name] = found.delta_energy, found.cmi
-        for name, values in estimates.items():
-            for quantity, value, truth in zip(
-                ("delta-energy", "cmi"), values, (exact.delta_energy, exact.cmi), strict=True
-            ):
-                yield {
-                    "part": "small classes",
-                    "estimator": name,
-                    "quantity": quantity,
-                    "estimate": value,
-                    "exact": truth,
-                }
+        estimates = {"mh": sampled} | {each.estimator: _of_one_pair(pair, each, resources) for each in _FAST}
+        for name, (delta_energy, cmi) in estimates.items():
+            row = {"part": "small classes", "estimator": name, "against": "exact"}
+            yield row | {"quantity": "delta-energy", "estimate": delta_energy, "exact": exact.delta_energy}
+            yield row | {"quantity": "cmi", "estimate": cmi, "exact": exact.cmi}
+
+
+def _operations(resources: Resources) -> float:
+    return sum(operations(resources.target)) + sum(operations(resources.proposal))
 
 
 def _open_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[str, Any]]:
-    log.info("enumerating the candidates of %d pairs of open classes", len(pairs))
-    for pair in pairs:
-        (firsts, seconds), weights, table = _swept(pair, OPEN_CANDIDATES, resources)
-        value, truth = (
-            dependence(each + weights).delta_energy for each in (table, exact_table(pair, firsts, seconds, resources))
-        )
-        name = f"sweep, {OPEN_CANDIDATES} candidates"
-        yield {"part": "open classes", "estimator": name, "quantity": "delta-energy", "estimate": value, "exact": truth}
+    """No exact value can be had, so the measure is `mh`, and the bar is its agreement with itself."""
+    log.info("sampling %d pairs of open classes with the paper's chain, twice", len(pairs))
+    sampler, before = metropolis.Sampler(pairs, PAPER, resources), _operations(resources)
+    estimates = {"mh, seed 0": [value for value, _ in sampler.estimates(resources)]}
+    costs = dict.fromkeys(("mh, seed 0", "mh, seed 1"), (_operations(resources) - before) / len(pairs))
+    estimates["mh, seed 1"] = [value for value, _ in sampler.estimates(replace(resources, seed=1))]
+    for settings in _FAST:
+        values, spent = [], 0.0
+        for text, i, j in pairs:
+            before = _operations(resources)
+            values.append(float(score([text], settings, resources)[0].matrices["score"][i, j]))
+            spent += (_operations(resources) - before) / len(text.pairs())
+        estimates[settings.estimator], costs[settings.estimator] = values, spent / len(pairs)
+    for name, against in (("mh, seed 1", "mh, seed 0"), *product(("joint", "sweep"), ("mh, seed 0", "mh, seed 1"))):
+        row = {"part": "open classes", "estimator": name, "against": against, "quantity": "delta-energy"}
+        for value, other in zip(estimates[name], estimates[against], strict=True):
+            yield row | {"estimate": value, "exact": other, "gigaflops": costs[name] / 1e9}
 
 
 def _accuracy(sentences: Sequence[Sentence], count: int, resources: Resources) -> dict[str, Any]:
@@ -102,30 +111,45 @@ def _accuracy(sentences: Sequence[Sentence], count: int, resources: Resources) -
     return row | {"estimate": correct.sum() / max(total.sum(), 1), "ci_low": low, "ci_high": high}
 
 
-def compare(setting: Setting, pairs: int, sentences: int) -> Table:
-    resources = setting.resources
-    every = [(each.text.in_ascii_punctuation(), i, j) for each in setting.sentences for i, j in each.text.pairs()]
-    every = [every[index] for index in np.random.default_rng(0).permutation(len(every))]
-    small, large = (
-        [(text, i, j) for text, i, j in every if text.tags and text.tags[i] in tags and text.tags[j] in tags]
-        for tags in (_CLOSED, _OPEN)
-    )
-    sample = setting.sample(sentences)
-    estimates = pd.DataFrame([*_small_classes(small[:pairs], resources), *_open_classes(large[:pairs], resources)])
+def _seeded_pairs(sentences: Sequence[Sentence], tags: Sequence[str], count: int, max_words: int) -> list[Pair]:
+    texts = [sentence.text.in_ascii_punctuation() for sentence in sentences if within(sentence, max_words)]
+    every = [(text, i, j) for text in texts for i, j in text.pairs()]
+    shuffled = (every[index] for index in np.random.default_rng(0).permutation(len(every)))
+    pairs = [(text, i, j) for text, i, j in shuffled if text.tags and text.tags[i] in tags and text.tags[j] in tags]
+    if not pairs:
+        raise InputError(f"no sentence of up to {max_words} words has two words tagged {', '.join(tags)}")
+    return pairs[:count]
+
+
+def _agreement(group: pd.DataFrame) -> list[str]:
+    ours, theirs = group["estimate"], group["exact"]
+    return [
+        f"{spearmanr(ours, theirs)[0]:.2f}",
+        f"{(ours / theirs).median():.2f}",
+        f"{(ours - theirs).abs().median():.3f}",
+        number(group["gigaflops"].mean(), ",.0f"),
+    ]
+
+
+def compare(setting: Setting, pairs: int, sentences: int, max_words: int = 10) -> Table:
+    resources, sample = setting.resources, setting.sample(sentences)
+    small, large = (_seeded_pairs(setting.sentences, tags, pairs, max_words) for tags in (_CLOSED, _OPEN))
+    estimates = pd.DataFrame([*_small_classes(small, resources), *_open_classes(large, resources)])
     accuracies = [_accuracy(sample, count, resources) for count in (4, 8, 16, 24, 48)]
 
-    rows = [["part", "estimator", "quantity", "n", "Spearman with exact", "median ratio to exact", "UUAS"]]
-    for labels, group in estimates.groupby(["part", "estimator", "quantity"], sort=False):
-        rank, ratio = spearmanr(group["estimate"], group["exact"])[0], (group["estimate"] / group["exact"]).median()
-        rows.append([*map(str, labels), f"{len(group)} pairs", f"{rank:.2f}", f"{ratio:.2f}", ""])
+    keys = ["part", "estimator", "against", "quantity"]
+    rows = [[*keys, "n", "Spearman", "median ratio", "median difference", "GFLOP a pair", "UUAS"]]
+    for labels, group in estimates.groupby(keys, sort=False):
+        rows.append([*map(str, labels), f"{len(group)} pairs", *_agreement(group), ""])
     for row in accuracies:
         shown = f"{row['estimate']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}]"
-        rows.append([row["part"], row["estimator"], "delta-energy", f"{len(sample)} sentences", "", "", shown])
+        rows.append([row["part"], row["estimator"], "", "delta-energy", f"{len(sample)} sentences", *[""] * 4, shown])
     notes = [
-        f"Seeded pairs and sentences of {setting.name}; {setting}.",
+        f"Seeded sentences of {setting.name}, and pairs from those of up to {max_words} words; {setting}.",
         f"Small classes: function words and pronouns, with the {SMALL_CLASS} commonest words of each tag in all their "
-        "spellings. Every combination is scored for the exact value, and mh runs the paper's whole chain.",
-        "Open classes: exact means the full joint table over sweep's own candidates and weights.",
+        "spellings. Every combination is scored for the exact value. mh always runs the paper's whole chain.",
+        "Open classes have no exact value, so the TSV file's column `exact` holds that of the chain under `against`. "
+        "joint and sweep score whole sentences, whose cost is shared among their pairs.",
         "Accuracy is with function words as leaves, and has its 95% bootstrap interval.",
     ]
     return Table("Fidelity of the estimators", pd.concat([estimates, pd.DataFrame(accuracies)]), rows, notes)

@@ -1,6 +1,5 @@
 """Every scorer side by side in one process, on the same sentences and models."""
 
-import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, cycle, islice
@@ -10,19 +9,22 @@ import numpy as np
 import pandas as pd
 import torch
 
+from deltaparse.bench.host import host_seconds
 from deltaparse.bench.meters import matmul_rate, operations, timed
 from deltaparse.bench.plain import PlainSampler
 from deltaparse.bench.setting import Setting
 from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, MaskedEmbedding, PerturbedMasking, Pmi, Scorer
+from deltaparse.models.kernels import computing_type
 from deltaparse.progress import log
 from deltaparse.report.cells import number
 from deltaparse.report.render import Table
 from deltaparse.scorers.base import Resources, batches, score
-from deltaparse.scorers.metropolis import Chain, Oracle, sample
+from deltaparse.scorers.metropolis import CHAINS_A_BATCH, Pair, Sampler
 from deltaparse.treebank.text import Text
 
 PAPER = DeltaEnergy(estimator="mh")
-_CHAINS, _PLAIN_STEPS = 16, 2
+BASELINE = "baseline: batched mh"
+_CHAINS_ON_A_CPU = 16
 _COLUMNS = ["work", "seconds", "tokens", "peak_gb", "matmul_share", "unit", "seconds_each", "times_cheaper"]
 
 
@@ -78,25 +80,43 @@ def _of_length(texts: Sequence[Text], length: int, count: int) -> list[Text]:
     return [Text.of([word for word, _ in part], [tag for _, tag in part]) for part in parts]
 
 
-def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> tuple[float, int]:
-    """Times short chains on the same pairs. Returns the baseline's seconds a pair, and the number of pairs."""
-    resources = bench.resources
-    every = [(text, i, j) for text in texts for i, j in text.pairs()]
-    pairs = random.Random(0).sample(every, min(_CHAINS, len(every)))
-    chains = [Chain.of(*pair, PAPER, resources) for pair in pairs]
-    short = PAPER.model_copy(update={"burn_in": 0, "samples": steps, "thinning": 1})
-    bench.measure("mh", lambda: sample(chains, short, Oracle(resources)), len(pairs) * steps / PAPER.steps)
-    plain = PlainSampler(resources)
+def _typical_pairs(texts: Sequence[Text], count: int) -> list[list[Pair]]:
+    """All the pairs of as many sentences as give `count`, taking first those nearest a mean pair's sentence length."""
+    typical = np.average([len(text) for text in texts], weights=[len(text.pairs()) for text in texts])
+    chosen: list[list[Pair]] = []
+    for text in sorted(texts, key=lambda text: abs(len(text) - typical)):
+        if sum(map(len, chosen)) < count:
+            chosen.append([(text, i, j) for i, j in text.pairs()])
+    return chosen
 
-    def run(some: Sequence[Chain]) -> None:
-        for each in some:
-            plain.run(each, _PLAIN_STEPS, PAPER)
 
-    run(chains[:1])
+def _short_chain(steps: int) -> DeltaEnergy:
+    return PAPER.model_copy(update={"burn_in": steps - 2, "samples": 2, "thinning": 1})
+
+
+def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
+    """Times both samplers on the same short chains, and returns their number."""
+    resources, short = bench.resources, _short_chain(steps)
+    by_sentence = _typical_pairs(texts, _CHAINS_ON_A_CPU if resources.device.type == "cpu" else CHAINS_A_BATCH)
+    pairs = list(chain.from_iterable(by_sentence))
+    whole_chains = len(pairs) * steps / PAPER.steps
+    rngs = [resources.rng(*pair) for pair in pairs]
+    bench.measure("mh", lambda: Sampler(pairs, short, resources).sample(rngs), whole_chains)
+
+    plain = PlainSampler(short, resources)
+    plain.last_states(pairs[:1])
     plain.tokens_run = 0
-    row = bench.measure("baseline: plain mh", partial(run, chains), len(pairs) * _PLAIN_STEPS / PAPER.steps)
+    row = bench.measure(BASELINE, lambda: list(map(plain.last_states, by_sentence)), whole_chains)
     row |= {"tokens": plain.tokens_run, "matmul_share": None}
-    return row["seconds_each"], len(pairs)
+    return len(pairs)
+
+
+def _host(resources: Resources, texts: Sequence[Text], steps: int) -> dict[str, Any]:
+    log.info("timing mh's host alone")
+    pairs = list(chain.from_iterable(_typical_pairs(texts, CHAINS_A_BATCH)))[:CHAINS_A_BATCH]
+    seconds, tokens = host_seconds(pairs, _short_chain(steps), resources)
+    row = {"work": "mh, host alone", "seconds": seconds, "tokens": tokens}
+    return row | {"unit": "1,000 tokens", "seconds_each": 1000 * seconds / tokens}
 
 
 def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
@@ -115,29 +135,28 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
     row["seconds_each"] /= row["tokens"]
     bench.engines.append(resources.proposal)
     bench.scorer("sweep, 24 candidates", texts, DeltaEnergy())
+    bench.scorer("joint, 96 candidates", texts[: max(sentences // 4, 1)], DeltaEnergy(estimator="joint"))
     for settings in (Pmi(), PerturbedMasking(), MaskedEmbedding()):
         bench.scorer(settings.method, texts, settings)
-    baseline, chains = _samplers(bench, texts, steps)
+    chains = _samplers(bench, texts, steps)
 
-    data = pd.DataFrame([bench.rows[-1], *bench.rows[:-1]], columns=_COLUMNS)
-    data["times_cheaper"] = (baseline / data["seconds_each"]).where(data["unit"] == "pair")
+    *others, sampler, baseline = bench.rows
+    data = pd.DataFrame([baseline, sampler, *others, _host(resources, texts, 4 * steps)], columns=_COLUMNS)
+    data["times_cheaper"] = (baseline["seconds_each"] / data["seconds_each"]).where(data["unit"] == "pair")
     rows = [["work", "seconds", "tokens", "peak GB", "share of matmul rate", "seconds each", "times cheaper"]]
     for name, seconds, tokens, peak, share, unit, each, ratio in data.itertuples(index=False):
-        figures = [f"{seconds:.1f}", f"{tokens:,.0f}", f"{peak:.1f}", number(share, ".0%")]
-        rows.append(
-            [
-                name,
-                *figures,
-                f"{each:{',.0f' if each > 100 else '.3g'}} a {unit}",
-                number(ratio, ",.0f" if ratio > 100 else ".1f"),
-            ]
-        )
-    ours, stock = np.median(bench.rates, 0)[0], matmul_rate(engine, torch.float32, stock=True)
+        figures = [f"{seconds:.1f}", f"{tokens:,.0f}", number(peak, ".1f"), number(share, ".0%")]
+        cost = f"{number(each, ',.0f' if each > 100 else '.3g')} a {unit}"
+        rows.append([name, *figures, cost, number(ratio, ",.0f" if ratio > 100 else ".1f")])
+    stock_type = computing_type(engine.device, engine.dtype)
+    ours, stock = np.median(bench.rates, 0)[0], matmul_rate(engine, stock_type, stock=True)
     notes = [
         f"{len(texts)} sentences of {setting.name}, with {sum(len(text.pairs()) for text in texts)} pairs; {setting}.",
         f"Each share is of the matrix-multiply rate measured around its row: a median {ours / 1e9:,.0f} GFLOP/s with "
-        f"our kernels. Torch's stock float32 product, which the baseline uses, ran at {stock / 1e9:,.0f}.",
-        f"Both samplers ran short chains on the same {chains} pairs, scaled to the paper's {PAPER.steps} steps: "
-        f"{_PLAIN_STEPS} steps for the baseline and {steps} for mh. The final estimate is timed for neither.",
+        f"our kernels. Torch's stock product, which the baseline uses, ran at {stock / 1e9:,.0f}.",
+        f"Both samplers ran the same {chains} chains of {steps} steps, scaled to the paper's {PAPER.steps} steps. The "
+        "baseline batches all the pairs of a sentence and caches sentence probabilities. The final estimate is timed "
+        "for neither. joint ran on a quarter of the sentences.",
+        "The host's row is the time that mh spends outside its models, measured with tiny ones.",
     ]
     return Table("Cost of each scorer", data, rows, notes)

@@ -15,7 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(parsing.parse, results.evaluate, parsing.explore),
     *(results.audit, results.archive, results.rebuild, results.reuse, results.crate),
-    *(workflow.init, workflow.cost, measure.bench, measure.fidelity),
+    *(workflow.init, workflow.cost, measure.bench, measure.fidelity, measure.gpu_check),
 ):
     app.command()(command)
 app.command(hidden=True)(workflow.job)

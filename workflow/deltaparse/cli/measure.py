@@ -17,9 +17,8 @@ GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
 
 
 def _files(treebank: Path | None, lexicon: Path | None) -> tuple[Path, Path]:
-    return treebank or project_file("resources/demo-test.conllu"), lexicon or project_file(
-        "resources/demo-train.conllu"
-    )
+    demo = project_file("resources")
+    return treebank or demo / "demo-test.conllu", lexicon or demo / "demo-train.conllu"
 
 
 def bench(
@@ -28,12 +27,12 @@ def bench(
     treebank: Treebank = None,
     lexicon: Lexicon = None,
     sentences: Annotated[int, Option(min=1, help="How many sentences of 2 to 10 words to time.")] = 20,
-    steps: Annotated[int, Option(min=2, help="The length of the short chains that are timed.")] = 24,
+    steps: Annotated[int, Option(min=2, help="The length of the short chains that are timed.")] = 10,
     device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
     precision: Precision = "float32",
     output: Output = None,
 ) -> None:
-    """Time every scorer beside the paper's method written plainly."""
+    """Time every scorer beside the paper's sampler on stock models."""
     from deltaparse.bench.setting import Setting
     from deltaparse.bench.speed import benchmark
 
@@ -50,14 +49,23 @@ def fidelity(
     lexicon: Lexicon = None,
     pairs: Annotated[int, Option(min=3, help="How many pairs of words to compare in each part.")] = 30,
     sentences: Annotated[int, Option(min=1, help="How many sentences to parse at each number of candidates.")] = 40,
+    max_words: Annotated[int, Option(min=2, max=10, help="Take the pairs from sentences this short.")] = 10,
     precision: Precision = "float32",
     output: Output = None,
 ) -> None:
-    """Compare sweep and mh with exactly computed delta-energy."""
+    """Compare the estimators of delta-energy with the exact value, and with one another."""
     from deltaparse.bench.fidelity import compare
     from deltaparse.bench.setting import Setting
 
-    table = compare(Setting.of(target, proposal, *_files(treebank, lexicon), "auto", precision), pairs, sentences)
+    setting = Setting.of(target, proposal, *_files(treebank, lexicon), "auto", precision)
+    table = compare(setting, pairs, sentences, max_words)
     print(table.to_markdown())
     if output:
         table.save(output)
+
+
+def gpu_check(output: Annotated[Path, Option("--output", "-o", help="The report.")] = Path("gpu-check.md")) -> None:
+    """Compare every scorer on the GPU with the CPU, and run bench, on random models of the paper's shapes."""
+    from deltaparse.bench.gpu import check
+
+    check("random:gpt2-large", "random:bert-large", *_files(None, None), "gpu", output)

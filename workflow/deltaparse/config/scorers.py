@@ -138,10 +138,12 @@ class DeltaEnergy(Scorer):
     method: Literal["delta-energy"] = "delta-energy"
     pos: bool = True
     """Limit substitutes to the lexicon's words for the gold tags."""
-    estimator: Literal["mh", "sweep"] = "sweep"
-    """The paper's sampler, or single substitutions."""
-    candidates: Annotated[int, Field(ge=2)] = 24
-    """`sweep`: substitutes a position."""
+    estimator: Literal["mh", "sweep", "joint"] = "sweep"
+    """The paper's sampler, single substitutions, or those with the likeliest pairs of words scored in full."""
+    candidates: Annotated[int, Field(ge=2)] | None = None
+    """Substitutes a position. Left null, it is 24 for `sweep` and 96 for `joint`."""
+    cells: PositiveInt = 144
+    """`joint`: how many pairs of substitutes are scored in full. Up to 1,024 pairs, all are."""
     samples: Annotated[int, Field(ge=2)] = 128
     """`mh`: samples a pair."""
     thinning: PositiveInt = 12
@@ -162,32 +164,47 @@ class DeltaEnergy(Scorer):
     @property
     def batch_work(self) -> float:
         """A chain's steps come one after another, so only many chains at once make large batches."""
-        return super().batch_work * (1 if self.estimator == "sweep" else self.steps / 16)
+        return super().batch_work * (self.steps / 16 if self.estimator == "mh" else 1)
 
     @property
     def steps(self) -> int:
         return self.burn_in + self.samples * self.thinning
 
+    @property
+    def draws(self) -> int:
+        """The number of candidates."""
+        return self.candidates or (96 if self.estimator == "joint" else 24)
+
+    def cells_scored(self, cells: int) -> int:
+        """How many cells `joint` scores in a table of this many."""
+        return cells if cells <= 1024 else min(self.cells, cells)
+
     def tokens(self, words: int) -> dict[Need, float]:
-        length = words * PIECES_PER_WORD + 2
-        if self.estimator == "sweep":
-            return {"target": self.candidates * words * length / 2, "proposal": (self.pairs(words) + words) * length}
-        # About half of the sentences proposed are new, and half of a new one follows its shared prefix.
-        updates = 2 * self.steps * self.pairs(words)
-        return {"target": updates * self.tries * length / 4, "proposal": updates * length / 4}
+        length, pairs = words * PIECES_PER_WORD + 2, self.pairs(words)
+        if self.estimator == "mh":
+            # About half of the sentences proposed are new, and half of a new one follows its shared prefix.
+            updates = 2 * self.steps * pairs
+            return {"target": updates * self.tries * length / 4, "proposal": updates * length / 4}
+        target = self.draws * words * length / 2
+        if self.estimator == "joint":
+            # A cell costs what follows j, which is under half of the sentence.
+            target += self.cells_scored(self.draws**2) * pairs * length * 0.4
+        return {"target": target, "proposal": (pairs + words) * length}
 
     def identity(self) -> dict[str, Any]:
         chain = ("samples", "thinning", "burn_in", "tries", "shuffles", "margin")
-        unused = chain if self.estimator == "sweep" else ("candidates",)
-        return {key: value for key, value in super().identity().items() if key not in unused}
+        unused = {"mh": ("candidates", "cells"), "sweep": (*chain, "cells"), "joint": chain}[self.estimator]
+        settings = super().identity() | {"candidates": self.draws}
+        return {key: value for key, value in settings.items() if key not in unused}
 
     def remarks(self) -> list[str]:
-        how = (
-            f"sweep with {self.candidates} candidates, not the paper's sampler"
-            if self.estimator == "sweep"
-            else f"mh with {self.samples} samples, one every {self.thinning} steps, {self.tries} tries"
-        )
-        return [how, *([] if self.pos else ["no POS constraint"]), *super().remarks()]
+        cells = self.cells_scored(self.draws**2)
+        how = {
+            "mh": f"mh with {self.samples} samples, one every {self.thinning} steps, {self.tries} tries",
+            "sweep": f"sweep with {self.draws} candidates, not the paper's sampler",
+            "joint": f"joint with {self.draws} candidates and {cells} cells, not the paper's sampler",
+        }
+        return [how[self.estimator], *([] if self.pos else ["no POS constraint"]), *super().remarks()]
 
 
 class MaskedScorer(Scorer):

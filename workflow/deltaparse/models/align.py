@@ -4,14 +4,32 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from deltaparse.treebank.text import Text, is_clitic
 
 Ids = tuple[int, ...]
+Integers = NDArray[np.int64]
+# Fills a row of an array of sequences after its last piece.
+PAD = -1
+
+
+def as_rows(sequences: Sequence[Ids]) -> Integers:
+    """[sequences, longest], padded on the right."""
+    lengths = np.array([len(sequence) for sequence in sequences])
+    return rows_of(np.fromiter(chain.from_iterable(sequences), np.int64), lengths)
+
+
+def rows_of(pieces: Integers, lengths: Integers) -> Integers:
+    """Cut a run of pieces into padded rows of these lengths."""
+    rows = np.full((len(lengths), lengths.max(initial=0)), PAD)
+    rows[np.arange(rows.shape[1]) < lengths[:, None]] = pieces
+    return rows
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,13 @@ class Aligner:
             return [self._word_by_word(text) for text in texts]
         encodings = self._fast.encode_batch([str(text) for text in texts], add_special_tokens=False)
         return [_by_offsets(text, code.ids, code.offsets) for text, code in zip(texts, encodings, strict=True)]
+
+    def ids(self, texts: Sequence[Text]) -> list[Ids]:
+        """The pieces alone, which is quicker than aligning them."""
+        if self._fast is None:
+            return [pieces.ids for pieces in self.align(texts)]
+        encodings = self._fast.encode_batch_fast([str(text) for text in texts], add_special_tokens=False)
+        return [tuple(code.ids) for code in encodings]
 
     def _word_by_word(self, text: Text) -> Pieces:
         """For tokenisers that report no offsets, such as XLM's."""

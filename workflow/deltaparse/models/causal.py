@@ -1,20 +1,22 @@
 """The causal engine: every distinct prefix of a set of sequences goes through the model once."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
+from math import ceil
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
-from deltaparse.models.align import Ids, Pieces
+from deltaparse.models.align import PAD, Ids, Integers, Pieces, as_rows
 from deltaparse.models.engine import Engine
-from deltaparse.models.head import Head, LinearHead
+from deltaparse.models.head import Head, LinearHead, own_head
 from deltaparse.models.kernels import accelerate
 from deltaparse.models.trie import BLOCK, Pack, Trie, attending_to
 from deltaparse.progress import log
@@ -60,14 +62,15 @@ class CausalEngine(Engine):
             return torch.allclose(head.logits(states).log_softmax(-1), expected, atol=2e-3, rtol=1e-4)
 
         wanted, self.dtype = self.dtype, torch.float32
-        plain = self.run_body(model, input_ids=ids)[0].flatten(0, 1)
+        body_output = self.run_body(model, input_ids=ids, use_cache=False)
+        plain = body_output[0].flatten(0, 1)
         output = model.get_output_embeddings()
         self._head = LinearHead(output.weight, output.bias)
         if not agrees(self._head, plain):
-            self._head = Head(lambda states: _through_own_head(model, ids[:1, :1], states))
+            self._head = own_head(model, body_output, ids[:1, :1])
             if not agrees(self._head, plain):
                 raise ModelError(f"{self.name}: the output head of a {self.config.model_type} model is not supported")
-        trie = Trie(probes)
+        trie = Trie(as_rows(probes))
         try:
             self.packs = agrees(self._head, self._packed(model, trie, 0, len(trie))[self.tensor(trie.paths).flatten()])
         except (RuntimeError, TypeError, ValueError, KeyError, IndexError):
@@ -77,6 +80,7 @@ class CausalEngine(Engine):
         if not self.packs:
             log.warning("%s cannot share prefixes, so it runs in padded batches, which is slower", self.name)
         self.dtype, self.tokens_run, self._head.rows_run = wanted, 0, 0
+        self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
         accelerate(model.base_model, self.dtype)
 
     def _packed(self, model: Any, trie: Trie, start: int, stop: int) -> Tensor:
@@ -86,28 +90,35 @@ class CausalEngine(Engine):
         states: Tensor = output[0][0, pack.wanted].float()
         return states
 
-    def states(self, sequences: Sequence[Ids]) -> tuple[Tensor, list[list[int]]]:
-        """States [nodes, width] and paths: `states[paths[k][t]]` predicts what follows `sequences[k][: t + 1]`."""
-        model, trie = self.model, Trie(sequences)
-        if (longest := max(map(len, sequences))) > self.limit:
+    def states(self, sequences: Sequence[Ids]) -> tuple[Tensor, Integers]:
+        """States [nodes, width] and paths: `states[paths[k, t]]` predicts what follows `sequences[k][: t + 1]`."""
+        trie = Trie(as_rows(sequences))
+        return self._node_states(trie), trie.paths
+
+    def _node_states(self, trie: Trie) -> Tensor:
+        model, longest = self.model, int(trie.depths.max()) + 1
+        if longest > self.limit:
             raise InputError(f"with a substitute, a sentence makes {longest} pieces; {self.name} takes {self.limit}")
-        if self.packs:
+        if not self.packs:
+            return self._padded_states(trie)
+        packs = self.in_batches(len(trie), partial(self._pack_size, trie), partial(self._packed, model, trie))
+        return self.finite(torch.cat(list(packs)))
 
-            def size(start: int) -> int:
-                """Equal packs of whole blocks, so that the last is not a small and slow one."""
-                above, left = int(trie.depths[start]), len(trie) - start
-                even = -(-left // -(-left // self.batch_tokens))
-                return even + -(even + above) % BLOCK
+    def _pack_size(self, trie: Trie, start: int) -> int:
+        """Equal packs of whole blocks, so that the last is not a small and slow one."""
+        nodes_left = len(trie) - start
+        packs_left = ceil(nodes_left / self.batch_tokens)
+        ancestors = int(trie.depths[start])
+        blocks = ceil((ancestors + ceil(nodes_left / packs_left)) / BLOCK)
+        return blocks * BLOCK - ancestors
 
-            parts = self.in_batches(len(trie), size, lambda start, stop: self._packed(model, trie, start, stop))
-            return torch.cat(list(parts)), trie.paths
-        inputs, reads, covered = [], [], 0
-        for index in sorted(range(len(sequences)), key=sequences.__getitem__):
-            if new := [at for at, node in enumerate(trie.paths[index]) if node >= covered]:
-                inputs.append(sequences[index])
-                reads.append(new)
-                covered += len(new)
-        return self.states_hiding(inputs, [()] * len(inputs), reads), trie.paths
+    def _padded_states(self, trie: Trie) -> Tensor:
+        """For a model that cannot attend along a trie: each node is read from the row that owns it."""
+        depths_by_row: dict[int, list[int]] = defaultdict(list)
+        for row, depth in zip(trie.owners.tolist(), trie.depths.tolist(), strict=True):
+            depths_by_row[row].append(depth)
+        inputs = [tuple(trie.rows[row, : depths[-1] + 1].tolist()) for row, depths in depths_by_row.items()]
+        return self.states_hiding(inputs, [()] * len(inputs), list(depths_by_row.values()))
 
     def states_hiding(
         self, inputs: Sequence[Ids], hidden: Sequence[Sequence[int]], reads: Sequence[Sequence[int]]
@@ -120,9 +131,8 @@ class CausalEngine(Engine):
             if cells := [(row, at) for row, index in enumerate(batch) for at in hidden[index]]:
                 mask[self.tensor(cells).unbind(1)] = 0
                 options["position_ids"] = torch.arange(ids.shape[1], device=self.device).expand_as(ids)
-            states: Tensor = self.run_body(self.model, input_ids=ids, attention_mask=mask, use_cache=False, **options)[
-                0
-            ]
+            output = self.run_body(self.model, input_ids=ids, attention_mask=mask, use_cache=False, **options)
+            states: Tensor = output[0]
             return states
 
         return self.read_padded(inputs, reads, run)
@@ -139,18 +149,38 @@ class CausalEngine(Engine):
         for index, place, _ in alternatives:
             needed[index] = max(needed[index], place)
         states, paths = self.states([sequence[:count] for sequence, count in zip(sequences, needed, strict=True)])
-        rows = [node for path, sequence in zip(paths, sequences, strict=True) for node in path[: len(sequence) - 1]]
+        predictions = np.array([len(sequence) - 1 for sequence in sequences])
+        rows = paths[np.arange(paths.shape[1]) < predictions[:, None]].tolist()
         pieces = [token for sequence in sequences for token in sequence[1:]]
         for index, place, others in alternatives:
-            rows += [paths[index][place - 1]] * len(others)
+            rows += [int(paths[index, place - 1])] * len(others)
             pieces += others
-        values = self.head.log_probs(states, self.tensor(rows), self.tensor(pieces)).cpu().numpy().astype(np.float64)
+        values = self._read(states, np.array(rows), np.array(pieces))
         *own, rest = np.split(values, list(accumulate(len(sequence) - 1 for sequence in sequences)))
         return [np.concatenate([[0], part.cumsum()]) for part in own], rest
 
+    def totals(self, rows: Integers) -> Floats:
+        """The log probability of each padded row, given its first token. It takes no Python step for each row."""
+        every_row = np.arange(len(rows))
+        last = (rows != PAD).sum(1) - 1
+        # Nothing is predicted from a last token, so it needs no node.
+        contexts = rows.copy()
+        contexts[every_row, last] = PAD
+        contexts[:, 0] = rows[:, 0]
+        trie = Trie(contexts)
 
-def _through_own_head(model: Any, dummy: Tensor, states: Tensor) -> Tensor:
-    """Feed `states` to the model's output layer, keeping whatever scaling the model applies after it."""
-    with model.get_output_embeddings().register_forward_pre_hook(lambda *_: states[None]), torch.inference_mode():
-        logits: Tensor = model(input_ids=dummy).logits[0]
-    return logits
+        children = np.flatnonzero(trie.depths > 0)
+        parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
+        before_last = trie.paths[every_row, np.maximum(last - 1, 0)]
+        nodes, pieces = np.hstack([parents, before_last]), np.hstack([trie.tokens[children], rows[every_row, last]])
+        of_children, of_last = np.split(self._read(self._node_states(trie), nodes, pieces), [len(children)])
+
+        by_node = np.zeros(len(trie))
+        by_node[children] = of_children
+        result: Floats = by_node[trie.paths].sum(1, where=trie.paths != PAD) + np.where(last > 0, of_last, 0)
+        return result
+
+    def _read(self, states: Tensor, nodes: ArrayLike, pieces: ArrayLike) -> Floats:
+        """The log probability of each piece after its node."""
+        values = self.head.log_probs(states, self.tensor(nodes), self.tensor(pieces))
+        return values.cpu().numpy().astype(np.float64)

@@ -1,4 +1,4 @@
-"""Chooses the device, and on a workstation with several GPUs takes one for this process alone."""
+"""Chooses the device, and where several GPUs can be seen takes one for this process alone."""
 
 import getpass
 import os
@@ -13,6 +13,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 from deltaparse.errors import ConfigError
 from deltaparse.models.kernels import has_onednn
 
+# Not TMPDIR, which may differ from job to job, or be shared between machines.
+LOCKS = Path("/dev/shm") if Path("/dev/shm").is_dir() else Path(tempfile.gettempdir())
 _held: list[BaseFileLock] = []
 
 
@@ -31,18 +33,41 @@ def claim(devices: list[str], folder: Path) -> int:
         time.sleep(1)
 
 
+def why_no_gpu() -> str:
+    """torch falls back to the CPU in silence when its build and the machine's driver do not match."""
+    if not torch.version.cuda:
+        return f"torch {torch.__version__} was built without CUDA; install a CUDA build (docs/cluster.md)"
+    return (
+        f"torch {torch.__version__} was built for CUDA {torch.version.cuda} and cannot use a GPU here. Either this job "
+        "was given none, or the driver is too old: PyPI's torch needs a CUDA 13 driver (580 or later; see nvidia-smi). "
+        "For a CUDA 12 driver, install torch's cu126 build (docs/cluster.md)"
+    )
+
+
+def _own_gpu() -> torch.device:
+    """sbatch shows a job its one GPU. Inside salloc, as on a workstation, every job sees them all."""
+    count = torch.cuda.device_count()
+    if count == 1 and "SLURM_JOB_ID" in os.environ:
+        return torch.device("cuda", 0)
+    devices = [str(torch.cuda.get_device_properties(index).uuid) for index in range(count)]
+    index = claim(devices, LOCKS / f"deltaparse-{getpass.getuser()}")
+    # Or CUDA would put this process's context and workspaces on the first GPU.
+    torch.cuda.set_device(index)
+    return torch.device("cuda", index)
+
+
 @cache
 def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
-    """CUDA, else Apple's MPS, else the CPU. Under SLURM the scheduler has already set a GPU aside."""
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if name == "auto":
-        name = next(kind for kind, present in available.items() if present)
-    if not available.get(name.partition(":")[0]):
+    """`auto` is CUDA, else Apple's MPS, else the CPU. `gpu` is the same without the CPU."""
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": name != "gpu"}
+    if name in ("auto", "gpu"):
+        name = next((kind for kind, present in available.items() if present), "cuda")
+    kind = name.partition(":")[0]
+    if kind == "cuda" and not available[kind]:
+        raise ConfigError(f"there is no GPU to use: {why_no_gpu()}")
+    if not available.get(kind):
         raise ConfigError(f"device {name!r} is not available to this build of torch; use auto or cpu")
-    if name == "cuda" and exclusive and "SLURM_JOB_ID" not in os.environ:
-        devices = [str(torch.cuda.get_device_properties(index).uuid) for index in range(torch.cuda.device_count())]
-        return torch.device("cuda", claim(devices, Path(tempfile.gettempdir(), f"deltaparse-{getpass.getuser()}")))
-    return torch.device(name)
+    return _own_gpu() if name == "cuda" and exclusive else torch.device(name)
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import torch
 import transformers
 from torch import Tensor
 
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError, ModelError
-from deltaparse.models.align import Aligner, Ids, Pieces
+from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
 from deltaparse.models.device import send
 from deltaparse.models.hub import Checkpoint
 from deltaparse.models.kernels import accelerate, computing_in
@@ -18,6 +19,16 @@ from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 
 CPU = torch.device("cpu")
+
+
+def _check_tokenizer_files(checkpoint: Checkpoint, tokenizer: Any) -> None:
+    """Without its files, transformers makes up a tokeniser that knows no word."""
+    names = list(tokenizer.vocab_files_names.values())
+    if names and not any((checkpoint.folder / name).is_file() for name in (*names, "tokenizer.json")):
+        raise ModelError(
+            f"{checkpoint.name} has no tokenizer files, such as tokenizer.json or {names[0]}; "
+            "save them beside the weights with the tokenizer's save_pretrained"
+        )
 
 
 class Engine:
@@ -59,6 +70,7 @@ class Engine:
             if "trust_remote_code" in str(error):
                 raise ModelError(f"{name} needs its own Python code, which deltaparse never runs") from None
             raise ModelError(f"{name} cannot be loaded: {str(error).strip().splitlines()[0]}") from None
+        _check_tokenizer_files(checkpoint, tokenizer)
         loader = cls.auto_class(config, tokenizer)
         if loader is None:
             raise ModelError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
@@ -99,6 +111,13 @@ class Engine:
         self.tokens_run += inputs["input_ids"].numel()
         with torch.inference_mode(), computing_in(self.device, self.dtype):
             return model.base_model(**inputs)
+
+    def finite(self, states: Tensor) -> Tensor:
+        """Checked here, because a scorer's sums and maxima can turn NaN into a number that looks like a score."""
+        if not states.sum().isfinite():
+            cause = "overflowed float16; set precision: float32" if self.dtype == torch.float16 else "may be damaged"
+            raise ModelError(f"{self.name} gave numbers that are not finite, so they were not saved: the model {cause}")
+        return states
 
     @cached_property
     def limit(self) -> int:
@@ -147,14 +166,12 @@ class Engine:
 
     def padded(self, sequences: Sequence[Ids]) -> tuple[Tensor, Tensor]:
         """Ids padded on the right, and their attention mask."""
-        width, pad = max(map(len, sequences)), self.aligner.tokenizer.pad_token_id or 0
-        if width > self.limit:
+        rows, pad = as_rows(sequences), self.aligner.tokenizer.pad_token_id or 0
+        if (width := rows.shape[1]) > self.limit:
             raise InputError(
                 f"with a substitute in it, a sentence makes {width} pieces; {self.name} takes {self.limit}"
             )
-        ids = self.tensor([(*sequence, *[pad] * (width - len(sequence))) for sequence in sequences])
-        lengths = self.tensor([len(sequence) for sequence in sequences])
-        return ids, (torch.arange(width, device=self.device) < lengths[:, None]).long()
+        return self.tensor(np.where(rows == PAD, pad, rows)), self.tensor(rows != PAD)
 
     def in_batches(self, total: int, size: Callable[[int], int], run: Callable[[int, int], Tensor]) -> Iterator[Tensor]:
         """Call `run(start, start + size(start))` until `total` is covered, halving the budget if memory runs out."""
@@ -193,4 +210,4 @@ class Engine:
 
         states = torch.cat(list(self.in_batches(len(order), size, gather)))
         owners = torch.tensor([index for index in order for _ in reads[index]], dtype=torch.long)
-        return states[self.tensor(owners.argsort(stable=True))]
+        return self.finite(states[self.tensor(owners.argsort(stable=True))])

@@ -1,11 +1,13 @@
-"""Output heads, run apart from the body: always in float32, and only on the states that are read."""
+"""Output heads, run apart from the body: in float32, and only on the states that are read."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from deltaparse.models.kernels import Linear, linear
+from deltaparse.models.kernels import Linear, linear, tf32_products
 
 ROWS = 512
 _VOCABULARY_BLOCK = 4096
@@ -17,10 +19,16 @@ class Head:
     def __init__(self, logits: Callable[[Tensor], Tensor]) -> None:
         self._logits = logits
         self.rows_run = 0
+        self.tf32 = False
+
+    def allow_tf32(self, allowed: bool) -> None:
+        """Let a GPU multiply with float16's 11 significant bits and float32's range, on its tensor cores."""
+        self.tf32 = allowed
 
     def logits(self, states: Tensor) -> Tensor:
         self.rows_run += len(states)
-        return self._logits(states)
+        with tf32_products(self.tf32):
+            return self._logits(states)
 
     def restricted(self, pieces: Tensor) -> Linear:
         """A function that gives the logits of `pieces` alone."""
@@ -42,14 +50,20 @@ class LinearHead(Head):
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         self.weight, self.bias = weight, weight.new_zeros(len(weight)) if bias is None else bias
         self._blocks: list[Linear] = []
+        self._block_size = _VOCABULARY_BLOCK if weight.device.type == "cpu" else len(weight)
         self.restricted_products = 0
         super().__init__(lambda states: torch.cat([block(states) for block in self.blocks()], -1))
+
+    def allow_tf32(self, allowed: bool) -> None:
+        """GPT-2's logits share an offset near -100, which would use up the bits. No softmax misses the mean row."""
+        super().allow_tf32(allowed)
+        if allowed:
+            self.weight, self._blocks = self.weight - self.weight.mean(0), []
 
     def blocks(self) -> list[Linear]:
         """The matrix in slices whose logits stay in the processor's cache."""
         if not self._blocks:
-            size = _VOCABULARY_BLOCK if self.weight.device.type == "cpu" else len(self.weight)
-            self._blocks = list(map(linear, self.weight.split(size), self.bias.split(size)))
+            self._blocks = list(map(linear, self.weight.split(self._block_size), self.bias.split(self._block_size)))
         return self._blocks
 
     def restricted(self, pieces: Tensor) -> Linear:
@@ -57,23 +71,47 @@ class LinearHead(Head):
 
         def apply(states: Tensor) -> Tensor:
             self.restricted_products += len(states) * len(pieces)
-            return layer(states)
+            with tf32_products(self.tf32):
+                return layer(states)
 
         return apply
 
     def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
+        """The logits come a tile at a time: some states by one block. Each tile gives up those that are asked for."""
         self.rows_run += len(states)
-        normalisers = torch.cat(
-            [
-                torch.stack([_log_sum_exp(block(part)) for block in self.blocks()]).logsumexp(0)
-                for part in states.split(ROWS if states.device.type == "cpu" else 8 * ROWS)
-            ]
-        )
-        chosen = [
-            torch.linalg.vecdot(states[row], self.weight[piece])
-            for row, piece in zip(rows.split(2 * ROWS), pieces.split(2 * ROWS), strict=True)
-        ]
-        return torch.cat(chosen) + self.bias[pieces] - normalisers[rows]
+        blocks, height = self.blocks(), ROWS if states.device.type == "cpu" else 8 * ROWS
+        parts = states.split(height)
+        tiles = rows // height * len(blocks) + pieces // self._block_size
+        counts = torch.bincount(tiles, minlength=len(parts) * len(blocks))
+        asked_by_tile = iter(tiles.argsort().split(counts.tolist()))
+        tile_rows, tile_columns = rows % height, pieces % self._block_size
+
+        chosen, normalisers = states.new_zeros(len(rows)), []
+        for part in parts:
+            by_block = []
+            for block in blocks:
+                with tf32_products(self.tf32):
+                    logits = block(part)
+                asked = next(asked_by_tile)
+                chosen[asked] = logits[tile_rows[asked], tile_columns[asked]]
+                by_block.append(_log_sum_exp(logits))
+            normalisers.append(torch.stack(by_block).logsumexp(0))
+        return chosen - torch.cat(normalisers)[rows]
+
+
+def own_head(model: Any, body_output: Any, ids: Tensor) -> Head:
+    """Whatever the model does after its body: it is called on `ids` with a body that just returns the states."""
+
+    def logits(states: Tensor) -> Tensor:
+        model.base_model.forward = lambda *_, **__: replace(body_output, last_hidden_state=states[None])
+        try:
+            with torch.inference_mode():
+                result: Tensor = model(input_ids=ids).logits[0]
+        finally:
+            del model.base_model.forward
+        return result
+
+    return Head(logits)
 
 
 def _log_sum_exp(logits: Tensor) -> Tensor:

@@ -6,16 +6,18 @@ oneDNN with weights packed ahead of time. oneDNN also folds the GELU into the pr
 
 import ctypes
 import platform
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers.pytorch_utils import Conv1D
 
 Linear = Callable[[Tensor], Tensor]
+_WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _GELU = {"NewGELUActivation": "tanh", "GELUTanh": "tanh", "GELUActivation": "none"}
 # A block's class, its first linear layer, and the activation that is that layer's only reader.
 _FEED_FORWARD = {
@@ -84,13 +86,18 @@ def cast_layers(root: nn.Module, dtype: torch.dtype) -> None:
         layer.to(dtype)
 
 
+def computing_type(device: torch.device, wanted: torch.dtype) -> torch.dtype:
+    """A CPU without the instructions for a type computes in float32."""
+    return wanted if device.type != "cpu" or has_onednn(wanted) else torch.float32
+
+
 def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
     """Make the linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
     if next(root.parameters()).device.type != "cpu":
         cast_layers(root, dtype)
         return
     _reuse_freed_memory()
-    dtype = dtype if has_onednn(dtype) else torch.float32
+    dtype = computing_type(torch.device("cpu"), dtype)
     if not has_onednn(dtype):
         return
     fused: dict[nn.Module, str] = {}
@@ -104,6 +111,29 @@ def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
         layer.forward = _packed(weight, layer.bias, dtype, fused.get(layer))
 
 
-def computing_in(device: torch.device, dtype: torch.dtype) -> AbstractContextManager[Any]:
-    """Casts the inputs of the layers that `accelerate` halved on a GPU."""
-    return nullcontext() if device.type == "cpu" or dtype == torch.float32 else torch.autocast(device.type, dtype)
+@contextmanager
+def computing_in(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
+    """On a GPU, casts the inputs of the layers that `accelerate` halved, and keeps attention away from cuDNN.
+
+    torch prefers cuDNN on an H100. It makes a plan for each new shape, and nearly every batch here has a new one.
+    """
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            stack.enter_context(sdpa_kernel(_WITHOUT_CUDNN))
+        if device.type != "cpu" and dtype != torch.float32:
+            stack.enter_context(torch.autocast(device.type, dtype))
+        yield
+
+
+@contextmanager
+def tf32_products(wanted: bool) -> Iterator[None]:
+    """CUDA's switch for TF32 is global, so it is put back as it was."""
+    if not wanted:
+        yield
+        return
+    matmul = torch.backends.cuda.matmul
+    before, matmul.allow_tf32 = matmul.allow_tf32, True
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before

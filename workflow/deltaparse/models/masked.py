@@ -1,7 +1,6 @@
 """The masked engine: every distinct input runs once, and the head only where it is read."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +11,7 @@ from torch import Tensor
 from deltaparse.errors import ModelError
 from deltaparse.models.align import Ids, Pieces
 from deltaparse.models.engine import Engine
-from deltaparse.models.head import Head
+from deltaparse.models.head import Head, own_head
 from deltaparse.models.kernels import accelerate, linear
 from deltaparse.treebank.text import Text
 
@@ -43,19 +42,10 @@ class MaskedEngine(Engine):
 
     @cached_property
     def head(self) -> Head:
-        """Heads differ by architecture, so the model is called with a body that just returns the states."""
         model = self.model
-
-        def logits(states: Tensor) -> Tensor:
-            model.base_model.forward = lambda *_, **__: replace(self._template, last_hidden_state=states[None])
-            try:
-                with torch.inference_mode():
-                    result: Tensor = model(input_ids=self.tensor([[self.mask] * 2])).logits[0]
-            finally:
-                del model.base_model.forward
-            return result
-
-        return Head(logits)
+        head = own_head(model, self._template, self.tensor([[self.mask] * 2]))
+        head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
+        return head
 
     def hide(self, ids: Ids, positions: Iterable[int]) -> Ids:
         masked = list(ids)

@@ -9,6 +9,8 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from deltaparse.errors import ModelError, unknown
+from deltaparse.models.causal import CausalEngine
+from deltaparse.models.engine import Engine
 from deltaparse.models.hub import Checkpoint
 
 PREFIX = "random:"
@@ -30,15 +32,28 @@ def word_tokenizer(words: Sequence[str]) -> Any:
     return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **special)
 
 
-def random_checkpoint(name: str, words: Sequence[str], folder: Path) -> Checkpoint:
-    """`words` come commonest first, and are kept as far as the vocabulary has room."""
-    if name.removeprefix(PREFIX) not in _SHAPES:
-        raise ModelError(unknown("shape", name, (PREFIX + shape for shape in _SHAPES)))
-    kind, shape = _SHAPES[name.removeprefix(PREFIX)]
+def _save(kind: str, shape: dict[str, int], folder: Path) -> Any:
     config = transformers.AutoConfig.for_model(kind, **shape)
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
     auto: Any = transformers.AutoModelForCausalLM if kind == "gpt2" else transformers.AutoModelForMaskedLM
     auto.from_config(config).save_pretrained(folder)
+    return config
+
+
+def random_checkpoint(name: str, words: Sequence[str], folder: Path) -> Checkpoint:
+    """`words` come commonest first, and are kept as far as the vocabulary has room."""
+    if name.removeprefix(PREFIX) not in _SHAPES:
+        raise ModelError(unknown("shape", name, (PREFIX + shape for shape in _SHAPES)))
+    config = _save(*_SHAPES[name.removeprefix(PREFIX)], folder)
     word_tokenizer(list(dict.fromkeys(words))[: config.vocab_size - 6]).save_pretrained(folder)
     return Checkpoint(name, name, folder)
+
+
+def miniature(engine: Engine, folder: Path) -> Checkpoint:
+    """A model of one narrow layer, with the engine's own tokeniser."""
+    shape = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": engine.config.vocab_size}
+    kind = "gpt2" if isinstance(engine, CausalEngine) else "bert"
+    _save(kind, shape | {"intermediate_size": 8, "bos_token_id": 0, "eos_token_id": 0}, folder)
+    engine.aligner.tokenizer.save_pretrained(folder)
+    return Checkpoint(folder.name, folder.name, folder)

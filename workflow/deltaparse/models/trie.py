@@ -1,6 +1,6 @@
 """Sequences as a trie in depth-first order, and attention over a run of its nodes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from transformers import AttentionInterface
 
-from deltaparse.models.align import Ids
+from deltaparse.models.align import PAD, Integers
 from deltaparse.models.device import send
 
 BLOCK = 32
@@ -19,47 +19,41 @@ _NAME = "deltaparse_trie"
 
 
 class Trie:
-    """One node for each distinct prefix. `paths[k][t]` is the node of `sequences[k][: t + 1]`.
+    """One node for each distinct prefix of the padded `rows`. `paths[k, t]` is the node of `rows[k, : t + 1]`.
 
     Nodes are numbered depth first, so the descendants of node a are exactly those from a up to `ends[a]`.
     """
 
-    def __init__(self, sequences: Sequence[Ids]) -> None:
-        tokens: list[int] = []
-        depths: list[int] = []
-        ends: list[int] = []
-        self.parents: list[int] = []
-        self.paths: list[list[int]] = [[] for _ in sequences]
-        path: list[int] = []
-        previous: Ids = ()
-        for index in sorted(range(len(sequences)), key=sequences.__getitem__):
-            sequence, shared = sequences[index], 0
-            for ours, theirs in zip(sequence, previous, strict=False):
-                if ours != theirs:
-                    break
-                shared += 1
-            for node in path[shared:]:
-                ends[node] = len(tokens)
-            path = path[:shared]
-            for depth in range(shared, len(sequence)):
-                self.parents.append(path[-1] if path else -1)
-                path.append(len(tokens))
-                tokens.append(sequence[depth])
-                depths.append(depth)
-                ends.append(0)
-            self.paths[index], previous = path, sequence
-        for node in path:
-            ends[node] = len(tokens)
-        self.tokens, self.depths, self.ends = (np.array(column, dtype=np.int64) for column in (tokens, depths, ends))
+    def __init__(self, rows: Integers) -> None:
+        # As big-endian bytes, rows sort in the order of a depth-first walk.
+        as_bytes = np.ascontiguousarray(rows - PAD, dtype=">u4").view(f"S{4 * rows.shape[1]}")
+        order = as_bytes[:, 0].argsort()
+        ordered = rows[order]
+        real = ordered != PAD
+
+        # A row has new nodes from the first place where it differs from the row before it.
+        new = real.copy()
+        new[1:] &= np.logical_or.accumulate(ordered[1:] != ordered[:-1], axis=1)
+        nodes_so_far = new.cumsum().reshape(new.shape)
+        latest = np.maximum.accumulate(nodes_so_far * new, axis=0) - 1
+        self.paths = np.empty_like(rows)
+        self.paths[order] = np.where(real, latest, PAD)
+
+        first_row, self.depths = np.nonzero(new)
+        self.owners = order[first_row]
+        """For each node, a row that passes through it."""
+        self.rows, self.tokens = rows, ordered[new]
+        self.ends = np.zeros_like(self.tokens)
+        np.maximum.at(self.ends, latest[real], np.repeat(nodes_so_far[:, -1], real.sum(1)))
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def ancestors(self, node: int) -> list[int]:
-        found = []
-        while (node := self.parents[node]) >= 0:
-            found.append(node)
-        return found[::-1]
+    def ancestors(self, nodes: Integers) -> Integers:
+        """[nodes, greatest depth], from the root down, padded."""
+        depths = self.depths[nodes]
+        whole_paths = self.paths[self.owners[nodes], : depths.max()]
+        return np.where(np.arange(depths.max()) < depths[:, None], whole_paths, PAD)
 
 
 @dataclass(frozen=True)
@@ -78,15 +72,15 @@ class Pack:
 
     @classmethod
     def of(cls, trie: Trie, start: int, stop: int, device: torch.device) -> "Pack":
-        above = trie.ancestors(start)
-        real = np.array([*above, *range(start, stop)])
+        (above,) = trie.ancestors(np.array([start]))
+        real = np.concatenate([above, np.arange(start, stop)])
         blocks = np.pad(real, (0, -len(real) % BLOCK), mode="edge").reshape(-1, BLOCK)
-        inherited = [np.searchsorted(real, trie.ancestors(first)) for first in blocks[:, 0].tolist()]
-        keys = np.full((len(blocks), BLOCK + max(map(len, inherited))), -1)
-        keys[:, :BLOCK] = np.arange(blocks.size).reshape(blocks.shape)
-        for row, positions in zip(keys, inherited, strict=True):
-            row[BLOCK : BLOCK + len(positions)] = positions
-        usable = (keys >= 0) & (keys < len(real))
+        # Keys are positions in the pack: a block's own, and then those of its first node's ancestors.
+        own = np.arange(blocks.size).reshape(blocks.shape)
+        ancestors = trie.ancestors(blocks[:, 0])
+        inherited = np.where(ancestors == PAD, PAD, np.searchsorted(real, ancestors))
+        keys = np.hstack([own, inherited])
+        usable = (keys != PAD) & (keys < len(real))
         keys[~usable] = 0
         key, query = real[keys][:, None, :], blocks[:, :, None]
         visible = usable[:, None, :] & (key <= query) & (query < trie.ends[key])

@@ -50,7 +50,7 @@ def _named_scorer(config: Config, name: str) -> tuple[System, dict[str, Scorer]]
     settings: dict[str, Any] = {"method": name}
     if name in config.all_scorers:
         settings = config.scorer(name).model_dump()
-    elif name in ("mh", "sweep"):
+    elif name in ("mh", "sweep", "joint"):
         settings = config.scorer("delta-energy").model_dump() | {"estimator": name}
     elif system:
         raise ConfigError(f"{name} is a system, not a scorer: use --system {name}")

@@ -1,4 +1,4 @@
-"""Delta-energy, `E_P log p - E_Q log p`, by either estimator.
+"""Delta-energy, `E_P log p - E_Q log p`, by any of three estimators.
 
 P is the joint distribution of two words given the rest, and Q the product of its marginals. The difference equals
 KL(P||Q) + KL(Q||P). Conditional mutual information is the first term alone, and is stored as `cmi`.
@@ -7,11 +7,13 @@ KL(P||Q) + KL(Q||P). Conditional mutual information is the first term alone, and
 from collections.abc import Sequence
 
 from deltaparse.config.scorers import DeltaEnergy
-from deltaparse.scorers import metropolis, sweep
+from deltaparse.scorers import joint, metropolis, sweep
 from deltaparse.scorers.base import Resources, Scores
 from deltaparse.treebank.text import Text
 
+_ESTIMATORS = {"mh": metropolis.estimate, "sweep": sweep.estimate, "joint": joint.estimate}
+
 
 def score(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
-    estimate = sweep.estimate if settings.estimator == "sweep" else metropolis.estimate
+    estimate = _ESTIMATORS[settings.estimator]
     return estimate([text.in_ascii_punctuation() for text in texts], settings, resources)

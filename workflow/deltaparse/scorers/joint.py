@@ -1,43 +1,66 @@
-"""Dependence in a table of log weights over two words."""
+"""Delta-energy from whole sentences: `sweep` finds where the mass is, and those pairs of words are scored in full.
 
-from dataclasses import dataclass
+A small table is scored whole, which is exact for its candidates. In a large one, the cells that are left keep
+`sweep`'s value, corrected by what the scored cells show of its error in their row and column.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from deltaparse.scorers.base import Matrix
+from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.models.align import Integers
+from deltaparse.scorers import sweep
+from deltaparse.scorers.base import Matrix, Resources, Scores
+from deltaparse.scorers.dependence import log_sum_exp
+from deltaparse.scorers.fillings import Fillings, Gaps
+from deltaparse.treebank.text import Text
+
+# Rows and columns.
+Cells = tuple[Integers, ...]
+_FITTING_ROUNDS = 20
 
 
-def log_sum_exp(values: Matrix, axis: int | None = None) -> Matrix:
-    """Keeps the summed axis. SciPy's takes ten times as long on tables this small."""
-    peak = values.max(axis, keepdims=True)
-    result: Matrix = peak + np.log(np.exp(values - peak).sum(axis, keepdims=True))
-    return result
-
-
-@dataclass(frozen=True)
-class Dependence:
-    delta_energy: float
-    cmi: float
-    effects: Matrix
-    """For each row a, KL(P(b | a) || P(b))."""
-
-
-def dependence(log_weights: Matrix) -> Dependence:
-    """Both KL terms, exactly, for the joint distribution proportional to `exp(log_weights)`."""
+def heaviest(log_weights: Matrix, count: int) -> Cells:
+    """The cells with most mass under the joint distribution and the product of its marginals together."""
     joint = log_weights - log_sum_exp(log_weights)
-    rows, columns = log_sum_exp(joint, 1), log_sum_exp(joint, 0)
-    pmi = joint - rows - columns
-    forward, reverse = (np.exp(joint) * pmi).sum(), -(np.exp(rows + columns) * pmi).sum()
-    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), (np.exp(joint - rows) * pmi).sum(1))
+    mass = np.logaddexp(joint, log_sum_exp(joint, 1) + log_sum_exp(joint, 0))
+    return np.unravel_index(np.argpartition(-mass.ravel(), count - 1)[:count], mass.shape)
 
 
-def with_marginals(log_weights: Matrix, rows: Matrix, columns: Matrix) -> Matrix:
-    """Rescale rows and columns, which leaves the interaction alone, until the marginals are those given."""
-    table, log_rows, log_columns = log_weights, np.log(rows / rows.sum())[:, None], np.log(columns / columns.sum())
-    for _ in range(1000):
-        table = table + log_rows - log_sum_exp(table, 1)
-        gap = log_columns - log_sum_exp(table, 0)
-        table = table + gap
-        if np.abs(gap).max() < 1e-6:
-            break
+def corrected(swept: Matrix, cells: Cells, exact: Matrix) -> Matrix:
+    """`exact` in its cells. Elsewhere, `swept` plus a fit of its error as a constant, a row's and a column's term.
+
+    Each term is shrunk as if by one more cell with no error, so a row or column with few scored cells moves little.
+    """
+    (rows, columns), (height, width) = cells, swept.shape
+    errors = exact - swept[cells]
+    residuals, by_column = errors - errors.mean(), np.zeros(width)
+    row_counts, column_counts = np.bincount(rows, minlength=height), np.bincount(columns, minlength=width)
+    for _ in range(_FITTING_ROUNDS):
+        by_row = np.bincount(rows, residuals - by_column[columns], height) / (row_counts + 1)
+        by_column = np.bincount(columns, residuals - by_row[rows], width) / (column_counts + 1)
+    table: Matrix = swept + errors.mean() + by_row[:, None] + by_column
+    table[cells] = exact
     return table
+
+
+def tables(
+    texts: Sequence[Text], draws: dict[sweep.Slot, sweep.Draw], settings: DeltaEnergy, resources: Resources
+) -> Iterator[sweep.Table]:
+    """For each sentence and pair, the log probability of the sentence with each two candidates in it."""
+    swept = list(sweep.tables(texts, draws, settings.window, resources))
+    chosen = [heaviest(sweep.weighted(table, draws), settings.cells_scored(table[-1].size)) for table in swept]
+    gaps = [Gaps(texts[n], (i, j), (draws[n, i].members, draws[n, j].members)) for n, i, j, _ in swept]
+
+    counts = [len(rows) for rows, _ in chosen]
+    owners = np.repeat(np.arange(len(gaps)), counts)
+    firsts, seconds = np.hstack(chosen)
+    exact = Fillings(gaps, resources.target).log_probs(owners, firsts, seconds)
+    for (number, i, j, table), cells, own in zip(swept, chosen, np.split(exact, np.cumsum(counts)[:-1]), strict=True):
+        yield number, i, j, corrected(table, cells, own)
+
+
+def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
+    draws = sweep.draw_candidates(texts, settings, resources)
+    return sweep.to_scores(texts, draws, tables(texts, draws, settings, resources))

@@ -20,7 +20,7 @@ from deltaparse.models.head import ROWS
 from deltaparse.models.masked import MaskedEngine, Read
 from deltaparse.progress import Progress
 from deltaparse.scorers.base import Matrix, Resources, Scores
-from deltaparse.scorers.joint import log_sum_exp
+from deltaparse.scorers.dependence import log_sum_exp
 from deltaparse.treebank.text import Text
 
 ADJACENT_BONUS = 1e-4

@@ -11,7 +11,7 @@ import torch
 
 from deltaparse.config.scorers import PosPmi
 from deltaparse.scorers.base import Matrix, Resources, Scores
-from deltaparse.scorers.joint import log_sum_exp
+from deltaparse.scorers.dependence import log_sum_exp
 from deltaparse.scorers.pmi import chain_rule_reads, differences
 from deltaparse.training.probe import TAG_IDS, Probe
 from deltaparse.treebank.text import Text

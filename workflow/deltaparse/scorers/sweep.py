@@ -6,7 +6,7 @@
 The approximation is that a and b do not interact in their effect on what follows the first piece of b.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,18 +14,24 @@ import numpy as np
 from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.models.masked import Read
 from deltaparse.scorers.base import Matrix, Resources, Scores
-from deltaparse.scorers.candidates import gumbel_top_k, mean_proposals, word_class
-from deltaparse.scorers.joint import dependence
+from deltaparse.scorers.candidates import WordClass, gumbel_top_k, mean_proposals, word_class
+from deltaparse.scorers.dependence import dependence
 from deltaparse.treebank.text import Text
 
 # A sentence's number in the batch, and a position in it.
 Slot = tuple[int, int]
+# A sentence's number, positions i and j, and L[a, b].
+Table = tuple[int, int, int, Matrix]
 
 
 @dataclass(frozen=True)
 class Draw:
-    words: list[str]
+    members: WordClass
     log_weights: Matrix
+
+    @property
+    def words(self) -> list[str]:
+        return self.members.words
 
 
 def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
@@ -43,14 +49,13 @@ def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Res
     proposals = mean_proposals(resources, list(groups.values()), classes)
     draws = {}
     for (number, word), members, log_q in zip(groups, classes, proposals, strict=True):
-        drawn, log_weights = gumbel_top_k(log_q, settings.candidates, resources.rng(texts[number], word))
-        draws[number, word] = Draw([members.words[index] for index in drawn], log_weights)
+        drawn, log_weights = gumbel_top_k(log_q, settings.draws, resources.rng(texts[number], word))
+        candidates = WordClass(members.ids[drawn], [members.words[index] for index in drawn])
+        draws[number, word] = Draw(candidates, log_weights)
     return draws
 
 
-def tables(
-    texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, resources: Resources
-) -> Iterator[tuple[int, int, int, Matrix]]:
+def tables(texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, resources: Resources) -> Iterator[Table]:
     """For each sentence and pair, L[a, b] up to a constant."""
     engine = resources.target
     variants: list[Text] = []
@@ -80,13 +85,23 @@ def tables(
         yield number, i, j, without_j[:, None] + next_piece + tail
 
 
+def weighted(table: Table, draws: dict[Slot, Draw]) -> Matrix:
+    """The log of the joint distribution of the candidates, up to a constant."""
+    number, i, j, log_p = table
+    result: Matrix = log_p + draws[number, i].log_weights[:, None] + draws[number, j].log_weights
+    return result
+
+
+def to_scores(texts: Sequence[Text], draws: dict[Slot, Draw], found: Iterable[Table]) -> list[Scores]:
+    results = [Scores.blank(text, DeltaEnergy.quantities) for text in texts]
+    for table in found:
+        (number, i, j, _), measured = table, dependence(weighted(table, draws))
+        results[number].matrices["score"][i, j] = measured.delta_energy
+        results[number].matrices["cmi"][i, j] = measured.cmi
+        results[number].explain(i, j, draws[number, i].words, measured.effects)
+    return results
+
+
 def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
     draws = draw_candidates(texts, settings, resources)
-    results = [Scores.blank(text, settings.quantities) for text in texts]
-    for number, i, j, table in tables(texts, draws, settings.window, resources):
-        first, second = draws[number, i], draws[number, j]
-        found = dependence(table + first.log_weights[:, None] + second.log_weights)
-        results[number].matrices["score"][i, j] = found.delta_energy
-        results[number].matrices["cmi"][i, j] = found.cmi
-        results[number].explain(i, j, first.words, found.effects)
-    return results
+    return to_scores(texts, draws, tables(texts, draws, settings.window, resources))
