@@ -3,11 +3,10 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slurm test-install lint gpu-check rebuild schema
+.PHONY: demo test test-slurm test-install lint gpu-check rebuild rulegraph schema
 
 demo: $(READY)
-	$(BIN)/snakemake --cores 2 --quiet rules --configfile config/demo.yaml
-	@cat results/demo/tables/table2.md
+	$(BIN)/snakemake --cores 2 --quiet rules host reason --configfile config/demo.yaml
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist worksteal
@@ -31,6 +30,9 @@ gpu-check: $(READY)
 
 rebuild: $(READY)
 	$(BIN)/deltaparse rebuild results/reference results/rebuilt
+
+rulegraph: $(READY)
+	$(BIN)/snakemake table1 table2 table3 table4 table5 figure2 figure3 figure4 figure5 --rulegraph | dot -Tsvg > docs/rulegraph.svg
 
 schema: $(READY)
 	$(BIN)/python -m deltaparse.config.manual

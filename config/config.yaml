@@ -3,7 +3,7 @@
 require_gpu: true
 precision: half
 threads: 2
-shards: 32
+shards: null  # as many as each scorer's cost calls for
 seeds: [0]
 
 models:
@@ -45,8 +45,6 @@ datasets:
   # Figure 1's sentence.
   example:
     source: resources/example.conllu
-    scorers:
-      delta-energy: {shards: 1}
     train: {ud: English-EWT, release: "2.11", split: train}
     tables: false
   # The CPMI study's English: section 22 if you have it, or else EWT.
@@ -73,24 +71,24 @@ scorers:
 
 constraints:
   none: {}
-  projective: {projective: true}
+  projective: {decoder: projective}
   # The paper's list has UD v1's CONJ, so that CCONJ escapes it.
   paper: {adjacent: 0.5, halve: [ADP, AUX, DET, PART, SCONJ], forest: true}
   leaves:
     leaves: &function [ADP, AUX, CCONJ, DET, PART, SCONJ]
-  leaves-projective: {leaves: *function, projective: true}
+  leaves-projective: {leaves: *function, decoder: projective}
   right:
     leaves: *function
-    projective: true
+    decoder: projective
     sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right}
-  gold-root: {softmax: corrected, gold_root: true}
+  gold-root: {decoder: perturbed-corrected, gold_root: true}
   # The next two were chosen for English on EWT-DEV-10.
   best:
-    projective: true
+    decoder: projective
     leaves: &closed [ADP, AUX, CCONJ, DET, PART, SCONJ, PRON, ADV, NUM, INTJ]
     sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left}
   best-control:
-    projective: true
+    decoder: projective
     leaves: *closed
     sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left,
             NOUN: left, PROPN: left}

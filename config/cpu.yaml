@@ -1,4 +1,4 @@
-# Both studies on real treebanks, sized for two cores. This configuration made results/reference.
+# Both studies on real treebanks, sized for two cores.
 require_gpu: false
 precision: half
 threads: 1

@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - conllu==6.1.1
       - filelock==4.7.0
       - gensim==4.4.0
       - huggingface_hub==2.8.0
@@ -22,7 +23,10 @@ dependencies:
       - sacremoses==0.2.0
       - safetensors==0.8.0
       - scipy==1.17.1
+      - seaborn==0.13.2
+      - tabulate==0.10.0
       - tokenizers==0.23.3
       - torch==2.13.0
+      - tqdm==4.70.2
       - transformers==5.27.1
       - typer==0.29.5

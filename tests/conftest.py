@@ -1,4 +1,9 @@
 import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -11,7 +16,7 @@ from deltaparse.models.hub import locate
 from deltaparse.scorers.base import Resources
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
-from helpers import make, tiny_values
+from helpers import FINISHED, WARM, make, tiny_values
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,7 +39,7 @@ def once(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session")
-def model(once):
+def model(once, warm):
     """Seed 7 gives the toy words that depend strongly on one another."""
     return lambda name: once(
         f"tiny-{name}", lambda folder: tiny.build(name, folder, seed=7 if name == "toy-gpt2" else 0)
@@ -57,6 +62,22 @@ def texts():
 
 
 @pytest.fixture(scope="session")
+def warm():
+    """The environment in which the workflow's jobs start quickly."""
+    script = Path(__file__).with_name("warm.py")
+    with tempfile.TemporaryDirectory() as folder:
+        python, address = Path(folder, "python"), f"{folder}/socket"
+        python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script)])} "$@"\n')
+        python.chmod(0o755)
+        command = [sys.executable, "-P", script, "--serve", address]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as server:
+            assert server.stdout.readline() == b"ready\n"
+            WARM.update(DELTAPARSE_PYTHON=str(python), WARM_SOCKET=address)
+            yield WARM
+            server.kill()
+
+
+@pytest.fixture(scope="session")
 def finished(once, model):
     """The results of both studies with tiny models and two seeds. Tests that change them copy them first."""
-    return once("finished run", lambda root: make(tiny_values(model, seeds=[0, 1], shards=2), root))
+    return once("finished run", lambda root: make(tiny_values(model, **FINISHED), root, "all", "cpmi"))

@@ -2,17 +2,24 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from deltaparse.config.workflow import merge, read_values, validate
+import pandas as pd
+
+from deltaparse.config.workflow import merge, read_values
 from deltaparse.files import project_file
-from deltaparse.pipeline.rules import Rules
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 PLUGINS = REPOSITORY / "tests/plugins.py"
+RELEASED = REPOSITORY / "tests/released"
+# What the `finished` run changes in `tiny_values`.
+FINISHED = {"seeds": [0, 1], "shards": 2}
+# The variables that send jobs to tests/warm.py, once the `warm` fixture has started it.
+WARM = {}
 
 
 def conllu(*sentences):
@@ -54,23 +61,34 @@ def tiny_values(model, **overrides):
     return merge(merge(read_values(project_file("config/demo.yaml")), small), overrides)
 
 
+def snakemake(values, root, *targets, check=True):
+    """Run the workflow in `root`/work, so that a copy of `root` takes Snakemake's metadata along."""
+    (work := root / "work").joinpath("config").mkdir(parents=True, exist_ok=True)
+    (work / "config/config.yaml").write_text(json.dumps(values | {"pathvars": {"results": ".."}}))
+    wanted = [f"../{target}" if "/" in target else target for target in targets]
+    options = ["--snakefile", REPOSITORY / "workflow/Snakefile", "--cores", "2", "--scheduler", "greedy"]
+    return run("snakemake", *wanted, *options, cwd=work, env=WARM, check=check)
+
+
 def make(values, root, *targets):
-    """Run the jobs behind targets or files in this process, as Snakemake would in many."""
-    rules, done = Rules(validate(values)), set()
-
-    def visit(path):
-        job = rules.plan.jobs[path.partition(".")[0]]
-        if job.name not in done:
-            done.add(job.name)
-            for source in job.inputs.values():
-                visit(source)
-            job.run(root)
-
-    named = rules.paper | rules.cpmi
-    for target in targets or named:
-        for path in named.get(target, [target]):
-            visit(path)
+    snakemake(values, root, *targets)
     return root
+
+
+def failure(values, root, *targets):
+    done = snakemake(values, root, *targets, check=False)
+    assert done.returncode
+    return done.stderr
+
+
+def pending(values, root, *targets):
+    """How many jobs of each rule would run."""
+    printed = snakemake(values, root, *targets, "--dry-run", "--quiet=rules").stdout
+    return {rule: int(count) for rule, count in re.findall(r"(?m)^([\w-]+) +(\d+)$", printed) if rule != "total"}
+
+
+def table(root, name, folder="tables"):
+    return pd.read_csv(root / f"{folder}/{name}.tsv", sep="\t")
 
 
 def project(folder, values):

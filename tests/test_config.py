@@ -3,32 +3,43 @@ import pytest
 import yaml
 
 from deltaparse.config.manual import reference, schema
-from deltaparse.config.workflow import Config, load, merge, read_values, validate
+from deltaparse.config.workflow import Config, merge, read_values, validate
 from deltaparse.errors import ConfigError
-from deltaparse.pipeline.cost import gigaflops, lengths
-from deltaparse.pipeline.cpmi import plan_cpmi
-from deltaparse.pipeline.plan import Plan
-from deltaparse.pipeline.rules import Rules
-from helpers import REPOSITORY
+from deltaparse.pipeline.study import Study
+from helpers import REPOSITORY, pending
 
 CONFIGS = sorted((REPOSITORY / "config").glob("*.yaml"))
 
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
-def test_shipped_configs_plan_both_studies_and_fit_the_schema(path):
-    rules = Rules(load(path))
-    assert {*(f"{kind}{n}" for kind in ("table", "figure") for n in range(1, 6)), "cpmi-languages"} <= {
-        *rules.paper,
-        *rules.cpmi,
-    }
-    assert "total" in rules.cost("all")
+def test_shipped_configs_make_both_studies_and_fit_the_schema(path, tmp_path):
+    below = [path.with_name("cpu.yaml")] if path.name == "reference.yaml" else []
+    rules = pending(read_values(*below, path), tmp_path, "all", "cpmi")
+    assert {
+        *(f"{kind}{n}" for kind in ("table", "figure") for n in range(1, 6)),
+        "cpmi_languages_table",
+    } <= rules.keys()
     jsonschema.validate(yaml.safe_load(path.read_text()), yaml.safe_load(schema()))
 
 
 def test_a_length_limit_reaches_every_language():
-    plan = Plan(validate(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
-    jobs = plan.behind(plan_cpmi(plan)["cpmi-languages"])
-    assert [job.settings["max_words"] for job in jobs if job.step == "select"] == [7, 7]
+    study = Study(validate(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
+    assert [study.datasets[name].max_words for name in study.languages] == [7, 7]
+
+
+@pytest.mark.parametrize(
+    ("name", "override", "decoder"),
+    [
+        ("leaves", {"projective": True}, "projective"),
+        ("projective", {"projective": False}, "mst"),
+        ("projective", {"projective": "false"}, "mst"),
+        ("gold-root", {"softmax": "released"}, "perturbed-released"),
+        ("gold-root", {"softmax": None, "gold_root": False}, "mst"),
+        ("none", {"decoder": "perturbed-corrected"}, "perturbed-corrected"),
+    ],
+)
+def test_the_older_flags_still_choose_a_decoder(name, override, decoder):
+    assert validate(merge(read_values(), {"constraints": {name: override}})).constraints[name].decoder == decoder
 
 
 def test_the_stored_schema_is_current_and_strict():
@@ -63,12 +74,19 @@ def test_every_key_is_in_the_manual():
         ("systems: {best: {constraints: bets}}", "systems.best.constraints: unknown constraint set 'bets'.*'best'"),
         ("constraints: {leaves: {sides: {VERB: left}}}", "needs projective"),
         ("scorers: {mine: {method: forward_cmi}}", "unknown method 'forward_cmi'.*'forward-cmi'"),
+        ("constraints: {none: {decoder: projectve}}", "constraints.none.decoder: unknown decoder.*'projective'"),
+        ("constraints: {released: {forest: true}}", "constraints.released: a table derives another"),
+        ("scorers: {delta-energy-no-pos: {method: pmi}}", "Table 3 needs it to be delta-energy without pos"),
+        ("datasets: {x: {source: 'my{a}.conllu'}}", r"datasets.x.source: .*braces in 'my\{a\}.conllu'"),
+        ("datasets: {x: {source: a.conllu, train: '{b'}}", "datasets.x.train: .*braces"),
+        ("models: {gibbs: './{run}'}", "the model .*braces"),
+        ("pathvars: {results: 'out{1}'}", "pathvars.results: .*braces"),
         ("cpmi: {languages: [Finish]}", "unknown language 'Finish'.*'Finnish'"),
     ],
 )
 def test_mistakes_are_named(override, message):
     with pytest.raises(ConfigError, match=message):
-        Rules(validate(merge(read_values(), yaml.safe_load(override))))
+        Study(validate(merge(read_values(), yaml.safe_load(override))))
 
 
 def test_a_ud_treebank_by_name_and_release():
@@ -76,21 +94,3 @@ def test_a_ud_treebank_by_name_and_release():
     config = validate(merge(read_values(), added))
     assert config.datasets["x"].source.address.endswith("/UD_German-GSD/r2.11/de_gsd-ud-dev.conllu")
     assert "/0512d7cbf7d0b1220eb0dc69085c14a1001e268c/" in config.datasets["ewt-dev-10"].source.address
-
-
-def test_the_cost_estimate_follows_the_sentences_and_the_settings(monkeypatch):
-    monkeypatch.chdir(REPOSITORY)
-
-    def work(**settings):
-        values = merge(read_values(REPOSITORY / "config/demo.yaml"), {"scorers": {"forward-cmi": settings}})
-        rules = Rules(validate(values))
-        shards = [job for name, job in rules.plan.jobs.items() if name.startswith("shards/demo/forward-cmi/")]
-        assert lengths(rules.plan, shards[0], rules.root)[0][:2] == [6, 7]
-        return sum(gigaflops(rules.plan, job, rules.root) for job in shards)
-
-    assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
-
-
-def test_the_ablation_scores_twice_for_its_eight_cells():
-    rules = Rules(load())
-    assert len([job for job in rules.plan.behind(rules.paper["table3"]) if job.step == "gather"]) == 2

@@ -1,4 +1,5 @@
 import hashlib
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -6,7 +7,7 @@ import pytest
 
 from deltaparse.errors import DownloadError
 from deltaparse.treebank.fetch import MIRROR, download, fetch
-from helpers import conllu, make, record, tiny_values
+from helpers import conllu, failure, make, record, tiny_values
 
 BODY = conllu("Dogs/NOUN/2 bark/VERB/0").encode()
 SHA = hashlib.sha256(BODY).hexdigest()
@@ -27,6 +28,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
     monkeypatch.delenv(MIRROR, raising=False)
     with HTTPServer(("127.0.0.1", 0), Handler) as local:
         local.requests, local.body, local.url = 0, BODY, f"http://127.0.0.1:{local.server_port}"
@@ -45,12 +47,12 @@ def server(monkeypatch):
 )
 def test_a_failed_download_says_why_and_leaves_nothing(server, tmp_path, path, expected, message, requests):
     with pytest.raises(DownloadError, match=f"{path}: .*{message}"):
-        download(server.url + path, tmp_path / "file", expected, pause=0)
+        download(server.url + path, tmp_path / "file", expected)
     assert (list(tmp_path.iterdir()), server.requests) == ([], requests)
 
 
 def test_passing_failures_are_retried(server, tmp_path):
-    download(f"{server.url}/flaky", tmp_path / "file", SHA, pause=0)
+    download(f"{server.url}/flaky", tmp_path / "file", SHA)
     assert (tmp_path / "file").read_bytes() == BODY
 
 
@@ -72,5 +74,6 @@ def test_an_unpinned_download_is_held_to_its_first_checksum_and_keeps_its_secret
     assert fetched["settings"]["url"] == f"{server.url}/web.conllu"
     assert "hunter2" not in str(fetched)
     server.body = BODY * 2
-    with pytest.raises(DownloadError, match=f"expected SHA-256 {SHA}.*to accept the change delete"):
-        make(values, tmp_path, "sentences/web.conllu")
+    message = failure(values, tmp_path, "sentences/web.conllu", "--forceall")
+    assert re.search(f"expected SHA-256 {SHA}.*to accept the change delete", message)
+    assert "hunter2" not in "".join(path.read_text() for path in tmp_path.rglob("logs/**/*.log"))

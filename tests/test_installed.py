@@ -66,7 +66,8 @@ def test_the_docs_run_as_written(user, page):
         assert (page.parent / link).exists(), link
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
-            (user.folder / named[1]).write_text(block)
+            if not named[1].startswith("workflow/"):  # tests/test_reruns.py builds those.
+                (user.folder / named[1]).write_text(block)
         elif language == "python":
             user("python -", input=block)
         elif language == "sh":

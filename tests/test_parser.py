@@ -14,7 +14,7 @@ import pytest
 
 from deltaparse import DeltaparseError, Parser, evaluate_files, read
 from deltaparse.store.trees import read_trees
-from helpers import PLUGINS, conllu, run
+from helpers import PLUGINS, conllu, make, run, tiny_values
 from test_treebank import MULTIWORD
 from tiny import DEMO, TRAIN
 
@@ -62,14 +62,29 @@ def test_the_parser_makes_the_workflows_trees(tiny, finished, tmp_path, system):
 
 @pytest.mark.parametrize(
     "scorer",
-    ["delta-energy", "cmi", "pmi", "perturbed-masking", "corpus-pmi", "random", f"{PLUGINS}:noisy"],
-    ids=range(7),
+    ["delta-energy", "joint", "cmi", "pmi", "perturbed-masking", "corpus-pmi", "random", f"{PLUGINS}:noisy"],
+    ids=range(8),
 )
 def test_no_scorer_sees_the_gold_heads(tiny, scorer):
     parser = Parser(scorer, lexicon=TRAIN, **tiny)
     assert [parse.heads for parse in parser.parse_all(GOLD + ODD)] == [
         parse.heads for parse in parser.parse_all(GUESS + ODD)
     ]
+
+
+def test_the_parser_reads_context_as_the_workflow_does(tiny, model, tmp_path):
+    scorers = {"scorers": {"pmi": {"context": 20}}}
+    (config := tmp_path / "config.yaml").write_text(json.dumps(scorers))
+    root = make(tiny_values(model, **scorers), tmp_path / "run", "trees/demo/pmi/none.parquet")
+    trees = read_trees(root / "trees/demo/pmi/none.parquet")["none"][0].values()
+    with_context, without = (list(Parser(system="pmi", config=c, **tiny).parse_all(read(DEMO))) for c in (config, None))
+    assert [parse.edges for parse in with_context] == [tree.edges for tree in trees] != [each.edges for each in without]
+
+
+@pytest.mark.parametrize(("scorer", "notices"), [("perturbed-masking", 1), ("forward-cmi", 0), ("delta-energy", 0)])
+def test_a_scorer_that_is_not_decoded_as_its_system_says_so(tiny, caplog, scorer, notices):
+    Parser(scorer, lexicon=TRAIN, **tiny)
+    assert [f"--system {scorer}" in message for message in caplog.messages] == [True] * notices
 
 
 def test_a_tagger_supplies_tags(tiny, model):

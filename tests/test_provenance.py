@@ -98,7 +98,7 @@ def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finis
     scores, root = "scores/demo/delta-energy/seed0.parquet", tmp_path / "new"
     assert reuse(stored, root) > 0
     assert reuse(stored, root) == 0
-    make(tiny_values(model, shards=1), root, "table2")
+    make(tiny_values(model, shards=1), root, scores)
     facts = record(root, "shards/demo/delta-energy/seed0-1of1")["facts"]
     assert facts["scored_now"] == 0
     assert sha256(root / scores) == sha256(stored / scores)
@@ -106,7 +106,7 @@ def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finis
     assert origin["sha256"] == sha256(stored / scores)
     assert record(stored, "shards/demo/delta-energy/seed0-1of2")["facts"]["runs"][0] in origin["runs"]
 
-    make(tiny_values(model, shards=1, scorers={"delta-energy": {"candidates": 3}}), root, "table2")
+    make(tiny_values(model, shards=1, scorers={"delta-energy": {"candidates": 3}}), root, scores)
     assert record(root, "shards/demo/delta-energy/seed0-1of1")["facts"]["scored_now"] == facts["sentences"]
 
     (stored / scores).write_bytes((stored / "scores/demo/pmi/seed0.parquet").read_bytes())

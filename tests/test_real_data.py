@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from deltaparse.config.data import Source
-from deltaparse.config.decoding import Constraints
+from deltaparse.config.decoding import Constraints, System
 from deltaparse.config.scorers import Baseline
 from deltaparse.decode.system import decode
 from deltaparse.errors import InputError
 from deltaparse.evaluate.metrics import Tally
 from deltaparse.files import resource_table, sha256
-from deltaparse.pipeline.entries import only, published
+from deltaparse.report.entry import published
 from deltaparse.scorers.base import Resources, score
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
@@ -33,7 +33,7 @@ def adjacent(source, max_words=None):
     sentences = [sentence for sentence in read(path) if within(sentence, max_words)]
     scores = score([sentence.text for sentence in sentences], Baseline(method="adjacent"), Resources())
     return Tally.of(
-        (sentence, decode(sentence.text, [each.matrices["score"]], only("adjacent"), Constraints())[1])
+        (sentence, decode(sentence.text, [each.matrices["score"]], System.of("adjacent"), Constraints())[1])
         for sentence, each in zip(sentences, scores, strict=True)
     )
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from deltaparse.errors import InputError
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, paired_test
 from deltaparse.pipeline.score import balance
 from deltaparse.report.arcs import to_tikz
@@ -15,14 +14,10 @@ from deltaparse.report.render import Table
 from deltaparse.store.scores import read_scores
 from deltaparse.store.trees import read_trees
 from deltaparse.treebank.read import read, read_string
-from helpers import PLUGINS, conllu, make, record, run, tiny_values
+from helpers import FINISHED, PLUGINS, conllu, failure, make, record, run, table, tiny_values
 from tiny import DEMO, TRAIN
 
 NASTY = ["<script>", "50%", "a_b", "$x$", "=SUM(A1)", "\\foo{", "a|b", "$\\bad$"]
-
-
-def table(root, name, folder="tables"):
-    return pd.read_csv(root / f"{folder}/{name}.tsv", sep="\t")
 
 
 def test_statistics():
@@ -68,6 +63,8 @@ def test_table_2_counts_what_the_trees_hold(finished):
     assert rows.loc["control: distance, gold-root", "uuas"] > 0.4
     assert rows.loc["delta-energy", "published"] == 0.631
     assert pd.isna(rows.loc["pmi", "seed_sd"])
+    targets = table(finished, "summary").fillna("").groupby("system")["target"].unique()
+    assert [list(targets[name]) for name in ("delta-energy", "best", "pmi")] == [["tiny-gpt2"], ["tiny-gpt2"], [""]]
 
 
 def test_table_4_says_what_differs_and_what_was_not_run(finished):
@@ -88,7 +85,7 @@ def test_table_4_says_what_differs_and_what_was_not_run(finished):
 
 def test_one_shard_and_seven_agree(model, tmp_path):
     """The stated tolerance for float32: 1e-4."""
-    files = ["trees/demo/delta-energy.parquet", "trees/demo/best.parquet"]
+    files = ["trees/demo/delta-energy/paper.parquet", "trees/demo/best/best.parquet"]
     one, seven = (make(tiny_values(model, shards=n), tmp_path / str(n), *files) for n in (1, 7))
     for file in files:
         edges = [
@@ -118,7 +115,10 @@ def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished,
         "bare": {"source": str(DEMO), "subsample": 2},
     }
     make(
-        tiny_values(model, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}, datasets=datasets), root, "table4", "grid"
+        tiny_values(model, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}, datasets=datasets, **FINISHED),
+        root,
+        "table4",
+        "grid",
     )
     rows = table(root, "table4").set_index(["dataset", "system"])
     assert tuple(rows.loc[("wsj-10", "adjacent"), ["sentences", "edges", "uuas"]]) == pytest.approx(
@@ -150,8 +150,9 @@ def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_pat
 )
 def test_unusable_treebanks_stop_before_any_model(model, tmp_path, text, message):
     (path := tmp_path / "mine.conllu").write_text(conllu(text))
-    with pytest.raises(InputError, match=message):
-        make(tiny_values(model, datasets={"demo": {"source": str(path)}}), tmp_path, "sentences/demo.conllu")
+    assert message in failure(
+        tiny_values(model, datasets={"demo": {"source": str(path)}}), tmp_path, "sentences/demo.conllu"
+    )
 
 
 def test_a_tiny_treebank_of_awkward_words_makes_every_figure(model, tmp_path):

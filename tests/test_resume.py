@@ -1,5 +1,6 @@
 """A shard that is killed, or runs out of disk, or runs twice at once."""
 
+import json
 import os
 import random
 import resource
@@ -7,11 +8,17 @@ import signal
 import subprocess
 import time
 from collections import Counter
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from deltaparse.config.workflow import validate
-from deltaparse.pipeline.rules import Rules
+from deltaparse.pipeline.settings import Settings
+from deltaparse.pipeline.study import Study
+from deltaparse.scorers.base import Scores
+from deltaparse.store.journal import Journal
+from deltaparse.store.scores import read_scores
 from helpers import BIN, PLUGINS, conllu, make, record, tiny_values
 
 SHARD = "shards/long/mine/seed0-1of1"
@@ -29,13 +36,16 @@ class Shard:
             model, datasets={"long": {"source": str(path)}}, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}
         )
         make(self.values, self.root, "sentences/long.conllu")
-        (folder / "job.json").write_text(Rules(validate(self.values)).plan.jobs[SHARD].to_json())
+        wildcards = SimpleNamespace(dataset="long", scorer="mine", seed=0, shard=1, shards=1)
+        (folder / "settings.json").write_text(Settings(Study(validate(self.values))).scoring(wildcards))
         self.log.touch()
 
     def start(self, pause=0.0, **options):
         environment = os.environ | {"SCORED": str(self.log), "PAUSE": str(pause)}
-        with (self.root.parent / "job.json").open() as job:
-            command = [BIN / "deltaparse", "job", self.root / f"provenance/{SHARD}.json"]
+        output = {"shard": f"{self.root}/{SHARD}.parquet", "record": f"{self.root}/provenance/{SHARD}.json"}
+        files = {"step": "score", "input": {"sentences": f"{self.root}/sentences/long.conllu"}, "output": output}
+        with (self.root.parent / "settings.json").open() as job:
+            command = [BIN / "deltaparse", "step", json.dumps(files)]
             return subprocess.Popen(command, stdin=job, stderr=subprocess.PIPE, text=True, env=environment, **options)
 
     def finish(self):
@@ -95,3 +105,16 @@ def test_progress_under_other_settings_is_not_reused(shard):
         shard.values["scorers"]["mine"]["options"] = options
         make(shard.values, shard.root, f"{SHARD}.parquet")
         assert record(shard.root, SHARD)["facts"]["scored_now"] == scored
+
+
+def test_a_saved_overflow_is_scored_again(model, finished, tmp_path):
+    scores = "scores/demo/forward-cmi/seed0.parquet"
+    rows, identity = read_scores(finished / scores)
+    first = next(iter(rows))
+    journal = Journal(tmp_path / "cache", identity)
+    journal.start({})
+    journal.save(rows | {first: Scores({"score": rows[first].matrices["score"] * np.nan})}, seconds=0)
+    make(tiny_values(model), tmp_path, scores)
+    assert record(tmp_path, "shards/demo/forward-cmi/seed0-1of1")["facts"]["scored_now"] == 1
+    mended = read_scores(tmp_path / scores)[0][first].matrices["score"]
+    assert mended == pytest.approx(rows[first].matrices["score"], abs=1e-4, nan_ok=True)

@@ -211,25 +211,3 @@ def test_a_users_scorer_by_file_module_or_entry_point(tmp_path, monkeypatch):
     ):
         with pytest.raises(ConfigError, match=message):
             matrix(Custom(method=method), Resources())
-
-
-# For each of ALL, a sum of its scores by version.
-FINGERPRINTS = [
-    {1: 0.7688},
-    {1: 0.7688},
-    {1: 1.9185},
-    {1: 7.8532},
-    {1: 3.5875},
-    {1: 30.4744},
-    {1: 25.9394},
-    {1: 0.6357},
-    {1: 0.2498},
-]
-
-
-@pytest.mark.parametrize("index", range(len(ALL)))
-def test_numbers_change_only_with_the_methods_version(resources, index):
-    """Stored scores are reused until a method's version rises. If this fails, raise it, and add its new sum here."""
-    held = resources("toy-gpt2", "toy-bert", {"NOUN": dict.fromkeys("abcde", 1)})
-    found = np.nansum(np.abs(matrix(ALL[index], held, Text.of(list("adcb"), ["NOUN"] * 4))))
-    assert found == pytest.approx(FINGERPRINTS[index][ALL[index].version], rel=2e-3)

@@ -1,127 +1,123 @@
-"""Snakemake itself: what runs again and what does not, the guard, the report, and use as a module."""
+"""Snakemake itself: the graph, the guard, awkward configurations, and use from another workflow."""
 
 import os
 import re
 import shutil
-import zipfile
+from itertools import pairwise
 
 import pytest
 import torch
 
-import tiny
-from deltaparse.config.workflow import merge
-from deltaparse.files import PACKAGE
-from helpers import REPOSITORY, configure, project, record, run, tiny_values
+from helpers import FINISHED, REPOSITORY, configure, failure, make, pending, project, record, run, table, tiny_values
 
-TREES = "results/trees/demo/forward-cmi.parquet"
+TREES = "trees/demo/forward-cmi/leaves.parquet"
+NO_GPU = pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")
 
 
-class Checkout:
-    """A project with its own copy of the library, its model and its data, all by relative paths."""
-
-    def __init__(self, folder, model):
-        local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu", "subsample": 6}
-        self.values = tiny_values(model, models={"target": "./causal"}, datasets={"demo": local})
-        self.folder = project(folder, self.values)
-        shutil.copytree(PACKAGE, folder / "workflow/deltaparse")
-        shutil.copytree(model("gpt2"), folder / "causal")
-
-    def snakemake(self, *arguments):
-        done = run(
-            "snakemake", *arguments, "--cores", "1", cwd=self.folder, env={"PYTHONPATH": str(self.folder / "workflow")}
-        )
-        return done.stdout + done.stderr
-
-    def rescored(self, target=TREES, **overrides):
-        """How many sentences go through the model, and which rules run."""
-        self.values = merge(self.values, overrides)
-        configure(self.folder, self.values)
-        output = self.snakemake(target)
-        return sum(map(int, re.findall(r"(\d+) sentences to score", output))), set(re.findall(r"rule (\w+):", output))
-
-    def edit(self, name, old, new):
-        text = (self.folder / name).read_text()
-        assert old in text
-        (self.folder / name).write_text(text.replace(old, new, 1))
+def test_the_rule_graph_reads_as_the_study_and_is_the_readmes(tmp_path):
+    results = [*(f"table{n}" for n in range(1, 6)), *(f"figure{n}" for n in range(2, 6))]
+    run("deltaparse", "init", tmp_path)
+    graph = run("snakemake", *results, "--rulegraph", cwd=tmp_path).stdout
+    names = dict(re.findall(r'(\d+)\[label = "([\w-]+)"', graph))
+    edges = {(names[source], names[to]) for source, to in re.findall(r"(\d+) -> (\d+)", graph)}
+    steps = ["download_treebank", "select_sentences", "score", "gather_scores", "decode"]
+    assert {*pairwise(steps), *(("decode", result) for result in results)} <= edges
+    drawn = re.findall(r"<text[^>]*>([\w-]+)</text>", (REPOSITORY / "docs/rulegraph.svg").read_text())
+    assert sorted(drawn) == sorted(names.values()), "run make rulegraph"
 
 
-@pytest.fixture
-def checkout(model, tmp_path):
-    made = Checkout(tmp_path / "my checkout", model)
-    assert made.rescored()[0] == 6
-    return made
-
-
-def test_what_changes_a_score_rescores(checkout):
-    tiny.build("gpt2", checkout.folder / "causal", seed=1)
-    assert checkout.rescored()[0] == 6, "model revision"
-    assert checkout.rescored(seeds=[3])[0] == 6, "seed"
-    checkout.edit("resources/demo-train.conllu", "\tcat\t", "\tkitten\t")
-    assert checkout.rescored()[0] == 6, "lexicon"
-    checkout.edit(
-        "workflow/deltaparse/config/scorers.py", 'module = "forward_cmi"', 'module = "forward_cmi"\n    version = 2'
-    )
-    assert checkout.rescored()[0] == 6, "algorithm"
-    assert checkout.rescored(datasets={"demo": {"subsample": 8}})[0] == 2, "only the new sentences"
-
-
-def test_what_does_not_costs_no_model_time(checkout):
-    assert checkout.rescored() == (0, set())
-    for name in ("scorers/forward_cmi.py", "decode/trees.py", "treebank/read.py"):
-        checkout.edit(f"workflow/deltaparse/{name}", '"""', '# A comment.\n"""Reworded. ')
-    assert checkout.rescored() == (0, set()), "comments"
-    assert checkout.rescored(constraints={"leaves": {"projective": True}}) == (0, {"decode"}), "decoder"
-    assert checkout.rescored(shards=3) == (0, {"score", "gather_scores", "decode"}), "shard count"
-    assert checkout.rescored(datasets={"more": {"source": "resources/example.conllu"}}) == (0, set()), "added dataset"
-    checkout.folder = checkout.folder.rename(checkout.folder.with_name("moved"))
-    assert checkout.rescored() == (0, set()), "moved checkout"
-
-
-def test_a_changed_plot_is_only_drawn_again_and_the_report_has_its_chain(checkout):
-    others = {name: {"tables": []} for name in checkout.values["systems"] if name != "forward-cmi"}
-    checkout.rescored("figure3", systems=others)
-    checkout.edit("workflow/deltaparse/report/figures.py", '"length in words"', '"length"')
-    assert checkout.rescored("figure3") == (0, {"figure", "chain", "figure3"})
-    checkout.snakemake("figure3", "--report", "report.zip")
-    with zipfile.ZipFile(checkout.folder / "report.zip") as report:
-        page = report.read("report/report.html").decode()
-        (chain,) = (report.read(name).decode() for name in report.namelist() if name.endswith("figure3.txt"))
-    assert "UUAS by the length of the gold edge" in page and '"Figures"' in page
-    assert "fetch: treebanks/demo-test" in chain and "audit passed" in chain
-
-
-@pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")
-def test_the_papers_config_stops_without_a_gpu_unless_told_not_to(tmp_path):
+@NO_GPU
+def test_the_papers_config_stops_without_a_gpu_and_says_why(tmp_path):
     run("deltaparse", "init", tmp_path)
     done = run("snakemake", "--cores", "1", cwd=tmp_path, check=False, env={"HF_HUB_OFFLINE": "1"})
     assert done.returncode != 0
-    assert all(words in done.stderr for words in ("days", "config/cpu.yaml", "config/demo.yaml", "require_gpu=False"))
+    assert all(words in done.stderr for words in ("GPU-hours", "CUDA", "config/cpu.yaml", "require_gpu=False"))
     assert not (tmp_path / "results").exists()
-    assert "fetch_model" in run("snakemake", "all", "cpmi", "--dry-run", "--quiet", "rules", cwd=tmp_path).stdout
 
 
 def test_the_switch_overrides_the_stop(model, tmp_path):
     project(tmp_path, tiny_values(model, require_gpu=True, datasets={"demo": {"subsample": 2}}))
-    run("snakemake", TREES, "--cores", "1", "--config", "require_gpu=False", cwd=tmp_path)
-    assert record(tmp_path / "results", "trees/demo/forward-cmi")["facts"] == {"sentences": 2}
+    done = run("snakemake", f"results/{TREES}", "--cores", "1", "--config", "require_gpu=False", cwd=tmp_path)
+    assert record(tmp_path / "results", TREES.removesuffix(".parquet"))["facts"] == {"sentences": 2}
+    assert "the results are in results" in done.stderr
 
 
-def test_a_misspelt_key_is_one_line(tmp_path):
-    done = run("snakemake", "-n", "--config", "sedes=3", cwd=REPOSITORY, check=False)
-    assert (done.returncode, done.stderr.strip().splitlines()[-1]) == (
-        1,
-        "deltaparse: config: unknown key 'sedes'; the nearest valid one is 'seeds'",
-    )
+@NO_GPU
+@pytest.mark.parametrize("target", [TREES, "trained/demo/onlstm-syd.json"])
+def test_a_job_that_cannot_use_its_gpu_fails_instead_of_taking_the_cpu(model, tmp_path, target):
+    """On a cluster the submitting machine is not asked for a GPU. Here, that stop is skipped with the other hooks."""
+    assert "there is no GPU to use" in failure(tiny_values(model, require_gpu=True), tmp_path, target, "--no-hooks")
+    assert not (tmp_path / "cache").exists()
 
 
-def test_use_as_a_module(model, tmp_path):
+def test_a_misspelt_key_is_one_line():
+    for command in (["snakemake", "-n"], ["deltaparse", "cost"]):
+        done = run(*command, "--config", "sedes=3", cwd=REPOSITORY, check=False)
+        assert done.returncode == 1
+        assert done.stderr.strip().endswith(": config: unknown key 'sedes'; the nearest valid one is 'seeds'")
+
+
+def test_a_results_folder_may_have_the_name_of_a_step(model, tmp_path):
+    project(tmp_path, tiny_values(model, datasets={"demo": {"subsample": 2}}))
+    run("snakemake", f"8-shards/{TREES}", "-c1", "--config", "pathvars={results: 8-shards}", cwd=tmp_path)
+    assert "audit passed" in run("deltaparse", "audit", tmp_path / "8-shards" / TREES).stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"), [({"skip": ["delta-energy"]}, "skipped in config"), ({"train": None}, "needs a lexicon")]
+)
+def test_an_ablation_that_cannot_run_says_so_and_scores_nothing(model, tmp_path, change, reason):
+    make(tiny_values(model, datasets={"demo": change}), tmp_path, "table3", "figure5")
+    assert table(tmp_path, "table3")["note"].tolist() == [f"not run: {reason}"] * 8
+    assert not (tmp_path / "models").exists()
+
+
+def test_the_ablation_turns_off_only_what_the_system_has(model, finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "copy")
+    values = tiny_values(model, report={"system": "forward-cmi"}, **FINISHED)
+    rows = table(make(values, root, "table3", "figure5"), "table3").query("not is_control")
+    cells = rows[["pos", "adjacent", "function"]].to_numpy().tolist()
+    assert cells == [[pos, False, function] for pos in (True, False) for function in (True, False)]
+    assert rows["uuas"].nunique() == 4
+    assert "no adjacent constraint" in (root / "tables/table3.md").read_text()
+    assert pending(tiny_values(model), tmp_path / "fresh", "table3")["gather_scores"] == 2
+
+
+def test_a_system_named_control_has_its_own_numbers(model, finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "copy")
+    values = tiny_values(model, systems={"control": {"scores": ["forward-cmi"], "constraints": "leaves"}}, **FINISHED)
+    rows = table(make(values, root, "table2"), "table2").set_index("system")[["uuas", "control_uuas", "p"]]
+    assert rows.loc["control"].tolist() == rows.loc["forward-cmi"].tolist()
+    assert rows.loc["control", "uuas"] != rows.loc["control: distance, leaves", "uuas"]
+
+
+def test_use_as_a_module(model, tmp_path, warm):
     (tmp_path / "config").mkdir()
-    configure(tmp_path, tiny_values(model))
+    configure(tmp_path, tiny_values(model, datasets={"demo": {"subsample": 2}}))
     snakefile = os.path.relpath(REPOSITORY / "workflow/Snakefile", tmp_path)
     (tmp_path / "Snakefile").write_text(
         'configfile: "config/config.yaml"\n'
         f'module trees:\n    snakefile: "{snakefile}"\n    config: config\n'
         "use rule * from trees as trees_*\n"
     )
-    run("snakemake", "results/trees/demo/adjacent.parquet", "--cores", "1", cwd=tmp_path)
-    assert "audit passed" in run("deltaparse", "audit", tmp_path / "results/trees/demo/adjacent.parquet").stdout
+    run("snakemake", "trees_figure4", "--cores", "1", cwd=tmp_path, env=warm)
+    assert "audit passed" in run("deltaparse", "audit", tmp_path / "results/figures/figure4.png").stdout
+    assert "GPU-hours" in run("snakemake", "trees_all", "trees_cpmi", "--dry-run", cwd=tmp_path).stdout
+
+
+def test_snakedeploy(model, tmp_path, warm):
+    """git is told to find the hosted repository in a folder, so nothing leaves this machine."""
+    hosted, deployed, address = tmp_path / "hosted", tmp_path / "deployed", "https://github.com/lab/deltaparse"
+    run("deltaparse", "init", hosted)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "A release"], ["tag", "v1"]):
+        run("git", *command, cwd=hosted)
+    (tmp_path / "hosted.git").symlink_to(hosted)
+    mirror = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": f"url.{hosted}.insteadOf", "GIT_CONFIG_VALUE_0": address}
+    environment = warm | mirror | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    run("snakedeploy", "deploy-workflow", address, deployed, "--tag", "v1", env=environment)
+
+    assert "GPU-hours" in run("snakemake", "-n", "--profile", "profiles/slurm", cwd=deployed, env=environment).stdout
+    (deployed / "tiny.yaml").write_text(f"models: {{target: {model('gpt2')}, proposal: {model('bert')}}}")
+    run("snakemake", "figure1", "-c1", "--configfile", "config/demo.yaml", "tiny.yaml", cwd=deployed, env=environment)
+    assert "audit passed" in run("deltaparse", "audit", deployed / "results/demo/figures/figure1.png").stdout

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -6,7 +7,9 @@ import time
 
 import pytest
 
+from deltaparse.store.provenance import records
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
+from tiny import DEMO, TRAIN
 
 SCRIPT = REPOSITORY / "tests/slurm/with-cluster.sh"
 
@@ -37,6 +40,7 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
     values = tiny_values(
         model,
         require_gpu=True,
+        device="cpu",  # The cluster's GPUs are fake.
         shards=2,
         scorers={"slow": slow},
         datasets=datasets,
@@ -80,20 +84,27 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
 
 
 @pytest.mark.slurm
-def test_the_profiles_commented_site_settings_work(model, tmp_path):
-    folder = project(tmp_path / "project", tiny_values(model, datasets={"demo": {"subsample": 2}}))
+def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(model, tmp_path, warm):
+    """Tiny models and the demo's sentences stand in for what the pilot downloads."""
+    run("deltaparse", "init", folder := tmp_path / "project")
+    local = {"ud": None, "release": None}
+    sources = {"source": local | {"path": str(DEMO)}, "train": local | {"path": str(TRAIN)}}
+    datasets = {"ewt-dev-10": sources, "ewt-dev": sources, "example": {"train": sources["train"]}}
+    stand_ins = {"device": "cpu", "models": tiny_values(model)["models"], "datasets": datasets}
+    (folder / "tiny.json").write_text(json.dumps(stand_ins))
     profile = folder / "profiles/slurm/config.yaml"
     start, site = profile.read_text().split("# set-resources:")
     profile.write_text(f"{start}set-resources:" + re.sub(r"(?m)^# ", "", site).replace("gpu_model: a100", ""))
-    shard = "shards/demo/forward-cmi/seed0-1of1"
-    run(
-        "snakemake",
-        f"results/{shard}.parquet",
-        "--profile",
-        "slurm",
-        "--slurm-init-seconds-before-status-checks",
-        "1",
-        cwd=folder,
+
+    options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
+    done = run(
+        "snakemake", "all", "cpmi", *options, "--configfile", "config/pilot.yaml", "tiny.json", cwd=folder, env=warm
     )
-    shown = run("scontrol", "show", "job", record(folder / "results", shard)["environment"]["slurm_job"]).stdout
-    assert "Partition=gpu" in shown and re.search(r"TresPerNode=gres[:/]gpu:1", shown) and "TresPerJob" not in shown
+    rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
+    ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
+    assert {rule.split()[0] for rule in rules if rule} - ran == {"default", "cpmi-languages"}
+    jobs = [each["environment"]["slurm_job"] for each in records(folder / "results/pilot", "shards/ewt-dev")]
+    shown = [run("scontrol", "show", "job", job).stdout for job in jobs]
+    on_gpus = [each for each in shown if "Partition=gpu" in each]
+    assert 0 < len(on_gpus) < len(shown)
+    assert all(re.search(r"TresPerNode=gres[:/]gpu:1", each) and "TresPerJob" not in each for each in on_gpus)

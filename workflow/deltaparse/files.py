@@ -24,6 +24,12 @@ def project_file(name: str) -> Path:
     return (bundled if bundled.is_dir() else PACKAGE.parents[1]) / name
 
 
+def user_file(name: str) -> Path:
+    """A path from config. A project that has no `resources/` of its own, such as a deployed one, gets the package's."""
+    path = Path(name).expanduser()
+    return project_file(name) if not path.exists() and name.startswith("resources/") else path
+
+
 @cache
 def resource_table(name: str) -> list[dict[str, str]]:
     with project_file(f"resources/{name}").open(encoding="utf-8", newline="") as stream:

@@ -1,9 +1,10 @@
-"""Progress with time left, as log lines: they read the same in a terminal and in a cluster's log file."""
+"""The package's log, and progress: a bar in a terminal, and lines of that log anywhere else."""
 
 import logging
 import sys
-import time
-from datetime import timedelta
+from typing import Any
+
+from tqdm import tqdm
 
 log = logging.getLogger("deltaparse")
 
@@ -16,22 +17,22 @@ def log_to_stderr() -> None:
     log.propagate = False
 
 
-class Progress:
-    """Counts work done out of `total` (None if unknown), and logs at most once in `interval` seconds."""
+class _Lines:
+    """Stands for a terminal, and logs what tqdm draws on it."""
 
-    def __init__(self, label: str, total: float | None, interval: float = 15) -> None:
-        self.label, self.total, self.interval = label, total, interval
-        self.done = 0.0
-        self.started = self.logged = time.monotonic()
+    def write(self, text: str) -> None:
+        if text.strip():
+            log.info("%s", text.strip())
 
-    def advance(self, amount: float = 1) -> None:
-        self.done += amount
-        now = time.monotonic()
-        if now - self.logged < self.interval or not self.done:
-            return
-        self.logged = now
-        if not self.total:
-            log.info("%s: %d done", self.label, self.done)
-            return
-        left = (now - self.started) * max(self.total - self.done, 0) / self.done
-        log.info("%s: %.0f%%, %s left", self.label, 100 * self.done / self.total, timedelta(seconds=round(left)))
+    def flush(self) -> None:
+        pass
+
+
+def progress(label: str, total: float | None, interval: float = 15) -> "tqdm[Any]":
+    """Counts work out of `total` (None if unknown). A log gets a line at most once in `interval` seconds."""
+    options: dict[str, Any] = {"file": _Lines(), "mininterval": interval, "delay": interval, "position": 0}
+    layout = "{desc}: {percentage:.0f}%, {remaining} left" if total else "{desc}: {n} done"
+    if sys.stderr.isatty():
+        options, layout = {"delay": 2}, layout + " {bar}" * bool(total)
+    silent = not log.isEnabledFor(logging.INFO)
+    return tqdm(desc=label, total=total, bar_format=layout, miniters=1, leave=False, disable=silent, **options)

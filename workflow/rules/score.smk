@@ -1,23 +1,45 @@
-rule score:
-    """Score one shard. Progress is saved under <results>/cache, which Snakemake does not clear."""
+rule fetch_model:
+    """Download a model once, where there is internet, and record its revision."""
     input:
-        plan.inputs("shards"),
+        local=local_model,
     output:
-        scores="<results>/shards/{name}.parquet",
-        record="<results>/provenance/shards/{name}.json",
+        model=update("<results>/models/{model}.json"),
+        record=update("<results>/provenance/models/{model}.json"),
     log:
-        "<results>/logs/shards/{name}.log",
-    wildcard_constraints:
-        name=plan.names("shards", gpu=True),
+        "<results>/logs/models/{model}.log",
+    localrule: True
     conda:
-        "../../envs/deltaparse.yaml"
-    threads: plan.config.threads
+        ENVIRONMENT
+    params:
+        step=step("model"),
+        settings=settings.model,
+    shell:
+        RUN
+
+
+rule score:
+    """Score one shard on a GPU. Progress is saved under <results>/cache, which Snakemake does not clear."""
+    input:
+        unpack(models_of),
+        unpack(other_needs_of),
+        sentences=rules.select_sentences.output.sentences,
+    output:
+        shard="<results>/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.parquet",
+        record="<results>/provenance/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.json",
+    log:
+        "<results>/logs/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.log",
+    wildcard_constraints:
+        scorer=scorers_that(lambda scorer: scorer.roles),
+    conda:
+        ENVIRONMENT
+    threads: study.config.threads
     resources:
         gpu=1,
-        mem_mb=plan.megabytes("shards"),
-        runtime=plan.minutes,
+        mem_mb=megabytes,
+        runtime=shard_minutes,
     params:
-        job=plan.job("shards"),
+        step=step("score"),
+        settings=settings.scoring,
     shell:
         RUN
 
@@ -25,29 +47,31 @@ rule score:
 # Scorers that load no pretrained model.
 use rule score as score_on_cpu with:
     wildcard_constraints:
-        name=plan.names("shards", gpu=False),
+        scorer=NAME,
     resources:
         gpu=0,
-        mem_mb=plan.megabytes("shards"),
-        runtime=lambda wildcards, attempt: 60 * attempt,
+        mem_mb=megabytes,
+        runtime=minutes(60),
+
+
+ruleorder: score > score_on_cpu
 
 
 rule gather_scores:
     """Join the shards into one score file."""
     input:
-        plan.inputs("scores"),
+        shards=shards_of,
     output:
-        scores="<results>/scores/{name}.parquet",
-        evidence="<results>/scores/{name}.evidence.parquet",
-        record="<results>/provenance/scores/{name}.json",
+        scores="<results>/scores/{dataset}/{scorer}/seed{seed}.parquet",
+        evidence="<results>/scores/{dataset}/{scorer}/seed{seed}.evidence.parquet",
+        record="<results>/provenance/scores/{dataset}/{scorer}/seed{seed}.json",
     log:
-        "<results>/logs/scores/{name}.log",
-    wildcard_constraints:
-        name=plan.names("scores"),
+        "<results>/logs/scores/{dataset}/{scorer}/seed{seed}.log",
     localrule: True
     conda:
-        "../../envs/deltaparse.yaml"
+        ENVIRONMENT
     params:
-        job=plan.job("scores"),
+        step=step("gather"),
+        settings=settings.none,
     shell:
         RUN

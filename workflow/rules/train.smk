@@ -1,46 +1,48 @@
+# Outputs marked update() stay as they are while their record shows the same settings and inputs, since scores rest on them.
 rule train_grammar:
     """Fit a DMV or an LC-DMV to tag sequences."""
     input:
-        plan.inputs("grammars"),
+        treebank=rules.download_treebank.output.treebank,
     output:
-        grammar="<results>/grammars/{name}.json",
-        record="<results>/provenance/grammars/{name}.json",
+        grammar=update("<results>/grammars/{treebank}/{system}.json"),
+        record=update("<results>/provenance/grammars/{treebank}/{system}.json"),
     log:
-        "<results>/logs/grammars/{name}.log",
-    wildcard_constraints:
-        name=plan.names("grammars"),
+        "<results>/logs/grammars/{treebank}/{system}.log",
     conda:
-        "../../envs/deltaparse.yaml"
+        ENVIRONMENT
     resources:
         mem_mb=lambda wildcards, attempt: 4000 * attempt,
-        runtime=lambda wildcards, attempt: 60 * attempt,
+        runtime=minutes(60),
     params:
-        job=plan.job("grammars"),
+        step=step("grammar"),
+        settings=settings.grammar,
     shell:
         RUN
 
 
 rule train_model:
-    """Train a tag probe or a recurrent language model."""
+    """Train a scorer's weights on a GPU: a tag probe or a recurrent language model."""
     input:
-        plan.inputs("trained"),
+        unpack(models_of),
+        treebank=training_text_of,
     output:
-        weights="<results>/trained/{name}.safetensors",
-        summary="<results>/trained/{name}.json",
-        record="<results>/provenance/trained/{name}.json",
+        weights=update("<results>/trained/{dataset}/{scorer}.safetensors"),
+        summary=update("<results>/trained/{dataset}/{scorer}.json"),
+        record=update("<results>/provenance/trained/{dataset}/{scorer}.json"),
     log:
-        "<results>/logs/trained/{name}.log",
+        "<results>/logs/trained/{dataset}/{scorer}.log",
     wildcard_constraints:
-        name=plan.names("trained", gpu=True),
+        scorer=scorers_that(lambda scorer: scorer.trains_on_gpu),
     conda:
-        "../../envs/deltaparse.yaml"
-    threads: plan.config.threads
+        ENVIRONMENT
+    threads: study.config.threads
     resources:
         gpu=1,
-        mem_mb=plan.megabytes("trained"),
-        runtime=lambda wildcards, attempt: 720 * attempt,
+        mem_mb=megabytes,
+        runtime=minutes(720),
     params:
-        job=plan.job("trained"),
+        step=step("train"),
+        settings=settings.training,
     shell:
         RUN
 
@@ -48,8 +50,11 @@ rule train_model:
 # Word2Vec.
 use rule train_model as train_on_cpu with:
     wildcard_constraints:
-        name=plan.names("trained", gpu=False),
+        scorer=NAME,
     resources:
         gpu=0,
-        mem_mb=plan.megabytes("trained"),
-        runtime=lambda wildcards, attempt: 60 * attempt,
+        mem_mb=megabytes,
+        runtime=minutes(60),
+
+
+ruleorder: train_model > train_on_cpu

@@ -60,11 +60,11 @@ $defs:
     additionalProperties: false
     description: A decoder, and what it must respect.
     properties:
-      projective:
-        default: false
-        description: Decode with Eisner's algorithm instead of Prim's.
-        title: Projective
-        type: boolean
+      decoder:
+        default: mst
+        description: '`mst` (Prim), `projective` (Eisner), or perturbed masking''s `perturbed-released` or `perturbed-corrected`.'
+        title: Decoder
+        type: string
       leaves:
         default: []
         description: Tags that take no dependents, solved exactly.
@@ -158,6 +158,18 @@ $defs:
         description: As in the paper's code, a score of zero is no edge, so that the result may be a forest.
         title: Forest
         type: boolean
+      gold_root:
+        default: false
+        description: Give perturbed masking's decoder the gold root, as its released code does. Tables flag it.
+        title: Gold Root
+        type: boolean
+      projective:
+        anyOf:
+        - type: boolean
+        - type: 'null'
+        default: null
+        description: Another way to choose between `mst` and `projective`. It overrides `decoder`.
+        title: Projective
       softmax:
         anyOf:
         - enum:
@@ -166,13 +178,8 @@ $defs:
           type: string
         - type: 'null'
         default: null
-        description: Perturbed masking's own decoder, with or without its normalisation bug.
+        description: Another way to choose one of perturbed masking's decoders. It overrides `decoder`.
         title: Softmax
-      gold_root:
-        default: false
-        description: Give that decoder the gold root, as its released code does. Tables flag it.
-        title: Gold Root
-        type: boolean
     title: Constraints
     type: object
   CorpusPmi:
@@ -420,6 +427,12 @@ $defs:
         default: null
         description: Keep sentences of 2 to this many words, not counting punctuation.
         title: Max Words
+      min_words:
+        default: 2
+        description: Leave out shorter sentences.
+        minimum: 2
+        title: Min Words
+        type: integer
       subsample:
         anyOf:
         - exclusiveMinimum: 0
@@ -1358,6 +1371,18 @@ $defs:
           type: array
         title: Comparisons
         type: array
+      effects:
+        default: []
+        description: More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are.
+        items:
+          maxItems: 2
+          minItems: 2
+          prefixItems:
+          - type: string
+          - type: string
+          type: array
+        title: Effects
+        type: array
     title: Report
     type: object
   Source:
@@ -1610,17 +1635,17 @@ description: deltaparse's configuration.
 properties:
   require_gpu:
     default: false
-    description: Stop before any download if there is neither a GPU nor a cluster.
+    description: Stop before any download if there is neither a GPU nor a cluster, and fail a job that cannot use its GPU.
     title: Require Gpu
     type: boolean
   device:
     default: auto
-    description: '`auto` is CUDA, else Apple''s MPS, else the CPU.'
+    description: '`auto` is CUDA, else Apple''s MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`.'
     title: Device
     type: string
   precision:
     default: float32
-    description: Of the models' bodies. Output heads and softmaxes are always float32.
+    description: Of the models' bodies. Softmaxes and output heads stay float32, with TF32 products on CUDA under `half`.
     enum:
     - float32
     - half
@@ -1633,10 +1658,24 @@ properties:
     title: Threads
     type: integer
   shards:
+    anyOf:
+    - exclusiveMinimum: 0
+      type: integer
+    - type: 'null'
     default: 1
-    description: Jobs for each scorer and dataset. Scores do not depend on it.
-    exclusiveMinimum: 0
+    description: Jobs for each scorer and dataset, or null for as many as its cost calls for. Scores do not depend on it.
     title: Shards
+  shard_minutes:
+    default: 240
+    description: 'With `shards: null`, the estimated GPU time that a shard may hold.'
+    exclusiveMinimum: 0
+    title: Shard Minutes
+    type: integer
+  max_minutes:
+    default: 1440
+    description: No job asks a cluster for more time than this, even on a retry. Set it to your partition's limit.
+    exclusiveMinimum: 0
+    title: Max Minutes
     type: integer
   seeds:
     default:

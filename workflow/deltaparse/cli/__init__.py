@@ -15,10 +15,12 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     *(parsing.parse, results.evaluate, parsing.explore),
     *(results.audit, results.archive, results.rebuild, results.reuse, results.crate),
-    *(workflow.init, workflow.cost, measure.bench, measure.fidelity, measure.gpu_check),
+    *(workflow.init, measure.bench, measure.fidelity, measure.gpu_check),
 ):
     app.command()(command)
-app.command(hidden=True)(workflow.job)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(workflow.cost)
+app.command(hidden=True)(workflow.step)
+app.command(hidden=True)(workflow.replay)
 
 
 def _version(wanted: bool) -> None:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from deltaparse.errors import ConfigError, InputError
 from deltaparse.files import atomic
-from deltaparse.progress import Progress, log
+from deltaparse.progress import log, progress
 
 if TYPE_CHECKING:
     from deltaparse.parser.result import Parse
@@ -84,10 +84,10 @@ def _parses(file: str | None, options: dict[str, Any], only: int | None = None) 
     parser = Parser(**{name: options[name] for name in _PARSER_OPTIONS})
     for sentence in sentences() if repeatable else ():
         parser.check(sentence)
-    progress = Progress("parsing", total)
+    bar = progress("parsing", total)
     for result in parser.parse_all(sentences()):
         yield result
-        progress.advance(len(result.words) if total else 1)
+        bar.update(len(result.words) if total else 1)
 
 
 def parse(
@@ -124,8 +124,8 @@ def parse(
 def _page(title: str, name: str, parses: list["Parse"], rules: str) -> str:
     import numpy as np
 
+    from deltaparse.parsing import Tree
     from deltaparse.report.explorer import View, page
-    from deltaparse.store.trees import Tree
 
     trees, evidence = {}, {}
     for number, each in enumerate(parses):

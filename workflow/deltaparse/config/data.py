@@ -120,6 +120,8 @@ class Dataset(Section):
     """Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected."""
     max_words: Annotated[int, Field(ge=2)] | None = None
     """Keep sentences of 2 to this many words, not counting punctuation."""
+    min_words: Annotated[int, Field(ge=2)] = 2
+    """Leave out shorter sentences."""
     subsample: PositiveInt | None = None
     """Keep a seeded sample of this many sentences."""
     models: dict[str, Model] = Field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, TypeAdapter, model_validator
 
 from deltaparse.config.base import Section, Tag
 from deltaparse.config.training import GrammarTraining
@@ -13,8 +13,8 @@ Symmetrisation = Literal["sum", "triu", "tril", "none"]
 class Constraints(Section):
     """A decoder, and what it must respect."""
 
-    projective: bool = False
-    """Decode with Eisner's algorithm instead of Prim's."""
+    decoder: str = "mst"
+    """`mst` (Prim), `projective` (Eisner), or perturbed masking's `perturbed-released` or `perturbed-corrected`."""
     leaves: tuple[Tag, ...] = ()
     """Tags that take no dependents, solved exactly."""
     sides: dict[Tag, Literal["left", "right"] | None] = Field(default_factory=dict)
@@ -25,20 +25,37 @@ class Constraints(Section):
     """The threshold of the paper's adjacent-connect constraint."""
     forest: bool = False
     """As in the paper's code, a score of zero is no edge, so that the result may be a forest."""
-    softmax: Literal["released", "corrected"] | None = None
-    """Perturbed masking's own decoder, with or without its normalisation bug."""
     gold_root: bool = False
-    """Give that decoder the gold root, as its released code does. Tables flag it."""
+    """Give perturbed masking's decoder the gold root, as its released code does. Tables flag it."""
+    projective: bool | None = None
+    """Another way to choose between `mst` and `projective`. It overrides `decoder`."""
+    softmax: Literal["released", "corrected"] | None = None
+    """Another way to choose one of perturbed masking's decoders. It overrides `decoder`."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        """`projective` and `softmax` become `decoder`, which is all that the code reads."""
+        if not isinstance(value, dict):
+            return value
+        decoder = str(value.get("decoder", "mst"))
+        if value.get("softmax"):
+            decoder = f"perturbed-{value['softmax']}"
+        elif "softmax" in value and decoder.startswith("perturbed-"):
+            decoder = "mst"
+        if value.get("projective") is not None and decoder in ("mst", "projective"):
+            decoder = "projective" if TypeAdapter(bool).validate_python(value["projective"]) else "mst"
+        return value | {"decoder": decoder}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.gold_root and not self.softmax:
-            raise ValueError("gold_root is for perturbed masking's decoder alone: set softmax too")
-        if self.softmax and (self.leaves or self.sides or self.halve or self.adjacent or self.forest):
-            raise ValueError("perturbed masking's decoder (softmax) takes no other constraint")
+        perturbed = self.decoder.startswith("perturbed-")
+        if self.gold_root and not perturbed:
+            raise ValueError("gold_root is for perturbed masking's decoder alone: set decoder too")
+        if perturbed and (self.leaves or self.sides or self.halve or self.adjacent or self.forest):
+            raise ValueError("perturbed masking's decoder takes no other constraint")
         inner = sorted(tag for tag, side in self.sides.items() if side and tag not in self.leaves)
-        if inner and not self.projective:
-            raise ValueError(f"sides: {inner[0]} is not a leaf, so its side needs projective: true")
+        if inner and self.decoder == "mst":
+            raise ValueError(f"sides: {inner[0]} is not a leaf, so its side needs projective decoding")
         return self
 
     @property
@@ -80,6 +97,14 @@ class System(Section):
     """The tables that list the system. Figures 2 and 3 show those of Table 1."""
     grammar: GrammarTraining | None = None
     """Train a DMV on tags and parse with it, instead of reading scores."""
+
+    @classmethod
+    def of(cls, scorer: str, **options: Any) -> Self:
+        return cls(scores=(Term(scorer=scorer),), **options)
+
+    @property
+    def scorers(self) -> list[str]:
+        return list(dict.fromkeys(term.scorer for term in self.scores))
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -5,22 +5,22 @@ from typing import Any
 
 import yaml
 
-from deltaparse.config.base import Section
 from deltaparse.config.data import Dataset, Model, Source
 from deltaparse.config.decoding import Constraints, System, Term
-from deltaparse.config.scorers import BUILT_IN, Custom, Scorer
-from deltaparse.config.training import GrammarTraining, LstmTraining, ProbeTraining, Word2VecTraining
+from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.config.training import GrammarTraining
 from deltaparse.config.workflow import Config, Cpmi, Rates, Report
 from deltaparse.files import project_file
+from deltaparse.scorers.registry import BUILT_IN
 
 _INTRODUCTION = """\
 # Configuration keys
 
-`config.yaml` holds the two studies at full size. `cpu.yaml`, `demo.yaml` and `multilingual.yaml` are merged over it
+`config.yaml` holds the two studies at full size. The other files here are merged over it
 with `--configfile`. [docs/configuration.md](../docs/configuration.md) has worked examples. Defaults below are those of
 a key that no file sets. `make schema` generates this page.
 """
-_SECTIONS: dict[str, type[Section]] = {
+_SECTIONS: dict[str, Any] = {
     "Top level": Config,
     "`rates`": Rates,
     "`models.ROLE`": Model,
@@ -38,9 +38,11 @@ _SECTIONS: dict[str, type[Section]] = {
         for kind in BUILT_IN.values()
     },
     "Any other method": Custom,
-    "`training` of `word2vec`": Word2VecTraining,
-    "`training` of `pos-pmi`": ProbeTraining,
-    "`training` of `lstm-pmi`": LstmTraining,
+    **{
+        f"`training` of `{name}`": kind.model_fields["training"].annotation
+        for name, kind in BUILT_IN.items()
+        if "training" in kind.model_fields
+    },
 }
 
 

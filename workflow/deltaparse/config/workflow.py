@@ -18,9 +18,11 @@ from pydantic import (
 from deltaparse.config.base import Name, Precision, Quoted, Section
 from deltaparse.config.data import Dataset, Model
 from deltaparse.config.decoding import Constraints, System
-from deltaparse.config.scorers import AnyScorer, Scorer, scorer_settings
+from deltaparse.config.scorers import Scorer
+from deltaparse.decode.registry import DECODERS
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.files import project_file
+from deltaparse.scorers.registry import AnyScorer, scorer_settings
 
 
 def _without_nulls(value: Any) -> Any:
@@ -48,6 +50,8 @@ class Report(Section):
     """The constraint sets of the table of every scorer under every set."""
     comparisons: tuple[tuple[str, str], ...] = ()
     """More pairs of systems to test. Each system is always tested against its control and against `system`."""
+    effects: tuple[tuple[str, str], ...] = ()
+    """More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are."""
 
 
 class Cpmi(Section):
@@ -86,15 +90,19 @@ class Config(Section):
     """deltaparse's configuration."""
 
     require_gpu: bool = False
-    """Stop before any download if there is neither a GPU nor a cluster."""
+    """Stop before any download if there is neither a GPU nor a cluster, and fail a job that cannot use its GPU."""
     device: str = "auto"
-    """`auto` is CUDA, else Apple's MPS, else the CPU."""
+    """`auto` is CUDA, else Apple's MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`."""
     precision: Precision = "float32"
-    """Of the models' bodies. Output heads and softmaxes are always float32."""
+    """Of the models' bodies. Softmaxes and output heads stay float32, with TF32 products on CUDA under `half`."""
     threads: PositiveInt = 1
     """Cores for each job that runs a model."""
-    shards: PositiveInt = 1
-    """Jobs for each scorer and dataset. Scores do not depend on it."""
+    shards: PositiveInt | None = 1
+    """Jobs for each scorer and dataset, or null for as many as its cost calls for. Scores do not depend on it."""
+    shard_minutes: PositiveInt = 240
+    """With `shards: null`, the estimated GPU time that a shard may hold."""
+    max_minutes: PositiveInt = 1440
+    """No job asks a cluster for more time than this, even on a retry. Set it to your partition's limit."""
     seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
     """Sampled scorers run once for each. Tables give the first, and the spread over all."""
     sample_seed: NonNegativeInt = 0
@@ -143,6 +151,8 @@ class Config(Section):
                     raise ValueError(f"{key}: {unknown(kind, name, known)}")
 
         report, cpmi, systems = self.report, self.cpmi, self.all_systems()
+        for name, constraints in self.constraints.items():
+            need(f"constraints.{name}.decoder", "decoder", [constraints.decoder], DECODERS)
         for name, system in systems.items():
             need(f"systems.{name}.constraints", "constraint set", [system.constraints], self.constraints)
             for term in system.scores:
@@ -158,7 +168,8 @@ class Config(Section):
                     raise ValueError(f"datasets.{name}.scorers.{scorer}: {_explain(error)}") from None
         need("models", "role", ["target", "proposal"], self.models)
         need("report", "dataset", [report.dataset, report.example], self.datasets)
-        need("report", "system", [report.system, report.rival, *sum(report.comparisons, ())], systems)
+        compared = [name for pair in (*report.comparisons, *report.effects) for name in pair]
+        need("report", "system", [report.system, report.rival, *compared], systems)
         need("report.perturbed", "scorer", [report.perturbed], self.scorers)
         need("report.grid", "constraint set", report.grid, self.constraints)
         need("cpmi.english", "dataset", cpmi.english, self.datasets)
@@ -190,16 +201,19 @@ def validate(values: Mapping[str, Any]) -> Config:
 
 def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """As Snakemake does: mappings merge deeply, and anything else is replaced."""
-    return dict(base) | {
-        key: merge(base[key], value) if isinstance(value, dict) and isinstance(base.get(key), dict) else value
-        for key, value in overrides.items()
-    }
+    merged = dict(base)
+    for key, value in overrides.items():
+        both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value) if both_mappings else value
+    return merged
 
 
 def read_values(*paths: Path, defaults: bool = True) -> dict[str, Any]:
     """The default configuration, with these files merged over it in turn."""
     values: dict[str, Any] = {}
-    for path in (*[project_file("config/config.yaml")] * defaults, *paths):
+    if defaults:
+        paths = (project_file("config/config.yaml"), *paths)
+    for path in paths:
         try:
             with path.open("rb") as stream:
                 content = yaml.safe_load(stream) or {}

@@ -60,7 +60,7 @@ def best_tree(weights: Matrix, tags: Sequence[str], constraints: Constraints) ->
     scores = _comparable(weights)
     penalty = 4.0 * size
     arcs = scores - penalty * wrong_side(tags, constraints)
-    if constraints.projective:
+    if constraints.decoder == "projective":
         # Prim's algorithm is much the quicker, and if its tree has no crossing, no projective tree is better.
         if not constraints.needs_tags and not crosses(edges := prim(scores)):
             return edges
@@ -86,7 +86,7 @@ def constrained_tree(
     function = _tagged(tags, constraints.halve)
     for _ in range(_MOST_HALVINGS):
         # Repeated halving spans many orders of magnitude, and Prim's tree depends only on the order of the scores.
-        ranked = function.any() and not constraints.projective
+        ranked = function.any() and constraints.decoder != "projective"
         ranks = np.unique(weights, return_inverse=True)[1].astype(float) if ranked else weights
         edges = best_tree(ranks, tags, constraints)
         if constraints.forest:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from deltaparse.config.decoding import Constraints, Symmetrisation, System
-from deltaparse.decode.constraints import constrained_tree
-from deltaparse.decode.perturbed import perturbed_tree
+from deltaparse.decode.problem import Problem
+from deltaparse.decode.registry import DECODERS
 from deltaparse.decode.trees import Edge, Matrix
 from deltaparse.treebank.text import Text
 
@@ -53,10 +53,7 @@ def decode(
     words, weights = text.scored, combine(text, matrices, system)
     if len(words) < 2:
         return weights, []
-    if constraints.softmax:
-        root = words.index(gold_root) if gold_root in words else None
-        edges = perturbed_tree(matrices[0][np.ix_(words, words)], root, released=constraints.softmax == "released")
-    else:
-        tags = [text.tags[word] if text.tags else "" for word in words]
-        edges = constrained_tree(weights, tags, words, constraints)
-    return weights, sorted((words[i], words[j]) for i, j in edges)
+    tags = [text.tags[word] if text.tags else "" for word in words]
+    root = words.index(gold_root) if constraints.gold_root and gold_root in words else None
+    problem = Problem(weights, matrices[0][np.ix_(words, words)], tags, words, constraints, root)
+    return weights, sorted((words[i], words[j]) for i, j in DECODERS[constraints.decoder](problem))

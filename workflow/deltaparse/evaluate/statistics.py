@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 2000
 PERMUTATIONS = 9999
@@ -34,3 +34,30 @@ def cohens_d(first: ArrayLike, second: ArrayLike) -> float:
         return math.nan
     pooled = math.sqrt((len(a) * a.var() + len(b) * b.var()) / (len(a) + len(b) - 2))
     return float((a.mean() - b.mean()) / pooled) if pooled > 1e-12 else math.nan
+
+
+def effect_difference_interval(
+    sentences: ArrayLike, gold: ArrayLike, first: ArrayLike, second: ArrayLike
+) -> tuple[float, float]:
+    """The 95% interval of the difference between two scores' Cohen's d. Each argument has an item for each pair."""
+    _, owners = np.unique(np.asarray(sentences), return_inverse=True)
+    count, is_gold = owners.max(initial=-1) + 1, np.asarray(gold, dtype=bool)
+    if count < 2:
+        return math.nan, math.nan
+    times_drawn = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+
+    def moments(values: NDArray[np.float64], group: NDArray[np.bool_]) -> list[NDArray[np.float64]]:
+        """For each resample, the group's size, its mean, and its sum of squares about that mean."""
+        size, total, squares = (times_drawn @ np.bincount(owners, group * values**power, count) for power in range(3))
+        return [size, total / size, squares - total**2 / size]
+
+    def effects(scores: ArrayLike) -> NDArray[np.float64]:
+        values = np.asarray(scores, dtype=float)
+        (n, mean, spread), (m, other_mean, other_spread) = moments(values, is_gold), moments(values, ~is_gold)
+        return (mean - other_mean) / np.sqrt((spread + other_spread) / (n + m - 2))
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        differences = effects(first) - effects(second)
+    defined = differences[np.isfinite(differences)]
+    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (math.nan, math.nan)
+    return float(low), float(high)

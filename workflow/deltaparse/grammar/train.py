@@ -15,7 +15,7 @@ from deltaparse.config.training import GrammarTraining
 from deltaparse.errors import InputError
 from deltaparse.grammar.chart import IMPOSSIBLE, RIGHT, inside
 from deltaparse.grammar.dmv import TAGS, Grammar, tag_ids
-from deltaparse.progress import Progress
+from deltaparse.progress import progress
 from deltaparse.treebank.text import Text
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
@@ -57,7 +57,7 @@ def train(texts: Iterable[Text], settings: GrammarTraining, name: str) -> tuple[
     if not by_length:
         raise InputError(f"{name}: no tagged sentence of at most {settings.max_words} words to train a grammar on")
     batches = [(torch.tensor(list(seen)), torch.tensor(list(seen.values()))) for seen in by_length.values()]
-    progress = Progress("training the grammar", settings.iterations)
+    bar = progress("training the grammar", settings.iterations)
 
     def objective(values: Any) -> tuple[float, Any]:
         weights = torch.tensor(values, requires_grad=True)
@@ -73,7 +73,7 @@ def train(texts: Iterable[Text], settings: GrammarTraining, name: str) -> tuple[
 
     options = {"maxiter": settings.iterations, "gtol": 1e-5}
     fit = minimize(
-        objective, np.zeros(SIZE), jac=True, method="L-BFGS-B", options=options, callback=lambda _: progress.advance()
+        objective, np.zeros(SIZE), jac=True, method="L-BFGS-B", options=options, callback=lambda _: bar.update()
     )
     facts = {"sentences": sum(seen.total() for seen in by_length.values()), "iterations": fit.nit, "loss": fit.fun}
     return grammar_of(torch.tensor(fit.x)), facts

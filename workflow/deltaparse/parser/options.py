@@ -6,24 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.config.base import FUNCTION_TAGS
-from deltaparse.config.decoding import Constraints, System, Term
-from deltaparse.config.scorers import BUILT_IN, DeltaEnergy, Scorer, scorer_settings
+from deltaparse.config.decoding import Constraints, System
+from deltaparse.config.scorers import DeltaEnergy, Scorer
 from deltaparse.config.workflow import Config, merge, read_values, validate
 from deltaparse.errors import ConfigError, unknown
-from deltaparse.files import project_file
 from deltaparse.progress import log
 from deltaparse.scorers import custom
+from deltaparse.scorers.registry import BUILT_IN, scorer_settings
 
 SWITCHES = ("pos", "adjacent", "function")
 DEFAULT_SCORER = "forward-cmi"
 
 
 def load_config(path: Path | None) -> Config:
-    """The models of the CPU configuration, with the full chain lengths, under the user's own file."""
-    full, cpu = read_values(), read_values(project_file("config/cpu.yaml"))
-    cpu["scorers"]["mlmbias"] = full["scorers"]["mlmbias"]
-    cpu["precision"] = "float32"
-    return validate(merge(cpu, read_values(path, defaults=False)) if path else cpu)
+    """The parser's defaults under the user's own file, whose datasets and report concern the workflow alone."""
+    own = read_values(path, defaults=False) if path else {}
+    relevant = {key: value for key, value in own.items() if key not in ("datasets", "report")}
+    return validate(merge(read_values(Path(__file__).with_name("defaults.yaml")), relevant))
 
 
 def switches_of(value: str | Iterable[str]) -> frozenset[str]:
@@ -58,7 +57,18 @@ def _named_scorer(config: Config, name: str) -> tuple[System, dict[str, Scorer]]
         if ":" not in name and name not in custom.registered():
             raise ConfigError(unknown("scorer", name, [*config.all_scorers, *config.systems, *custom.registered()]))
         custom.find(name)
-    return System(scores=(Term(scorer=name),)), {name: scorer_settings(settings)}
+    return System.of(name), {name: scorer_settings(settings)}
+
+
+def _switched(config: Config, scorers: Iterable[Scorer], switches: frozenset[str] | None) -> tuple[Constraints, bool]:
+    """The constraints of these switches, and whether `pos` is on. Delta-energy gets them in the paper's form."""
+    paper, faithful = config.constraints["paper"], all(isinstance(each, DeltaEnergy) for each in scorers)
+    if switches is None:
+        switches = frozenset(SWITCHES if faithful else ("pos", "function"))
+    rules: dict[str, Any] = {"adjacent": paper.adjacent} if "adjacent" in switches else {}
+    if "function" in switches:
+        rules |= {"halve": paper.halve} if faithful else {"leaves": FUNCTION_TAGS}
+    return Constraints(**rules), "pos" in switches
 
 
 def choose(config: Config, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
@@ -69,23 +79,26 @@ def choose(config: Config, scorer: str | None, system: str | None, switches: fro
         if system not in (systems := config.all_systems()):
             raise ConfigError(unknown("system", system, systems))
         chosen = systems[system]
-        scorers = {term.scorer: config.scorer(term.scorer) for term in chosen.scores}
+        scorers = {name: config.scorer(name) for name in chosen.scorers}
     else:
         chosen, scorers = _named_scorer(config, scorer or DEFAULT_SCORER)
-    rules = config.constraints[chosen.constraints]
+    rules = own = config.constraints[chosen.constraints]
     if switches is not None or not system:
-        paper, faithful = config.constraints["paper"], all(isinstance(each, DeltaEnergy) for each in scorers.values())
-        on = switches if switches is not None else {"pos", "function", *["adjacent"] * faithful}
-        function: dict[str, Any] = {"halve": paper.halve} if faithful else {"leaves": FUNCTION_TAGS}
-        rules = Constraints(
-            adjacent=paper.adjacent if "adjacent" in on else None, **function if "function" in on else {}
+        rules, pos = _switched(config, scorers.values(), switches)
+        scorers = {name: each.with_pos(pos) for name, each in scorers.items()}
+    if scorer in config.systems and switches is None and _differ(rules, own):
+        log.warning(
+            "--scorer %s decodes by %s with function words as leaves; the tables' system, which is --system %s, "
+            "decodes by %s under the constraints %r",
+            *(scorer, rules.decoder, scorer, own.decoder, chosen.constraints),
         )
-        scorers = {name: with_pos(each, "pos" in on) for name, each in scorers.items()}
     if rules.gold_root:
         log.warning("this system's decoder takes the gold root in the tables; here it gets none")
         rules = rules.model_copy(update={"gold_root": False})
     return Recipe(chosen, scorers, rules)
 
 
-def with_pos(scorer: Scorer, on: bool) -> Scorer:
-    return scorer.model_copy(update={"pos": on}) if hasattr(scorer, "pos") else scorer
+def _differ(first: Constraints, second: Constraints) -> bool:
+    """`forest` matters only where a sampler gives a score of exactly zero."""
+    ignored = {"forest", "projective", "softmax"}
+    return first.model_dump(exclude=ignored) != second.model_dump(exclude=ignored)

@@ -12,17 +12,16 @@ from deltaparse.config.base import Precision
 from deltaparse.config.data import Model
 from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.decode.orient import orient
-from deltaparse.decode.system import decode
-from deltaparse.decode.trees import edges_of
 from deltaparse.errors import ConfigError, InputError
 from deltaparse.models.hub import Checkpoint, locate
-from deltaparse.parser.options import choose, load_config, switches_of, with_pos
+from deltaparse.parser.options import choose, load_config, switches_of
 from deltaparse.parser.result import Parse
+from deltaparse.parsing import Tree, to_trees
 from deltaparse.progress import log
 from deltaparse.scorers.base import Resources, Scores, batches, check, score
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read, read_string
-from deltaparse.treebank.select import check_scorable
+from deltaparse.treebank.select import Neighbours, check_scorable, with_neighbours
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.tags import universal
 from deltaparse.treebank.text import Text
@@ -110,9 +109,9 @@ class Parser:
         given = {"target": target, "proposal": proposal}
         self._scorers: dict[str, tuple[Scorer, Resources]] = {}
         for name, each in self._recipe.scorers.items():
-            if not words and getattr(each, "pos", False):
+            if not words and each.has_pos:
                 self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
-                each = with_pos(each, False)
+                each = each.with_pos(False)
             for need, option in (("corpus", "--lexicon TREEBANK"), ("trained", "--trained FILE")):
                 if need in each.needs and need not in self._files:
                     raise ConfigError(f"{name} needs {option}")
@@ -130,15 +129,16 @@ class Parser:
         return parse
 
     def parse_all(self, sentences: Iterable[Input]) -> Iterator[Parse]:
-        """Streams: sentences are read, scored and returned a batch at a time."""
+        """Streams: sentences are read, scored and returned a batch at a time. They are one another's `context`."""
         if isinstance(sentences, str):
             sentences = read_string(sentences)
         pace = next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
         unreadable = 0
-        for batch in batches(map(as_sentence, sentences), *pace, text=lambda sentence: sentence.text):
-            unreadable += sum(map(self.check, batch))
-            batch = self._tagged(batch)
-            yield from self._by_grammar(batch) if self._recipe.system.grammar else self._by_scores(batch)
+        reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
+        stream = with_neighbours(map(as_sentence, sentences), reach)
+        for batch in batches(stream, *pace, text=lambda item: item[0].text):
+            unreadable += sum(self.check(sentence) for sentence, _ in batch)
+            yield from self._parse(self._tagged([sentence for sentence, _ in batch]), [near for _, near in batch])
         if unreadable:
             log.warning("%d words have no piece or an unknown one in the model; they keep their rows", unreadable)
 
@@ -161,7 +161,7 @@ class Parser:
 
     @staticmethod
     def _fitted(scorer: Scorer, text: Text) -> Scorer:
-        return with_pos(scorer, False) if text.tags is None else scorer
+        return scorer.with_pos(False) if text.tags is None else scorer
 
     @cached_property
     def _tagger(self) -> "Tagger":
@@ -179,41 +179,39 @@ class Parser:
             self._notice("the text has no tags, so the constraints that need them are off; --tagger supplies tags")
         return batch
 
-    def _by_scores(self, batch: list[Sentence]) -> Iterator[Parse]:
-        system, constraints = self._recipe.system, self._recipe.constraints
-        found: dict[tuple[str, Text], Scores] = {}
-        for name, (scorer, resources) in self._scorers.items():
-            for untagged in (False, True):
-                if texts := [each.text for each in batch if (each.text.tags is None) == untagged]:
-                    made = score(texts, self._fitted(scorer, texts[0]), resources)
-                    found |= {(name, text): scores for text, scores in zip(texts, made, strict=True)}
-        for sentence in batch:
-            text = sentence.text
-            matrices = [found[term.scorer, text].matrices[term.quantity] for term in system.scores]
-            weights, edges = decode(text, matrices, system, constraints)
-            scores = np.full((len(text), len(text)), np.nan)
-            scores[np.ix_(text.scored, text.scored)] = weights
-            evidence = found[system.scores[0].scorer, text].evidence
-            by_pair = {(i, j): evidence[key] for i, j in text.pairs() if (key := f"{i},{j}") in evidence}
-            yield Parse(sentence, scores, edges, orient(text, edges, constraints), by_pair)
+    def _scores(self, name: str, batch: list[Sentence], neighbours: list[Neighbours]) -> list[Scores]:
+        scorer, resources = self._scorers[name]
+        texts = [near.around(each.text, scorer.context_words) for each, near in zip(batch, neighbours, strict=True)]
+        found: dict[Text, Scores] = {}
+        for untagged in (False, True):
+            if alike := [text for text in texts if (text.tags is None) == untagged]:
+                found.update(zip(alike, score(alike, self._fitted(scorer, alike[0]), resources), strict=True))
+        return [found[text] for text in texts]
+
+    def _parse(self, batch: list[Sentence], neighbours: list[Neighbours]) -> Iterator[Parse]:
+        system = self._recipe.system
+        scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
+        texts = [sentence.text for sentence in batch]
+        for number, tree in enumerate(to_trees(texts, system, self._recipe.constraints, scores, self._grammar)):
+            evidence = scores[system.scorers[0]][number].evidence if scores else {}
+            yield self._result(batch[number], tree, evidence)
+
+    def _result(self, sentence: Sentence, tree: Tree, evidence: Mapping[str, Any]) -> Parse:
+        text, edges = sentence.text, sorted(tree.edges)
+        weights = np.full((len(text), len(text)), np.nan)
+        if tree.weights.size:
+            weights[np.ix_(text.scored, text.scored)] = tree.weights
+        by_pair = {(i, j): evidence[key] for i, j in text.pairs() if (key := f"{i},{j}") in evidence}
+        return Parse(sentence, weights, edges, orient(text, edges, self._recipe.constraints, tree.root), by_pair)
 
     @cached_property
-    def _grammar(self) -> "Grammar":
+    def _grammar(self) -> "Grammar | None":
+        if not (settings := self._recipe.system.grammar):
+            return None
         from deltaparse.grammar.dmv import Grammar
         from deltaparse.grammar.train import train
 
         if "trained" in self._files:
             return Grammar.load(self._files["trained"])
-        corpus, settings = self._files["corpus"], self._recipe.system.grammar
-        assert settings
+        corpus = self._files["corpus"]
         return train((sentence.text for sentence in read(corpus)), settings, str(corpus))[0]
-
-    def _by_grammar(self, batch: list[Sentence]) -> Iterator[Parse]:
-        from deltaparse.grammar.dmv import tag_ids
-
-        parses = self._grammar.parse([tag_ids(sentence.text, sentence.origin) for sentence in batch])
-        for sentence, heads in zip(batch, parses, strict=True):
-            text, words = sentence.text, sentence.text.scored
-            edges = sorted((words[i], words[j]) for i, j in edges_of(heads))
-            rooted = orient(text, edges, self._recipe.constraints, words[heads.index(-1)] if heads else None)
-            yield Parse(sentence, np.full((len(text), len(text)), np.nan), edges, rooted)

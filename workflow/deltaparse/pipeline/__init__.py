@@ -1,1 +1,1 @@
-"""The workflow without Snakemake: a plan of jobs made from config, and the steps that run them."""
+"""The workflow's side of the library: what config asks for, and the steps that rules run. Snakemake owns the graph."""

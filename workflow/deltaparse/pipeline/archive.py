@@ -1,20 +1,19 @@
 """Keeps the small and costly part of a run, and makes every table and figure again from it with no model."""
 
-import multiprocessing
+import json
 import os
 import shutil
-from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 from deltaparse.errors import InputError
-from deltaparse.files import project_file
-from deltaparse.pipeline.job import Job
-from deltaparse.progress import Progress
 from deltaparse.store.audit import ALIASES, verified
-from deltaparse.store.provenance import Record, read_record, record_path, records
+from deltaparse.store.provenance import read_record, record_path, records
 
 _COSTLY = ("gather", "grammar", "train", "model")
+_STAGES = {"fetch": "treebanks", "select": "datasets", "decode": "datasets", "table": "results", "figure": "results"}
 
 
 def _copy(path: str, source: Path, destination: Path) -> None:
@@ -38,36 +37,42 @@ def archive(root: Path, destination: Path) -> None:
             shutil.copyfile(root / path, destination / alias)
 
 
-def _job(record: Record) -> Job:
-    settings, locations = record["settings"], {"treebank": record["name"]}
-    if "url" in settings:
-        locations["url"] = settings["url"]
-    elif record["step"] == "fetch":
-        locations["path"] = settings["path"] if Path(settings["path"]).exists() else str(project_file(settings["path"]))
-    if record["step"] == "fetch":
-        settings = settings | {"sha256": next(iter(record["outputs"].values()))}
-    suffixes = tuple(path.removeprefix(record["name"]) for path in record["outputs"])
-    inputs = {role: source["path"] for role, source in record["inputs"].items()}
-    return Job(record["step"], record["name"], suffixes, inputs, settings, locations)
-
-
-def _restore(path: str, stored: Path, destination: Path, jobs: dict[str, Job]) -> None:
-    """Copy the costly files behind `path`, and add the cheap jobs to `jobs`, each after those that it reads."""
-    if path.partition(".")[0] in jobs:
+def _restore(path: str, stored: Path, destination: Path, cheap: dict[str, str]) -> None:
+    """Copy the costly files behind `path`. Add each cheap job's name and step to `cheap`, after those that it reads."""
+    if path.partition(".")[0] in cheap:
         return
     record = read_record(stored / record_path(path))
     if record["step"] not in _COSTLY:
         for source in record["inputs"].values():
-            _restore(source["path"], stored, destination, jobs)
-        jobs[record["name"]] = _job(record)
+            _restore(source["path"], stored, destination, cheap)
+        cheap[record["name"]] = record["step"]
         return
     for file in (path, *verified(stored / path, "rebuilt").jobs):
         _copy(file, stored, destination)
 
 
-def _run(jobs: list[Job], root: Path) -> None:
-    for job in jobs:
-        job.run(root)
+def _replay(cheap: dict[str, str], stored: Path, destination: Path) -> None:
+    groups: dict[str, dict[str, list[str]]] = {stage: {} for stage in _STAGES.values()}
+    for name, step in cheap.items():
+        groups[_STAGES[step]].setdefault(name.split("/")[1], []).append(str(stored.resolve() / record_path(name)))
+    here = Path(__file__).parent
+    command = [sys.executable, "-P", here / "launch.py", "replay", Path.cwd(), destination.resolve()]
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(folder, "config.json")
+        config.write_text(json.dumps({"command": list(map(str, command)), "records": groups}), encoding="utf-8")
+        options = ["--snakefile", here / "rebuild.smk", "--directory", folder, "--configfile", config, "--quiet", "all"]
+        cores = str(min(os.cpu_count() or 1, 4))
+        done = subprocess.run(
+            [sys.executable, "-m", "snakemake", "--cores", cores, "--scheduler", "greedy", *map(str, options)]
+        )
+    if done.returncode:
+        raise InputError(f"{stored} could not be rebuilt; the cause is above")
+
+
+def _same_numbers(stored: Path, rebuilt: Path) -> bool:
+    """A later release may add columns after those that were stored."""
+    old, new = (path.read_text(encoding="utf-8").split("\n") for path in (stored, rebuilt))
+    return len(old) == len(new) and all(b == a or b.startswith(a + "\t") for a, b in zip(old, new, strict=True))
 
 
 def rebuild(stored: Path, destination: Path) -> list[str]:
@@ -75,18 +80,8 @@ def rebuild(stored: Path, destination: Path) -> list[str]:
     if stored.resolve() == destination.resolve():
         raise InputError(f"{destination}: rebuild into another folder than the stored one")
     finals = records(stored, "tables", "figures")
-    tables, jobs = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")], dict[str, Job]()
+    tables, cheap = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")], dict[str, str]()
     for path in tables:
-        _restore(path, stored, destination, jobs)
-    # One process takes all the jobs of a dataset, or of a table and its figure, so that they share what they read.
-    stages: list[dict[str, list[Job]]] = [{}, {}, {}]
-    for job in jobs.values():
-        stage = {"fetch": 0, "select": 1, "decode": 1}.get(job.step, 2)
-        stages[stage].setdefault(job.name.split("/")[1], []).append(job)
-    progress = Progress("rebuilding", sum(map(len, stages[1:])))
-    _run([job for group in stages[0].values() for job in group], destination)
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, 4), multiprocessing.get_context("spawn")) as pool:
-        for groups in stages[1:]:
-            for _ in pool.map(_run, sorted(groups.values(), key=len, reverse=True), repeat(destination)):
-                progress.advance()
-    return [path for path in tables if (stored / path).read_bytes() != (destination / path).read_bytes()]
+        _restore(path, stored, destination, cheap)
+    _replay(cheap, stored, destination)
+    return [path for path in tables if not _same_numbers(stored / path, destination / path)]

@@ -1,69 +1,31 @@
-"""What a plan would cost, estimated before anything runs. Good to a factor of two or three."""
+"""What scoring would cost, estimated before anything runs: for people, for shard counts and for a cluster's limits."""
 
-import re
-from collections import defaultdict
+import math
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from deltaparse.config.scorers import scorer_settings
+from deltaparse.config.scorers import Scorer
 from deltaparse.errors import InputError
-from deltaparse.pipeline.job import Job
-from deltaparse.pipeline.plan import Plan
+from deltaparse.files import user_file
+from deltaparse.models.size import parameters
+from deltaparse.pipeline.study import Study
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import subsample, within
 
+HEADING = "Model time, unless scores were saved earlier:"
 _ASSUMED_SENTENCES = 1000
-# Millions of parameters, by the first pattern that a model's name matches.
-_SIZES = {"distil": 80, "gpt2-xl": 1560, "gpt2-large": 774, "mgpt": 1400, "xlm-mlm": 670, "large|medium": 360}
-
-
-def parameters(name: str) -> float:
-    """Guessed from the name, which is all that there is before a download."""
-    if stated := re.search(r"(\d+(?:\.\d+)?)([mb])\b", name.lower()):
-        return float(stated[1]) * (1e6 if stated[2] == "m" else 1e9)
-    return 1e6 * next((size for pattern, size in _SIZES.items() if re.search(pattern, name.lower())), 125)
+_LOADING_MINUTES = 10
+# A dataset, a scorer, and how many shards the scorer has there.
+Shard = tuple[str, str, int]
 
 
 @cache
-def _measured(path: Path, max_words: int | None, size: int | None, seed: int) -> list[int]:
-    eligible = [sentence for sentence in read(path) if within(sentence, max_words)]
+def _measured(path: Path, max_words: int | None, min_words: int, size: int | None, seed: int) -> list[int]:
+    eligible = [sentence for sentence in read(path) if within(sentence, max_words, min_words)]
     return [len(eligible[index].forms) for index in subsample(eligible, size, seed)]
-
-
-def lengths(plan: Plan, job: Job, root: Path) -> tuple[list[int], bool]:
-    """The lengths in tokens of the job's dataset, and whether they are measured rather than assumed."""
-    select = plan.jobs[job.inputs["sentences"].removesuffix(".conllu")]
-    fetch, selection = plan.jobs[select.inputs["treebank"].removesuffix(".conllu")], select.settings
-    path = Path(fetch.locations["path"]).expanduser() if "path" in fetch.locations else root / fetch.outputs[0]
-    # A faulty treebank is for its own job to report.
-    with suppress(InputError):
-        if sizes := _measured(path, selection["max_words"], selection["subsample"], selection["seed"]):
-            return sizes, True
-    shortest, longest = (2, selection["max_words"] + 1) if selection["max_words"] else (6, 36)
-    count = selection["subsample"] or _ASSUMED_SENTENCES
-    return [shortest + index % (longest - shortest + 1) for index in range(count)], False
-
-
-def gigaflops(plan: Plan, job: Job, root: Path) -> float:
-    """Of one scoring shard: two operations for each parameter and token."""
-    scorer, (sizes, _) = scorer_settings(job.settings["scorer"]), lengths(plan, job, root)
-    share = min(scorer.subsample or len(sizes), len(sizes)) / len(sizes) / int(job.settings["shards"])
-    tokens = (item for size in sizes for item in scorer.tokens(size).items())
-    weights = {role: parameters(job.locations[role]) for role in scorer.roles}
-    return share * sum(2 * count * weights[role] for role, count in tokens) / 1e9
-
-
-def minutes(plan: Plan, job: Job, root: Path) -> int:
-    """A time limit for a shard on one GPU, with room for loading and for error."""
-    return round(10 + 2 * gigaflops(plan, job, root) / plan.config.rates.gpu / 60)
-
-
-def megabytes(job: Job) -> int:
-    """Host memory: the weights twice while they load, and the samplers' caches."""
-    names = (job.locations[role] for role in job.inputs.keys() & {"target", "proposal"})
-    return round(4000 + 8e-6 * sum(map(parameters, names)))
 
 
 def _duration(seconds: float) -> str:
@@ -71,17 +33,82 @@ def _duration(seconds: float) -> str:
     return next((f"{seconds / size:,.0f} {unit}" for unit, size in units if seconds >= 2 * size), f"{seconds:.0f} s")
 
 
-def estimate(plan: Plan, jobs: Iterable[Job], root: Path) -> str:
-    """A table of the model time of the scoring jobs among `jobs`. Training is not counted."""
-    totals: dict[str, float] = defaultdict(float)
-    for job in jobs:
-        if job.step == "score" and (work := gigaflops(plan, job, root)):
-            totals[" ".join(job.name.split("/")[1:3]) + ("" if lengths(plan, job, root)[1] else " *")] += work
-    assumed = any(name.endswith("*") for name in totals)
-    totals["total"], rates = sum(totals.values()), plan.config.rates
-    rows = [("dataset and scorer", f"CPU at {rates.cpu:,.0f} GFLOP/s", f"GPU at {rates.gpu:,.0f} GFLOP/s")]
-    rows += [(name, _duration(work / rates.cpu), _duration(work / rates.gpu)) for name, work in totals.items()]
-    width = max(len(row[0]) for row in rows)
-    lines = [f"{name:<{width}}  {cpu:>20}  {gpu:>22}" for name, cpu, gpu in rows]
-    note = f"* not fetched yet, so {_ASSUMED_SENTENCES} sentences (or the subsample) of typical lengths are assumed"
-    return "\n".join([*lines, *[note] * assumed])
+class Costs:
+    """Good to a factor of two or three. With `fetched`, a method may use what has been downloaded so far."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.config = study, study.config
+
+    def _lengths(self, dataset: str, *, fetched: bool) -> tuple[list[int], bool]:
+        """The lengths of the dataset's sentences in tokens, and whether they are measured rather than assumed."""
+        data, results = self.study.datasets[dataset], self.config.pathvars.get("results", "results")
+        source = data.source
+        path = user_file(source.path) if source.path else Path(results, "treebanks", f"{source.name}.conllu")
+        # A faulty treebank is for its own job to report.
+        with suppress(InputError):
+            selection = data.max_words, data.min_words, data.subsample, self.config.sample_seed
+            if (fetched or source.path) and (sizes := _measured(path, *selection)):
+                return sizes, True
+        shortest, longest = (data.min_words, data.max_words + 1) if data.max_words else (6, 36)
+        typical = range(min(shortest, longest), longest + 1)
+        return [typical[index % len(typical)] for index in range(data.subsample or _ASSUMED_SENTENCES)], False
+
+    def _parameters(self, dataset: str, scorer: Scorer, *, fetched: bool) -> dict[str, float]:
+        models = self.study.models(dataset, scorer).items()
+        return {role: parameters(model.name, model.revision, cached=fetched) for role, model in models}
+
+    def gigaflops(self, dataset: str, name: str, *, fetched: bool = True) -> float:
+        """Of one seed: two operations for each parameter and token."""
+        scorer = self.study.scorer(dataset, name)
+        if not scorer.roles:
+            return 0
+        sizes, _ = self._lengths(dataset, fetched=fetched)
+        weights = self._parameters(dataset, scorer, fetched=fetched)
+        operations = 0.0
+        for size, sentences in Counter(sizes).items():
+            operations += sentences * sum(2 * count * weights[role] for role, count in scorer.tokens(size).items())
+        return operations / 1e9 * min((scorer.subsample or len(sizes)) / len(sizes), 1)
+
+    def shards(self, dataset: str, name: str) -> int:
+        """It uses nothing that was downloaded, or a second run would find other shards than the first one made."""
+        scorer, config = self.study.scorer(dataset, name), self.config
+        if fixed := scorer.shards or (config.shards if scorer.roles else 1):
+            return fixed
+        minutes = self.gigaflops(dataset, name, fetched=False) / config.rates.gpu / 60
+        fits_the_limit = max((config.max_minutes - _LOADING_MINUTES) / 2, 1)
+        wanted = math.ceil(minutes / min(config.shard_minutes, fits_the_limit))
+        sentences = len(self._lengths(dataset, fetched=False)[0])
+        return max(min(wanted, sentences, scorer.subsample or sentences), 1)
+
+    def minutes(self, shard: Shard) -> int:
+        """A time limit on one GPU, with room for loading and for error."""
+        dataset, name, shards = shard
+        return round(_LOADING_MINUTES + 2 * self.gigaflops(dataset, name) / shards / self.config.rates.gpu / 60)
+
+    def megabytes(self, dataset: str, name: str) -> int:
+        """Host memory: the weights twice while they load, and the samplers' caches."""
+        weights = self._parameters(dataset, self.study.scorer(dataset, name), fetched=True)
+        return round(4000 + 8e-6 * sum(weights.values()))
+
+    def estimate(self, shards: Iterable[Shard]) -> str:
+        """A table of the model time of these shards."""
+        totals: dict[str, float] = {}
+        jobs, rates = 0, self.config.rates
+        for (dataset, name, count), pending in Counter(shards).items():
+            if work := self.gigaflops(dataset, name):
+                label = f"{dataset} {name}" + ("" if self._lengths(dataset, fetched=True)[1] else " *")
+                totals[label], jobs = work * pending / count, jobs + pending
+        if not totals:
+            return f"{HEADING}\nNone is left to do: 0 GPU-hours."
+        assumed, total = any(label.endswith("*") for label in totals), sum(totals.values())
+        rows = [("dataset and scorer", f"CPU at {rates.cpu:,.0f} GFLOP/s", f"GPU at {rates.gpu:,.0f} GFLOP/s")]
+        for label, work in (*totals.items(), ("total", total)):
+            rows.append((label, _duration(work / rates.cpu), _duration(work / rates.gpu)))
+        width = max(len(row[0]) for row in rows)
+        lines = [f"{label:<{width}}  {cpu:>20}  {gpu:>22}" for label, cpu, gpu in rows]
+        if assumed:
+            lines.append(f"* not fetched yet, so {_ASSUMED_SENTENCES} sentences (or the subsample) are assumed")
+        hours = total / rates.gpu / 3600
+        shown = f"{hours:,.0f}" if hours >= 10 else f"{hours:.2g}"
+        summary = f"Estimated cost: {shown} GPU-hours in {jobs} scoring jobs, not counting training or loading."
+        return "\n".join([HEADING, *lines, summary])

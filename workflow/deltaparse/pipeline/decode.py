@@ -1,61 +1,68 @@
-"""The step from stored scores, or a grammar, to trees. It runs no language model."""
+"""The steps from stored scores, or a grammar, to trees. They run no language model."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from deltaparse.config.decoding import Constraints, System
-from deltaparse.config.scorers import scorer_settings
-from deltaparse.decode.system import decode as decode_sentence
-from deltaparse.decode.trees import edges_of
 from deltaparse.errors import InputError
-from deltaparse.pipeline.job import Facts, Job
+from deltaparse.parsing import Tree, to_trees
 from deltaparse.pipeline.prepare import scored_sentences
 from deltaparse.scorers.base import Resources, Scores, score
+from deltaparse.scorers.registry import scorer_settings
+from deltaparse.store.provenance import Facts
 from deltaparse.store.scores import read_scores
-from deltaparse.store.trees import NO_WEIGHTS, Tree, write_trees
-from deltaparse.treebank.sentence import Sentence
+from deltaparse.store.trees import read_about, read_trees, write_trees
+from deltaparse.treebank.text import Text
 
 
-def _by_grammar(path: Path, sentences: dict[int, Sentence]) -> dict[int, Tree]:
-    from deltaparse.grammar.dmv import Grammar, tag_ids
-
-    parses = Grammar.load(path).parse([tag_ids(each.text, each.origin) for each in sentences.values()])
-    return {
-        number: Tree([(each.text.scored[i], each.text.scored[j]) for i, j in edges_of(heads)], NO_WEIGHTS)
-        for (number, each), heads in zip(sentences.items(), parses, strict=True)
-    }
+def _stored(texts: Sequence[Text], files: Sequence[Path], seed: int) -> dict[str, list[Scores]]:
+    """By scorer. The files are `SCORER/seedN.parquet`, and a scorer that draws nothing has only `seed0`."""
+    by_scorer = {path.parent.name: path for stem in ("seed0", f"seed{seed}") for path in files if path.stem == stem}
+    rows = {scorer: read_scores(path)[0] for scorer, path in by_scorer.items()}
+    return {scorer: [own[text.key] for text in texts] for scorer, own in rows.items()}
 
 
-def _scores(job: Job, root: Path, scorer: str, seed: int, sentences: dict[int, Sentence]) -> dict[str, Scores]:
-    if settings := job.settings["unstored"].get(scorer):
-        texts = [sentence.text for sentence in sentences.values()]
-        made = score(texts, scorer_settings(settings), Resources(seed))
-        return {text.key: scores for text, scores in zip(texts, made, strict=True)}
-    return read_scores(root / job.inputs[f"{scorer}/{seed}"])[0]
+def _grammar(path: Path) -> Any:
+    from deltaparse.grammar.dmv import Grammar
+
+    return Grammar.load(path)
 
 
-def _tree(sentence: Sentence, stored: dict[str, dict[str, Scores]], system: System, constraints: Constraints) -> Tree:
-    text = sentence.text
-    if constraints.needs_tags and text.tags is None:
-        raise InputError(f"{sentence.origin}: the sentence has no tags, which the constraints need")
-    matrices = [stored[term.scorer][text.key].matrices[term.quantity] for term in system.scores]
-    root = sentence.heads.index(-1) if constraints.gold_root and sentence.heads else None
-    weights, edges = decode_sentence(text, matrices, system, constraints, root)
-    return Tree(edges, weights)
-
-
-def decode(job: Job, root: Path) -> Facts:
-    sentences = scored_sentences(job, root, job.settings["subsample"])
-    trees: dict[str, dict[int, dict[int, Tree]]] = {name: {} for name in job.settings["variants"]}
-    for seed in job.settings["seeds"]:
-        stored: dict[str, dict[str, Scores]] = {}
-        for name, variant in job.settings["variants"].items():
+def decode(
+    destination: Path,
+    variants: Mapping[str, dict[str, Any]],
+    unstored: Mapping[str, dict[str, Any]],
+    seeds: Sequence[int],
+    subsample: int | None,
+    sample_seed: int,
+    about: Sequence[dict[str, Any]] = (),
+    sentences: Path | None = None,
+    scores: Sequence[Path] = (),
+    grammar: Path | None = None,
+) -> Facts:
+    """A system that cannot run is given no sentences. Its file then only says why, for the tables."""
+    chosen = scored_sentences(sentences, subsample, sample_seed) if sentences else {}
+    texts = [sentence.text for sentence in chosen.values()]
+    roots = [(sentence.heads or (-1,)).index(-1) for sentence in chosen.values()]
+    untagged = [sentence.origin for sentence in chosen.values() if sentence.text.tags is None]
+    trees: dict[str, dict[int, dict[int, Tree]]] = {name: {} for name in variants}
+    for seed in seeds if chosen else ():
+        made = _stored(texts, scores, seed)
+        made |= {name: score(texts, scorer_settings(each), Resources(seed)) for name, each in unstored.items()}
+        for name, variant in variants.items():
             system, constraints = System(**variant["system"]), Constraints(**variant["constraints"])
-            for scorer in {term.scorer for term in system.scores} - stored.keys():
-                stored[scorer] = _scores(job, root, scorer, seed, sentences)
-            trees[name][seed] = (
-                _by_grammar(root / job.inputs["grammar"], sentences)
-                if system.grammar
-                else {number: _tree(each, stored, system, constraints) for number, each in sentences.items()}
-            )
-    write_trees(root / job.outputs[0], trees)
-    return {"sentences": len(sentences)}
+            if untagged and (constraints.needs_tags or grammar):
+                raise InputError(f"{untagged[0]}: the sentence has no tags, which a grammar or the constraints need")
+            gold_roots = roots if constraints.gold_root else None
+            found = to_trees(texts, system, constraints, made, _grammar(grammar) if grammar else None, gold_roots)
+            trees[name][seed] = dict(zip(chosen, found, strict=True))
+    write_trees(destination, trees, list(about))
+    return {"sentences": len(chosen)}
+
+
+def collect(destination: Path, trees: Sequence[Path]) -> Facts:
+    variants = {name: seeds for path in trees for name, seeds in read_trees(path).items()}
+    write_trees(destination, variants, [about for path in trees for about in read_about(path)])
+    first_variant = next(iter(variants.values()))
+    return {"sentences": len(next(iter(first_variant.values()), ()))}

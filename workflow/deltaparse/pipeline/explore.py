@@ -1,9 +1,10 @@
-"""The trees of a finished run, as its explorer job planned them."""
+"""The trees of a finished run, as its explorer has them."""
 
 from pathlib import Path
 
 from deltaparse.errors import InputError, unknown
-from deltaparse.report.entry import Entry
+from deltaparse.pipeline.present import entries_of
+from deltaparse.pipeline.replay import arguments_of
 from deltaparse.report.explorer import from_results
 from deltaparse.report.results import Results
 from deltaparse.store.provenance import records
@@ -16,9 +17,11 @@ class Explored:
         planned = records(root, "explorer") or [
             each for each in records(root, "tables") if each["name"] == "tables/grid"
         ]
-        settings = planned[0]["settings"] if planned else {}
-        self.entries = [Entry(**entry) for entry in settings.get("entries", ()) if not entry["obstacle"]]
-        if not self.entries or not all((root / path).exists() for path in self.entries[0].files):
+        inputs, settings = arguments_of(planned[0], root) if planned else ({}, {})
+        needed = [path for given in inputs.values() if isinstance(given, list) for path in given]
+        present = all(path.exists() for path in needed if not path.name.endswith(".evidence.parquet"))
+        self.entries = [each for each in entries_of(root, **inputs, **settings) if not each.obstacle] if present else []
+        if not self.entries:
             raise InputError(f"{root} has no trees; run the workflow, or `deltaparse rebuild` for an archive")
         self.results, self.evidence = Results(root), settings["options"].get("evidence", {})
 

@@ -1,20 +1,24 @@
 """The expensive step, one shard at a time, and the gathering of shards into a score file."""
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from deltaparse.config.scorers import scorer_settings
+from deltaparse.config.base import Precision
 from deltaparse.errors import InputError
-from deltaparse.pipeline.job import Facts, Job
-from deltaparse.pipeline.prepare import INDEX, fetched_models, scored_sentences
-from deltaparse.scorers.base import Resources, Scores
+from deltaparse.pipeline.prepare import INDEX, Locations, fetched_model, scored_sentences
+from deltaparse.scorers.base import Resources, Scores, is_complete
+from deltaparse.scorers.registry import scorer_settings
 from deltaparse.store.journal import Journal
+from deltaparse.store.provenance import Facts
 from deltaparse.store.resume import identity, score_missing
 from deltaparse.store.scores import read_scores, write_scores
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import with_context
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.text import Text
 
 
 def balance(costs: Mapping[str, float], shards: int) -> list[set[str]]:
@@ -28,56 +32,73 @@ def balance(costs: Mapping[str, float], shards: int) -> list[set[str]]:
     return dealt
 
 
-def score(job: Job, root: Path) -> Facts:
-    settings = scorer_settings(job.settings["scorer"] | {"method": job.locations["method"]})
-    sentences = scored_sentences(job, root, settings.subsample).values()
-    # Rows are keyed by the sentence alone, so that readers need no treebank. The journal's keys cover context too.
-    entries = {sentence.text.key: (sentence.text, sentence.origin) for sentence in sentences}
-    if settings.context_words:
-        corpus = [sentence.text for sentence in read(root / job.inputs["treebank"])]
-        for sentence in sentences:
-            padded = with_context(corpus, int(sentence.comment(INDEX) or 0), settings.context_words)
-            entries[sentence.text.key] = padded, sentence.origin
-    costs = {key: settings.work(len(text)) for key, (text, _) in entries.items()}
-    own = balance(costs, job.settings["shards"])[job.settings["shard"]]
-    entries = {key: entry for key, entry in entries.items() if key in own}
+def _inputs(sentences: Sequence[Sentence], treebank: Path | None, context: int) -> dict[str, tuple[Text, str]]:
+    """What the scorer reads, and its origin. Keys are of the sentence alone, so that readers need no treebank."""
+    corpus = [sentence.text for sentence in read(treebank)] if treebank else []
+    inputs = {}
+    for sentence in sentences:
+        text = with_context(corpus, int(sentence.comment(INDEX) or 0), context) if context else sentence.text
+        inputs[sentence.text.key] = text, sentence.origin
+    return inputs
+
+
+def score(
+    destination: Path,
+    root: Path,
+    sentences: Path,
+    locations: Locations,
+    scorer: dict[str, Any],
+    seed: int,
+    sample_seed: int,
+    precision: Precision,
+    shard: int,
+    shards: int,
+    lexicon: Path | None = None,
+    treebank: Path | None = None,
+    **files: Path,
+) -> Facts:
+    """`files` has the scorer's other needs: its fetched models, its corpus and its trained weights."""
+    settings = scorer_settings(scorer | {"method": locations["method"]})
+    chosen = list(scored_sentences(sentences, settings.subsample, sample_seed).values())
+    everything = _inputs(chosen, treebank, settings.context_words)
+    own = balance({key: settings.work(len(text)) for key, (text, _) in everything.items()}, shards)[shard]
+    inputs = {key: entry for key, entry in everything.items() if key in own}
 
     resources = Resources(
-        seed=job.settings["seed"],
-        models=fetched_models(job, root, with_weights=False),
-        words_by_tag=Lexicon.load(root / job.inputs["lexicon"]) if "lexicon" in job.inputs else None,
-        files={role: root / job.inputs[role] for role in job.inputs.keys() & {"corpus", "trained"}},
-        precision=job.settings["precision"],
-        device_name=job.locations["device"],
+        seed=seed,
+        models={role: fetched_model(files[role]) for role in settings.roles},
+        words_by_tag=Lexicon.load(lexicon) if lexicon else None,
+        files=files,
+        precision=precision,
+        device_name=locations["device"],
         exclusive=True,
     )
     journal = Journal(root / "cache", identity(settings, resources))
-    keys = {text.key for text, _ in entries.values()}
-    saved, runs = journal.read(keys)
-    if missing := [entry for entry in entries.values() if entry[0].key not in saved]:
-        resources.models = fetched_models(job, root, with_weights=True)
-        score_missing(missing, settings, resources, journal, job.name)
+    texts = {text.key: text for text, _ in inputs.values()}
+
+    def usable(key: str, scores: Scores) -> bool:
+        """Release 0.1.0 could save the NaN of an overflow."""
+        return is_complete(texts[key], scores, settings)
+
+    saved, runs = journal.read(texts, usable)
+    if missing := [(text, origin) for text, origin in inputs.values() if text.key not in saved]:
+        resources.models = {role: fetched_model(files[role], locations[role]) for role in settings.roles}
+        score_missing(missing, settings, resources, journal, destination.relative_to(root).with_suffix("").as_posix())
         # Read back, so that two jobs on one shard agree on which run's scores count.
-        saved, runs = journal.read(keys)
-    write_scores(root / job.outputs[0], {key: saved[text.key] for key, (text, _) in entries.items()}, journal.identity)
+        saved, runs = journal.read(texts, usable)
+    write_scores(destination, {key: saved[text.key] for key, (text, _) in inputs.items()}, journal.identity)
     device = resources.describe_device(settings) if missing else "cpu"
-    return {
-        "sentences": len(entries),
-        "scored_now": len(missing),
-        "identity": journal.identity,
-        "runs": runs,
-        "device": device,
-    }
+    facts = {"sentences": len(inputs), "scored_now": len(missing), "identity": journal.identity, "runs": runs}
+    return facts | {"device": device}
 
 
-def gather(job: Job, root: Path) -> Facts:
+def gather(matrices: Path, evidence: Path, shards: Sequence[Path]) -> Facts:
     """Evidence goes to a file of its own: it is large, and it holds words."""
-    shards = [read_scores(root / path) for path in job.inputs.values()]
-    shared = shards[0][1]
-    if any(other != shared for _, other in shards):
-        raise InputError(f"{job.name}: its shards were scored under different settings; run them again")
-    rows = {key: scores for part, _ in shards for key, scores in part.items()}
-    matrices, evidence = (root / output for output in job.outputs)
+    parts = [read_scores(path) for path in shards]
+    shared = parts[0][1]
+    if any(other != shared for _, other in parts):
+        raise InputError(f"{matrices}: its shards were scored under different settings; run them again")
+    rows = {key: scores for part, _ in parts for key, scores in part.items()}
     write_scores(matrices, {key: Scores(scores.matrices) for key, scores in rows.items()}, shared)
     write_scores(evidence, {key: Scores({}, scores.evidence) for key, scores in rows.items()}, shared)
     return {"sentences": len(rows)}

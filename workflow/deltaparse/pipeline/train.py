@@ -1,44 +1,42 @@
-"""The steps that train: grammars, and the CPMI study's small models."""
+"""The steps that train: grammars, and the weights of scorers that need some."""
 
 from pathlib import Path
+from typing import Any
 
-from deltaparse.config.training import GrammarTraining, LstmTraining, ProbeTraining, Word2VecTraining
+from deltaparse.config.base import Precision
+from deltaparse.config.training import GrammarTraining
 from deltaparse.files import write_document
-from deltaparse.pipeline.job import Facts, Job
-from deltaparse.pipeline.prepare import fetched_models
-from deltaparse.scorers.base import Resources
+from deltaparse.pipeline.prepare import Locations, fetched_model
+from deltaparse.scorers.base import Resources, implementation
+from deltaparse.scorers.registry import scorer_settings
+from deltaparse.store.provenance import Facts
 from deltaparse.treebank.read import read
 
 
-def grammar(job: Job, root: Path) -> Facts:
+def grammar(destination: Path, treebank: Path, locations: Locations, training: dict[str, Any]) -> Facts:
     from deltaparse.grammar.train import train as fit
 
-    texts = (sentence.text for sentence in read(root / job.inputs["treebank"]))
-    fitted, facts = fit(texts, GrammarTraining(**job.settings["training"]), job.locations["treebank"])
-    fitted.save(root / job.outputs[0], {"training": job.settings["training"], "facts": facts})
+    texts = (sentence.text for sentence in read(treebank))
+    fitted, facts = fit(texts, GrammarTraining(**training), locations["treebank"])
+    fitted.save(destination, {"training": training, "facts": facts})
     return facts
 
 
-def train(job: Job, root: Path) -> Facts:
-    sentences, settings = list(read(root / job.inputs["treebank"])), job.settings
-    weights, summary = (root / output for output in job.outputs)
-    options, seed = settings["training"], settings["seed"]
-    if settings["method"] == "word2vec":
-        from deltaparse.training import word2vec
-
-        facts, device = word2vec.train(sentences, Word2VecTraining(**options), seed, weights), "cpu"
-    else:
-        from deltaparse.models.device import describe
-        from deltaparse.training import probe, train_lstm
-
-        models = fetched_models(job, root, with_weights=True)
-        resources = Resources(
-            models=models, precision=settings["precision"], device_name=job.locations["device"], exclusive=True
-        )
-        device = describe(resources.device, resources.precision)
-        if settings["method"] == "pos-pmi":
-            facts = probe.train(sentences, ProbeTraining(**options), seed, resources.proposal, weights)
-        else:
-            facts = train_lstm.train(sentences, LstmTraining(**options), seed, resources.device, weights)
+def train(
+    weights: Path,
+    summary: Path,
+    treebank: Path,
+    locations: Locations,
+    method: str,
+    training: dict[str, Any],
+    seed: int,
+    precision: Precision,
+    **fetched: Path,
+) -> Facts:
+    settings = scorer_settings({"method": method, "training": training})
+    models = {role: fetched_model(path, locations[role]) for role, path in fetched.items()}
+    resources = Resources(seed, models, precision=precision, device_name=locations["device"], exclusive=True)
+    device = resources.describe_device() if settings.roles or settings.trains_on_gpu else "cpu"
+    facts: Facts = implementation(settings).train(list(read(treebank)), settings, resources, weights)
     write_document(summary, "deltaparse-training", 1, facts)
     return facts | {"device": device}

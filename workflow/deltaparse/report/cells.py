@@ -58,20 +58,18 @@ def citation(entries: Sequence[Entry], source: str = PAPER) -> list[str]:
     ] * bool(cited)
 
 
-def pivot(
-    rows: Iterable[Row],
-    down: Callable[[Row], str],
-    across: Callable[[Row], str],
-    cell: Callable[[Row], str],
-    corner: str,
-) -> list[list[str]]:
-    """Lay tidy rows out as a grid, keeping their order."""
-    grid: dict[str, dict[str, str]] = {}
-    columns: dict[str, None] = {}
-    for row in rows:
-        columns[across(row)] = None
-        grid.setdefault(down(row), {})[across(row)] = cell(row)
-    return [
-        [corner, *columns],
-        *([name, *(cells.get(column, "") for column in columns)] for name, cells in grid.items()),
-    ]
+def pivot(cells: pd.DataFrame) -> list[list[str]]:
+    """Lay out a frame whose three columns are each cell's row, its column and its text, keeping their order."""
+    down, across, text = cells.columns
+    grid = cells.drop_duplicates([down, across], keep="last").pivot(index=down, columns=across, values=text)
+    grid = grid.reindex(index=cells[down].unique(), columns=cells[across].unique()).fillna("").reset_index()
+    return [list(grid.columns), *grid.to_numpy().tolist()]
+
+
+def short_names(data: pd.DataFrame) -> "pd.Series[str]":
+    """For a table in which another column shows a control's constraints."""
+    return data["system"].mask(data["is_control"], "control: distance")
+
+
+def each_row(data: pd.DataFrame, cell: Callable[[Row], str]) -> list[str]:
+    return [cell(row) for row in data.to_dict("records")]

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 
 from deltaparse.evaluate.metrics import length
 from deltaparse.report.cells import caveats
@@ -46,7 +47,7 @@ def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
         counts = Counter(min(length(sentences[n].text, edge), LONGEST) for n, edges in trees.items() for edge in edges)
         shares = [counts[size] / max(counts.total(), 1) for size in sizes]
         rows += [(name, size, counts[size], share) for size, share in zip(sizes, shares, strict=True)]
-        axes.bar(sizes, shares, color=GREY if name == "gold" else BLUE)
+        sns.barplot(x=list(sizes), y=shares, native_scale=True, color=GREY if name == "gold" else BLUE, ax=axes)
         axes.set_title(f"{name}: {shares[0]:.0%} of length 1", size=8)
         axes.set_xticks([1, 5, LONGEST], ["1", "5", f"{LONGEST}+"])
     for axes in all_axes[len(arcs) :]:
@@ -87,10 +88,10 @@ def agreement(results: Results, entries: Sequence[Entry]) -> Plot:
     return Plot(figure, data, caveats(results, run))
 
 
-def languages(results: Results, entries: Sequence[Entry]) -> Plot:
-    data = by_language(results, entries)
+def languages(results: Results, entries: Sequence[Entry], names: Sequence[tuple[str, str]] = ()) -> Plot:
+    data = by_language(results, entries, dict(names))
     data.insert(0, "series", [series(row) for row in data.to_dict("records")])
-    names = list(dict.fromkeys(data["language"]))
+    order = list(dict.fromkeys(data["language"]))
     shown = data[(data["system"] != "adjacent") & (data["sign"] != "abs")].dropna(subset="uuas")
     figure, (axes,) = panels("CPMI trees by language, against the adjacent baseline", 10, 4.6)
     if shown.empty:
@@ -98,16 +99,16 @@ def languages(results: Results, entries: Sequence[Entry]) -> Plot:
         return Plot(figure, data)
     groups = shown.groupby("series", sort=False)
     for shift, (name, points) in zip(np.linspace(-0.25, 0.25, len(groups)), groups, strict=True):
-        places = np.array([names.index(language) for language in points["language"]]) + shift
+        places = np.array([order.index(language) for language in points["language"]]) + shift
         errors = np.abs([points["uuas"] - points["ci_low"], points["ci_high"] - points["uuas"]])
         axes.errorbar(places, points["uuas"], errors, ls="", elinewidth=0.8, label=str(name))
     for rows, column, colour, label in (
         (data[data["system"] == "adjacent"], "uuas", GREY, "adjacent, whole dataset"),
         (data[data["sign"] == "abs"], "control_uuas", "k", "adjacent, CPMI's sentences"),
     ):
-        places = np.array([names.index(language) for language in rows["language"]])
+        places = np.array([order.index(language) for language in rows["language"]])
         axes.hlines(rows[column], places - 0.4, places + 0.4, colour, label=label, linestyles="solid")
-    axes.set_xticks(range(len(names)), names, rotation=45, ha="right")
+    axes.set_xticks(range(len(order)), order, rotation=45, ha="right")
     axes.set(ylabel="UUAS, with 95% interval", ylim=(0, None))
     axes.grid(axis="y")
     figure.legend(loc="outside right center")

@@ -1,11 +1,24 @@
 """The CPMI study's tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from deltaparse.files import read_document
-from deltaparse.report.cells import METHOD, TEST, Row, against_control, caveats, citation, number, pivot, uuas
+from deltaparse.report.cells import (
+    METHOD,
+    TEST,
+    Row,
+    against_control,
+    caveats,
+    citation,
+    each_row,
+    number,
+    pivot,
+    short_names,
+    uuas,
+)
 from deltaparse.report.entry import Entry
 from deltaparse.report.render import Table
 from deltaparse.report.results import Results
@@ -39,13 +52,12 @@ def models(results: Results, entries: Sequence[Entry]) -> Table:
 
 def variants(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(entries, READING)
-
-    def down(row: Row) -> str:
-        return "control: distance" if row["system"].startswith("control") else f"{row['system']}, {row['symmetrise']}"
-
-    records = data.to_dict("records")
-    records[len(entries) :] = [row | {"sign": sign} for row in records[len(entries) :] for sign in ("signed", "abs")]
-    rows = pivot(records, down, lambda row: f"{row['sign']} {row['decoder']}", _cited, "scores, symmetrisation")
+    systems, controls = data[~data["is_control"]], data[data["is_control"]]
+    # A control has no sign, so it stands under both.
+    shown = pd.concat([systems, controls.assign(sign="signed"), controls.assign(sign="abs")], ignore_index=True)
+    names = short_names(shown).where(shown["is_control"], shown["system"] + ", " + shown["symmetrise"])
+    readings = shown["sign"] + " " + shown["decoder"]
+    rows = pivot(pd.DataFrame({"scores, symmetrisation": names, "reading": readings, "text": each_row(shown, _cited)}))
     notes = [METHOD, "The TSV file has sentence means and paired tests.", *caveats(results, entries)]
     return Table(f"Every reading of CPMI on {scope(results, entries)}", data, rows, notes + citation(entries, STUDY))
 
@@ -55,7 +67,15 @@ def series(row: Row) -> str:
     return str(row["system"] if plain else f"{row['system']} {row['sign']} {row['decoder']}")
 
 
-def by_language(results: Results, entries: Sequence[Entry]) -> pd.DataFrame:
+def by_language(results: Results, entries: Sequence[Entry], names: Mapping[str, str]) -> pd.DataFrame:
+    """`names` has each dataset's language, and their order. Release 0.1.0 gave it to each entry."""
+    if names:
+        entries = [
+            replace(entry, extra=entry.extra | {"language": language})
+            for dataset, language in names.items()
+            for entry in entries
+            if entry.dataset == dataset
+        ]
     return results.accuracy(entries, ("language", *READING), controls=False)
 
 
@@ -64,18 +84,15 @@ def length_limits(entries: Sequence[Entry]) -> list[str]:
     return [f"Limited to sentences of up to {limits} words, which are easier than the study's."] * bool(limits)
 
 
-def languages(results: Results, entries: Sequence[Entry]) -> Table:
-    data = by_language(results, entries)
+def languages(results: Results, entries: Sequence[Entry], names: Sequence[tuple[str, str]] = ()) -> Table:
+    data = by_language(results, entries, dict(names))
 
     def cell(row: Row) -> str:
         size: str = "" if pd.isna(row["sentences"]) else f" n={row['sentences']}"
-        return (
-            _cited(row)
-            + size
-            + ("" if row["system"] == "adjacent" or pd.isna(row["gain"]) else f", control {row['control_uuas']:.3f}")
-        )
+        has_control = row["system"] != "adjacent" and not pd.isna(row["gain"])
+        return _cited(row) + size + (f", control {row['control_uuas']:.3f}" if has_control else "")
 
-    rows = pivot(data.to_dict("records"), lambda row: str(row["language"]), series, cell, "language")
+    rows = pivot(data[["language"]].assign(series=each_row(data, series), text=each_row(data, cell)))
     notes = [
         METHOD,
         _CONTROL,
@@ -85,10 +102,10 @@ def languages(results: Results, entries: Sequence[Entry]) -> Table:
     return Table("CPMI trees by language", data, rows, [*notes, *caveats(results, entries), *citation(entries, STUDY)])
 
 
-def training(results: Results, _: Sequence[Entry], summaries: Mapping[str, str]) -> Table:
+def training(results: Results, _: Sequence[Entry], summaries: Iterable[tuple[str, str]]) -> Table:
     facts = [
         {"model": name, **read_document(results.root / path, "deltaparse-training", 1)}
-        for name, path in summaries.items()
+        for name, path in dict(summaries).items()
     ]
     columns = ["model", "sentences", "measure", "held_out", "baseline"]
     rows = [["model", "training sentences", "measure", "held out", "baseline"]] + [

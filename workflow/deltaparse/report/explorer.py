@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import numpy as np
 
+from deltaparse.parsing import Tree
 from deltaparse.report.entry import Entry
 from deltaparse.store.scores import read_scores
-from deltaparse.store.trees import Tree
 from deltaparse.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ def page(title: str, sentences: Sequence[Sentence], views: Mapping[str, View]) -
 
 def from_results(results: "Results", entries: Sequence[Entry], evidence: Mapping[str, str]) -> str:
     """`evidence` has the path of each system's substitutes."""
+    entries = [entry for entry in entries if not entry.obstacle]
     sentences = results.sentences(entries[0]) if entries else []
     views: dict[str, View] = {}
     for entry in entries:

@@ -1,9 +1,10 @@
 """The paper's figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.patches import Arc, Rectangle
 from matplotlib.ticker import MaxNLocator
@@ -18,6 +19,8 @@ from deltaparse.report.tables import CONSTRAINTS, scope
 THRESHOLD = 0.1
 FEWEST_EDGES = 5
 _RELATION = ["relation", "edges", "first", "second"]
+# The better system, the worse one if it exists, and their names in the legend.
+Contrast = tuple[Entry, Entry | None, tuple[str, str]]
 
 
 def heatmap(results: Results, entries: Sequence[Entry]) -> Plot:
@@ -47,18 +50,10 @@ def heatmap(results: Results, entries: Sequence[Entry]) -> Plot:
     bottom.set_xticks(range(len(words)), words)
     bottom.set(ylim=(0, max((rank[j] - rank[i] for i, j in sentence.edges), default=1) + 1), yticks=[])
     bottom.spines["left"].set_visible(False)
-    rows = [
-        (
-            i + 1,
-            j + 1,
-            words[rank[i]],
-            words[rank[j]],
-            tree.weights[rank[i], rank[j]],
-            (i, j) in sentence.edges,
-            (i, j) in tree.edges,
-        )
-        for i, j in sentence.text.pairs()
-    ]
+    rows = []
+    for i, j in sentence.text.pairs():
+        is_edge = (i, j) in sentence.edges, (i, j) in tree.edges
+        rows.append((i + 1, j + 1, words[rank[i]], words[rank[j]], tree.weights[rank[i], rank[j]], *is_edge))
     key = "Boxes and arcs are gold edges; a dotted arc is one that the system misses."
     return Plot(figure, pd.DataFrame(rows, columns=columns), [key, *caveats(results, entries)])
 
@@ -69,12 +64,12 @@ def _by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: 
     if shown.empty:
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
     else:
-        for system, line in shown.groupby("system", sort=False):
-            axes.plot(line["length"], line[measure], label=system)
+        palette = sns.color_palette("colorblind", shown["system"].nunique())
+        sns.lineplot(shown, x="length", y=measure, hue="system", style="system", markers=True, palette=palette, ax=axes)
         axes.set(xlabel="length in words", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+        sns.move_legend(axes, "center left", bbox_to_anchor=(1, 0.5), title=None)
     return Plot(figure, data, [f"Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn.", *notes])
 
 
@@ -103,11 +98,11 @@ def accuracy_by_length(results: Results, entries: Sequence[Entry]) -> Plot:
 
 
 def _relations_panel(
-    axes: Axes, results: Results, better: Entry, worse: Entry, names: tuple[str, str], order: Sequence[str]
+    axes: Axes, results: Results, better: Entry, worse: Entry | None, names: tuple[str, str], order: Sequence[str]
 ) -> pd.DataFrame:
     """Draws the relations on which `better` leads by more than the threshold, and returns them."""
-    if obstacle := better.obstacle or worse.obstacle:
-        nothing(axes, f"not run: {obstacle}")
+    if not worse or better.obstacle or worse.obstacle:
+        nothing(axes, f"not run: {better.obstacle or worse.obstacle}" if worse else "the system has no such constraint")
         return pd.DataFrame(columns=_RELATION)
     first, second = (
         results.tally(each, results.shared((better, worse))).breakdown("relation") for each in (better, worse)
@@ -118,13 +113,13 @@ def _relations_panel(
     if data.empty:
         nothing(axes, f"no relation differs by more than {THRESHOLD}")
     else:
-        labels = [f"{relation} ({edges})" for relation, edges in zip(data["relation"], data["edges"], strict=True)]
-        values = {names[0]: data["first"], names[1]: data["second"]}
-        bars(axes, labels, {name: values[name] for name in order})
+        labelled = data.assign(label=data["relation"] + " (" + data["edges"].astype(str) + ")")
+        tidy = labelled.melt("label", ["first", "second"], "series", "uuas")
+        bars(axes, tidy.assign(series=tidy["series"].map({"first": names[0], "second": names[1]})), order)
     return data
 
 
-def _relations(title: str, results: Results, contrasts: dict[str, tuple[Entry, Entry, tuple[str, str]]]) -> Plot:
+def _relations(title: str, results: Results, contrasts: Mapping[str, Contrast]) -> Plot:
     figure, all_axes = panels(title, 3.9 * len(contrasts), 4.6, 1, len(contrasts))
     # A series keeps its colour from panel to panel.
     frames, (*_, order) = [], next(iter(contrasts.values()))
@@ -133,7 +128,7 @@ def _relations(title: str, results: Results, contrasts: dict[str, tuple[Entry, E
         found = _relations_panel(axes, results, better, worse, names, order)
         frames.append(found.assign(panel=heading, first_system=names[0], second_system=names[1]))
     shown = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets."
-    entries = [entry for better, worse, _ in contrasts.values() for entry in (better, worse)]
+    entries = [entry for better, worse, _ in contrasts.values() for entry in (better, worse) if entry]
     return Plot(figure, pd.concat(frames), [shown, *caveats(results, entries)])
 
 
@@ -144,8 +139,10 @@ def contrast(results: Results, entries: Sequence[Entry]) -> Plot:
 
 
 def ablation(results: Results, entries: Sequence[Entry]) -> Plot:
-    lacking = {tuple(name for name in CONSTRAINTS if not entry.extra[name]): entry for entry in entries}
+    present = [name for name in CONSTRAINTS if entries[0].extra[name]]
+    lacking = {tuple(name for name in present if not entry.extra[name]): entry for entry in entries}
     headings = {"adjacent": "(a) adjacent-connect", "pos": "(b) POS", "function": "(c) function word"}
     title = f"Figure 5. Relations that lose more than {THRESHOLD} without a constraint, on {scope(results, entries)}"
-    contrasts = {heading: (lacking[()], lacking[name,], ("with", "without")) for name, heading in headings.items()}
+    names = "with", "without"
+    contrasts = {heading: (lacking[()], lacking.get((name,)), names) for name, heading in headings.items()}
     return _relations(title, results, contrasts)

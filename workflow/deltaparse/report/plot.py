@@ -2,17 +2,19 @@
 
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import same_color
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
 from deltaparse.files import atomic
 from deltaparse.report.render import write_tsv
@@ -60,22 +62,23 @@ def nothing(axes: Axes, reason: str) -> None:
     axes.set_axis_off()
 
 
-def bars(axes: Axes, labels: Sequence[str], series: Mapping[str, Any]) -> None:
-    """Two series of UUAS side by side, in rows."""
-    places = np.arange(len(labels))
-    for (name, values), shift, colour in zip(series.items(), (-0.2, 0.2), (BLUE, ORANGE), strict=True):
-        axes.barh(places + shift, values, 0.4, label=name, color=colour, hatch="///" if shift > 0 else None, ec="white")
-    axes.set_yticks(places, labels)
-    axes.set(xlim=(0, 1), ylim=(max(len(labels), 3) - 0.4, -0.6), xlabel="UUAS")
+def bars(axes: Axes, data: pd.DataFrame, order: Sequence[str]) -> None:
+    """Two series side by side, from a frame with the columns `label`, `series` and `uuas`."""
+    colours: dict[str, Any] = {"palette": [BLUE, ORANGE], "saturation": 1, "edgecolor": "white"}
+    sns.barplot(data, x="uuas", y="label", hue="series", hue_order=order, errorbar=None, ax=axes, **colours)
+    sns.move_legend(axes, "lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=8, title=None)
+    # Hatching, so that colour is not the only cue.
+    for patch in axes.figure.findobj(Rectangle):
+        if same_color(patch.get_facecolor(), ORANGE):
+            patch.set_hatch("///")
+    axes.set(xlim=(0, 1), ylim=(max(data["label"].nunique(), 3) - 0.4, -0.6), xlabel="UUAS", ylabel="")
     axes.grid(axis="x")
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=8)
 
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
     """A heatmap of shares, each cell with its value."""
-    axes.imshow(values.to_numpy(dtype=float), vmin=0, vmax=1, aspect="auto")
-    axes.set_xticks(range(values.shape[1]), map(str, values.columns), rotation=45, ha="right")
-    axes.set_yticks(range(len(values)), map(str, values.index))
-    for (row, column), value in np.ndenumerate(values.to_numpy(dtype=float)):
-        if not np.isnan(value):
-            axes.text(column, row, f"{value:.2f}", ha="center", va="center", size=7, c="k" if value > 0.5 else "w")
+    look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 7}, "xticklabels": True, "yticklabels": True}
+    sns.heatmap(values, vmin=0, vmax=1, cmap="cividis", fmt=".2f", cbar=False, ax=axes, **look)
+    axes.set_xticks(axes.get_xticks(), map(str, values.columns), rotation=45, ha="right")
+    axes.tick_params(axis="y", rotation=0)
+    axes.set(xlabel="", ylabel="")

@@ -1,7 +1,7 @@
 """Writes a table as TSV, Markdown and LaTeX. Users' text stays text in all three."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,23 +52,25 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
 
+    def _frame(self, escape: Callable[[str], str]) -> "pd.DataFrame":
+        import pandas as pd
+
+        header, *body = ([escape(cell) for cell in row] for row in self.rows)
+        return pd.DataFrame(body, columns=header, dtype=object)
+
     def to_markdown(self) -> str:
-        rows = [[markdown(cell) for cell in row] for row in self.rows]
-        widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-        rows.insert(1, ["-" * width for width in widths])
-        lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
+        table = self._frame(markdown).to_markdown(index=False, disable_numparse=True)
         notes = [f"- {markdown(note)}" for note in self.notes]
-        return "\n".join([f"**{markdown(self.title)}**", "", *lines, "", *notes, ""])
+        return "\n".join([f"**{markdown(self.title)}**", "", table, "", *notes, ""])
 
     def to_latex(self) -> str:
-        header, *body = (" & ".join(map(latex, row)) + r" \\" for row in self.rows)
+        tabular = self._frame(latex).to_latex(index=False, column_format="l" * len(self.rows[0]))
         return "\n".join(
             [
                 r"% Needs \usepackage{booktabs,graphicx}.",
                 rf"\begin{{table}}\centering\small\caption{{{latex(self.title)}}}",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-                rf"\begin{{tabular}}{{{'l' * len(self.rows[0])}}}",
-                *(r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
+                tabular.strip() + "}",
                 r"\par\smallskip\raggedright\footnotesize",
                 *(rf"{latex(note)}\par" for note in self.notes),
                 "\\end{table}\n",

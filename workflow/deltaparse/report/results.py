@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from deltaparse.evaluate.metrics import Tally, length, ratio
-from deltaparse.evaluate.statistics import bootstrap_interval, paired_test
-from deltaparse.report.entry import CONTROL, Entry
+from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, effect_difference_interval, paired_test
+from deltaparse.parsing import Tree
+from deltaparse.report.entry import Entry
 from deltaparse.store.loaded import load_sentences, load_trees
-from deltaparse.store.trees import Tree
 from deltaparse.treebank.sentence import Sentence
 
 ACCURACY = [
@@ -60,8 +60,8 @@ class Results:
             sentence = self.sentences(entry)[number]
             scores = tree.weights[np.triu_indices(len(tree.weights), 1)]
             for pair, score in zip(sentence.text.pairs(), scores.tolist(), strict=True):
-                rows.append((score, length(sentence.text, pair), pair in sentence.edges))
-        return pd.DataFrame(rows, columns=["score", "length", "gold"]).dropna()
+                rows.append((number, *pair, score, length(sentence.text, pair), pair in sentence.edges))
+        return pd.DataFrame(rows, columns=["sentence", "i", "j", "score", "length", "gold"]).dropna()
 
     def compare(self, first: Entry, second: Entry) -> dict[str, Any]:
         """Both systems on the sentences that they share, with a paired test."""
@@ -79,6 +79,13 @@ class Results:
             "p": paired_test(ours - theirs),
         }
 
+    def compare_effects(self, first: Entry, second: Entry) -> dict[str, Any]:
+        """Cohen's d of both systems on the pairs that both scored, with a paired interval for the difference."""
+        both = self.pairs(first).merge(self.pairs(second), on=["sentence", "i", "j", "gold"], suffixes=("", "_other"))
+        ours, theirs = (cohens_d(both[name][both.gold], both[name][~both.gold]) for name in ("score", "score_other"))
+        low, high = effect_difference_interval(both.sentence, both.gold, both.score, both.score_other)
+        return {"d": ours, "other_d": theirs, "d_gain": ours - theirs, "d_gain_low": low, "d_gain_high": high}
+
     def note(self, entry: Entry) -> str:
         if entry.obstacle:
             return f"not run: {entry.obstacle}"
@@ -90,6 +97,7 @@ class Results:
     def _accuracy(self, entry: Entry) -> dict[str, Any]:
         row = {"dataset": entry.dataset, "system": entry.label, "constraints": entry.constraints, **entry.extra}
         row |= {"published": entry.published, "note": self.note(entry)}
+        row |= {"target": entry.target, "is_control": entry.is_control}
         if entry.obstacle:
             return row
         trees = self.trees(entry)
@@ -98,7 +106,7 @@ class Results:
             self.correct(entry, trees, seed).sum() / max(gold.sum(), 1) for seed in range(len(self.seeds(entry)))
         ]
         row["ci_low"], row["ci_high"] = bootstrap_interval(correct, gold)
-        if entry.system != CONTROL:
+        if not entry.is_control:
             against = self.compare(entry, entry.control)
             row |= {"control_uuas": against["other_uuas"], "gain": against["gain"], "p": against["p"]}
         return row | {
@@ -115,6 +123,6 @@ class Results:
         rows = [self._accuracy(entry) for entry in entries]
         distinct = {(entry.dataset, entry.constraints): entry for entry in entries if not entry.obstacle and controls}
         rows += [self._accuracy(entry.control) for entry in distinct.values()]
-        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:]])
+        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:], "target", "is_control"])
         counts = dict.fromkeys(("sentences", "edges"), "Int64")
         return frame.astype(dict.fromkeys(ACCURACY[5:-1], "float64") | counts)

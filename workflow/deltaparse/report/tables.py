@@ -1,15 +1,27 @@
 """The paper's tables, and ours that go with them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from operator import itemgetter
 
 import pandas as pd
 
 from deltaparse.evaluate.statistics import cohens_d
-from deltaparse.report.cells import METHOD, TEST, Row, against_control, caveats, citation, number, p_value, pivot, uuas
-from deltaparse.report.entry import Entry
+from deltaparse.report.cells import (
+    METHOD,
+    TEST,
+    Row,
+    against_control,
+    caveats,
+    citation,
+    each_row,
+    number,
+    p_value,
+    pivot,
+    short_names,
+    uuas,
+)
+from deltaparse.report.entry import Entry, published
 from deltaparse.report.render import Table
 from deltaparse.report.results import Results
 
@@ -29,25 +41,23 @@ def _notes(results: Results, entries: Sequence[Entry], *more: str) -> list[str]:
     return [METHOD, *more, *caveats(results, entries), *citation(entries)]
 
 
-def separation(results: Results, entries: Sequence[Entry], published: Mapping[str, float | None]) -> Table:
+def separation(results: Results, entries: Sequence[Entry], **_recorded: object) -> Table:
+    """Records of release 0.1.0 also hold the published figures."""
     from scipy.stats import ttest_ind
 
+    entries = [replace(entry, published=published(entry.cite, f"{entry.system} d")) for entry in entries]
     records, rows = [], [["score", "gold pairs", "other pairs", "t", "p", "Cohen's d", "published d"]]
     for entry in (entry for entry in entries if not entry.obstacle):
         pairs = results.pairs(entry)
         gold, other = pairs.score[pairs.gold], pairs.score[~pairs.gold]
-        effect, cited = cohens_d(gold, other), published[entry.system]
+        effect, cited = cohens_d(gold, other), entry.published
         t, p = (math.nan, math.nan) if math.isnan(effect) else ttest_ind(gold, other)
         records.append((entry.dataset, entry.label, len(gold), len(other), t, p, effect, cited, results.note(entry)))
         shown = [number(t, ".1f"), "< 1e-300" if p < 1e-300 else number(p, ".1e"), number(effect, ".2f")]
         rows.append([entry.label, str(len(gold)), str(len(other)), *shown, number(cited, ".2f")])
     columns = ["dataset", "system", "gold_pairs", "other_pairs", "t", "p", "cohens_d", "published_d", "note"]
     method = "Student's t-test over pairs of words. Pairs of one sentence are not independent, so p is too small."
-    notes = [
-        method,
-        *caveats(results, entries),
-        *citation([replace(e, published=published[e.system]) for e in entries]),
-    ]
+    notes = [method, *caveats(results, entries), *citation(entries)]
     title = f"Table 1. How well each score separates dependencies from other pairs, on {scope(results, entries)}"
     return Table(title, pd.DataFrame(records, columns=columns), rows, notes)
 
@@ -64,34 +74,37 @@ def accuracy(results: Results, entries: Sequence[Entry]) -> Table:
 def ablation(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(entries, CONSTRAINTS)
     tests = [None if row.obstacle or row is entries[0] else results.compare(row, entries[0])["p"] for row in entries]
-    data.insert(len(data.columns) - 1, "p_against_full", pd.Series(tests, dtype=float))
+    data.insert(list(data.columns).index("note"), "p_against_full", pd.Series(tests, dtype=float))
     rows = [["system", "POS", "adjacent", "function", "UUAS", "precision", "p vs all", "gain", "p", "published"]]
-    for row in data.to_dict("records"):
+    for row in data.assign(system=short_names(data)).to_dict("records"):
         switches = ["" if pd.isna(row[name]) else "on" if row[name] else "off" for name in CONSTRAINTS]
         figures = [uuas(row), number(row["precision"]), p_value(row["p_against_full"]), *against_control(row)]
-        rows.append([row["system"].partition(",")[0], *switches, *figures, number(row["published"])])
+        rows.append([row["system"], *switches, *figures, number(row["published"])])
     forest = "Precision differs from UUAS where zero scores leave a forest. 'p vs all' tests against the first row."
-    title = f"Table 3. The three constraints, on and off, on {scope(results, entries)}"
-    return Table(title, data, rows, _notes(results, entries, TEST, forest))
+    absent = [f"The system has no {name} constraint to turn off." for name in CONSTRAINTS if not entries[0].extra[name]]
+    title = f"Table 3. The constraints, on and off, on {scope(results, entries)}"
+    return Table(title, data, rows, _notes(results, entries, TEST, forest, *absent))
 
 
 def _by_dataset(results: Results, entries: Sequence[Entry], title: str, *notes: str) -> Table:
     data = results.accuracy(entries)
     groups = {entry.dataset: [each for each in entries if each.dataset == entry.dataset] for entry in entries}
-    headers = {name: scope(results, group) for name, group in groups.items()}
     sizes = data.groupby("dataset")["sentences"].max()
 
     def cell(row: Row) -> str:
         partial: bool = not pd.isna(row["sentences"]) and row["sentences"] < sizes[row["dataset"]]
         return uuas(row) + f" n={row['sentences']}" * bool(partial)
 
-    records = data.to_dict("records")
-    rows = pivot(records, itemgetter("system"), lambda row: headers[row["dataset"]], cell, "system")
-    cited = {(row["system"], row["dataset"]): number(row["published"]) for row in records}
-    for column, (name, group) in reversed(list(enumerate(groups.items(), 2))):
+    ours = data[["system", "dataset"]].assign(text=each_row(data, cell))
+    cited = ours.assign(dataset=ours["dataset"] + " published", text=data["published"].map(number))
+    headings, parts = {"system": "system"}, []
+    for name, group in groups.items():
+        headings |= {name: scope(results, group), f"{name} published": f"published, {group[0].cite}"}
+        parts.append(ours[data["dataset"] == name])
         if any(entry.published is not None for entry in group):
-            for row in rows:
-                row.insert(column, f"published, {group[0].cite}" if row is rows[0] else cited.get((row[0], name), ""))
+            parts.append(cited[data["dataset"] == name])
+    keys, *body = pivot(pd.concat(parts) if parts else ours)
+    rows = [[headings[key] for key in keys], *body]
     tests = "n marks a subsample. The TSV file has each system's control on the same sentences, and the paired test."
     return Table(title, data, rows, _notes(results, entries, tests, *notes))
 
@@ -101,11 +114,11 @@ def all_datasets(results: Results, entries: Sequence[Entry]) -> Table:
 
 
 def perturbed(results: Results, entries: Sequence[Entry]) -> Table:
-    released = {entry.dataset: entry for entry in entries if entry.label == "released" and not entry.obstacle}
+    released = {entry.dataset: entry for entry in entries if entry.variant == "released" and not entry.obstacle}
     tests = [
         f"{entry.dataset} p {p_value(results.compare(entry, released[entry.dataset])['p'])}"
         for entry in entries
-        if entry.label == "corrected" and not entry.obstacle
+        if entry.variant == "corrected" and not entry.obstacle
     ]
     return _by_dataset(
         results,
@@ -118,14 +131,28 @@ def perturbed(results: Results, entries: Sequence[Entry]) -> Table:
 
 
 def grid(results: Results, entries: Sequence[Entry]) -> Table:
-    data = results.accuracy(entries)
-    rows = pivot(
-        data.to_dict("records"), lambda row: row["system"].partition(",")[0], itemgetter("constraints"), uuas, "scores"
-    )
+    data = results.accuracy([replace(entry, published=None) for entry in entries])
+    cells = pd.DataFrame({"scores": short_names(data), "set": data["constraints"], "text": each_row(data, uuas)})
     title = f"UUAS of every scorer under every constraint set, on {scope(results, entries)}"
-    return Table(
-        title, data, rows, _notes(results, entries, "The TSV file has each cell's paired test against its control.")
-    )
+    tests = "The TSV file has each cell's paired test against its control."
+    return Table(title, data, pivot(cells), [METHOD, tests, *caveats(results, entries)])
+
+
+def _interval(row: Row, name: str, form: str) -> str:
+    return f"{number(row[name], form)} [{number(row[f'{name}_low'], form)}, {number(row[f'{name}_high'], form)}]"
+
+
+def effects(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequence[str]]) -> Table:
+    run = {entry.system: entry for entry in entries if not entry.obstacle}
+    records, rows = [], [["system", "against", "sentences", "d", "its d", "difference in d", "difference in UUAS"]]
+    for name, other in (pair for pair in pairs if run.keys() >= set(pair)):
+        row = results.compare(run[name], run[other]) | results.compare_effects(run[name], run[other])
+        records.append({"dataset": run[name].dataset, "system": name, "other": other, **row})
+        sizes = [str(row["sentences"]), number(row["d"], ".2f"), number(row["other_d"], ".2f")]
+        rows.append([name, other, *sizes, _interval(row, "d_gain", "+.3f"), _interval(row, "gain", "+.3f")])
+    method = "Two systems are compared on the sentences that both have, with 95% paired bootstrap intervals over them."
+    title = f"Paired differences in Cohen's d and UUAS, on {scope(results, entries)}"
+    return Table(title, pd.DataFrame(records), rows, [method, *caveats(results, entries)])
 
 
 def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequence[str]]) -> Table:
@@ -137,7 +164,7 @@ def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequ
             records.append({"dataset": dataset, "system": name, "other": other.label, **results.compare(entry, other)})
     rows = [["dataset", "system", "against", "sentences", "difference in UUAS", "p"]]
     for row in records:
-        difference = f"{number(row['gain'], '+.3f')} [{row['gain_low']:+.3f}, {row['gain_high']:+.3f}]"
+        difference = _interval(row, "gain", "+.3f")
         rows.append([row["dataset"], row["system"], row["other"], str(row["sentences"]), difference, p_value(row["p"])])
     method = "Each pair is compared on the sentences that both have. p is not corrected for the number of tests."
     return Table("Paired comparisons", pd.DataFrame(records), rows, [METHOD, method, *caveats(results, entries)])
@@ -146,11 +173,11 @@ def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequ
 def summary(results: Results, entries: Sequence[Entry]) -> Table:
     distinct = list({(e.dataset, e.system, e.variant): e for e in entries if not e.obstacle}.values())
     data = results.accuracy(distinct)
-    data["system"] = data["system"].mask(data["system"].str.startswith("control: "), "distance")
+    data["system"] = data["system"].mask(data["is_control"], "distance")
     data = data.drop_duplicates(["dataset", "system", "constraints"])
     rows = [["dataset", "system", "constraints", "sentences", "UUAS"]] + [
         [row["dataset"], row["system"], row["constraints"], str(row["sentences"]), uuas(row)]
         for row in data.to_dict("records")
     ]
-    columns = ["dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high"]
+    columns = ["dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high", "target"]
     return Table("Every UUAS of this run", data[columns], rows, [METHOD, *caveats(results, distinct)])

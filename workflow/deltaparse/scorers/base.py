@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deltaparse.config.base import Precision
-from deltaparse.config.scorers import Scorer
+from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.errors import ConfigError, InputError, ModelError
 from deltaparse.files import digest
 from deltaparse.models.hub import Checkpoint
@@ -66,8 +66,8 @@ class Resources:
 
         return choose(self.device_name, exclusive=self.exclusive)
 
-    def describe_device(self, settings: Scorer) -> str:
-        if not settings.roles:
+    def describe_device(self, settings: Scorer | None = None) -> str:
+        if settings and not settings.roles:
             return "cpu"
         from deltaparse.models.device import describe
 
@@ -123,15 +123,29 @@ def check(text: Text, origin: str, settings: Scorer, resources: Resources) -> in
     return max((int(getattr(resources, role).check(text, origin)) for role in settings.roles), default=0)
 
 
+def implementation(settings: Scorer) -> Any:
+    """The method's module, which is imported only when it is needed."""
+    return import_module(f"deltaparse.scorers.{settings.module}")
+
+
+def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
+    """Whether every pair has a score in some direction. A user's own method may leave out what it likes."""
+    if isinstance(settings, Custom) or not (pairs := text.pairs(settings.window)):
+        return True
+    rows, columns = np.transpose(pairs)
+    return not any(np.isnan(np.fmax(matrix, matrix.T)[rows, columns]).any() for matrix in scores.matrices.values())
+
+
 def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
     """Score a batch by the method that `settings` names."""
-    method = import_module(f"deltaparse.scorers.{settings.module}").score
+    method = implementation(settings).score
     scorable = [text for text in texts if text.pairs(settings.window)]
     made = iter(method(scorable, settings, resources) if scorable else ())
     results = [next(made) if text.pairs(settings.window) else Scores.blank(text, settings.quantities) for text in texts]
     for text, result in zip(texts, results, strict=True):
-        if any(np.isinf(matrix).any() for matrix in result.matrices.values()):
-            raise ModelError(f"{settings.method} gave an infinite score for {str(text)!r}")
+        infinite = any(np.isinf(matrix).any() for matrix in result.matrices.values())
+        if infinite or not is_complete(text, result, settings):
+            raise ModelError(f"{settings.method} gave a score that is not finite for {str(text)!r}")
     return results
 
 

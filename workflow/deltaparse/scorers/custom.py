@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from deltaparse.config.scorers import BUILT_IN, Custom
+from deltaparse.config.scorers import Custom
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.files import code_digest
 from deltaparse.scorers.base import Resources, Scores
+from deltaparse.scorers.registry import BUILT_IN
 from deltaparse.treebank.text import Text
 
 GROUP = "deltaparse.scorers"

@@ -6,6 +6,8 @@ distribution at j to their average.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -70,42 +72,63 @@ def _divergences(logits: Tensor) -> Tensor:
     return p.mul_(log_p).sum(-1)
 
 
-def score(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> list[Scores]:
-    engine = resources.target
+@dataclass(frozen=True)
+class _Question:
+    """One pair of one sentence. `nodes` has, for each candidate at i, the trie node that predicts word j."""
+
+    number: int
+    i: int
+    j: int
+    candidates: list[str]
+    nodes: list[int]
+
+
+def _ask(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> tuple[Tensor, list[_Question]]:
+    """Run each sentence with each candidate in it, as far as that word's last partner."""
     partners: dict[tuple[int, int], list[int]] = defaultdict(list)
     for number, text in enumerate(texts):
         for i, j in text.pairs(settings.window):
             partners[number, i].append(j)
     candidates = draw_candidates([(texts[number], i) for number, i in partners], settings, resources)
+    slots = list(zip(partners.items(), candidates, strict=True))
 
-    variants, lasts = [], []
-    for ((number, i), later), words in zip(partners.items(), candidates, strict=True):
-        seen = texts[number].crop(0, later[-1] + 1)
-        variants += [seen.substitute({i: word}) for word in words]
-        lasts += [later[-1]] * len(words)
-    encoded = engine.encode(variants)
-    states, paths = engine.states([each.ids[: each.spans[last][0]] for each, last in zip(encoded, lasts, strict=True)])
+    variants = []
+    for ((number, i), later), words in slots:
+        up_to_last_partner = texts[number].crop(0, later[-1] + 1)
+        variants += [up_to_last_partner.substitute({i: word}) for word in words]
+    encoded = resources.target.encode(variants)
+    states, paths = resources.target.states([pieces.ids[: pieces.spans[-1][0]] for pieces in encoded])
+
+    questions, runs = [], zip(encoded, paths.tolist(), strict=True)
+    for ((number, i), later), words in slots:
+        own_runs = list(islice(runs, len(words)))
+        for j in later:
+            nodes = [path[pieces.spans[j][0] - 1] for pieces, path in own_runs]
+            questions.append(_Question(number, i, j, words, nodes))
+    return states, questions
+
+
+def score(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> list[Scores]:
+    states, questions = _ask(texts, settings, resources)
 
     # Pairs with the same outcomes and as many candidates go through the head together.
-    groups: dict[tuple[Outcomes, int], list[tuple[int, int, int, list[str], list[int]]]] = defaultdict(list)
-    kinds = [{j: outcomes_at(text, j, settings) for j in text.scored[1:]} for text in texts]
-    first = 0
-    for ((number, i), later), words in zip(partners.items(), candidates, strict=True):
-        for j in later:
-            nodes = [paths[k][encoded[k].spans[j][0] - 1] for k in range(first, first + len(words))]
-            groups[kinds[number][j], len(words)].append((number, i, j, words, nodes))
-        first += len(words)
+    outcomes_by_word = [{j: outcomes_at(text, j, settings) for j in text.scored[1:]} for text in texts]
+    groups: dict[tuple[Outcomes, int], list[_Question]] = defaultdict(list)
+    for question in questions:
+        groups[outcomes_by_word[question.number][question.j], len(question.candidates)].append(question)
     parts = []
-    for (outcomes, count), members in groups.items():
-        head = _head(outcomes, resources)
-        for rows in engine.tensor([member[-1] for member in members]).split(max(ROWS // 2 // count, 1)):
-            parts.append(_divergences(head(states[rows.flatten()]).unflatten(0, rows.shape)).flatten())
+    for (outcomes, count), group in groups.items():
+        head, pairs_at_once = _head(outcomes, resources), max(ROWS // 2 // count, 1)
+        nodes = resources.target.tensor([question.nodes for question in group])  # [pairs, candidates]
+        for rows in nodes.split(pairs_at_once):
+            logits = head(states[rows.flatten()]).unflatten(0, rows.shape)  # [pairs, candidates, outcomes]
+            parts.append(_divergences(logits).flatten())
     effects = torch.cat(parts).clamp_min(0).cpu().numpy()
 
-    results, first = [Scores.blank(text) for text in texts], 0
-    for number, i, j, words, _ in (member for members in groups.values() for member in members):
-        own = effects[first : first + len(words)]
-        results[number].matrices["score"][i, j] = own.mean()
-        results[number].explain(i, j, words, own)
-        first += len(words)
+    results, done = [Scores.blank(text) for text in texts], 0
+    for question in chain.from_iterable(groups.values()):
+        own = effects[done : done + len(question.candidates)]
+        results[question.number].matrices["score"][question.i, question.j] = own.mean()
+        results[question.number].explain(question.i, question.j, question.candidates, own)
+        done += len(own)
     return results

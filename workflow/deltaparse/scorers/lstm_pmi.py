@@ -1,15 +1,23 @@
 """CPMI from a recurrent model, for j < i: a hidden word j is replaced by a zero embedding."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from deltaparse.config.scorers import LstmPmi
 from deltaparse.scorers.base import Resources, Scores
+from deltaparse.training import train_lstm
 from deltaparse.training.corpus import plain_words
 from deltaparse.training.lstm import LanguageModel
+from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
+
+
+def train(sentences: Sequence[Sentence], settings: LstmPmi, resources: Resources, weights: Path) -> dict[str, Any]:
+    return train_lstm.train(sentences, settings.training, resources.seed, resources.device, weights)
 
 
 def score(texts: Sequence[Text], settings: LstmPmi, resources: Resources) -> list[Scores]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.models.align import Integers
-from deltaparse.progress import Progress
+from deltaparse.progress import progress
 from deltaparse.scorers.base import Matrix, Resources, Scores
 from deltaparse.scorers.candidates import word_class
 from deltaparse.scorers.dependence import dependence, log_sum_exp, with_marginals
@@ -84,7 +84,7 @@ class Sampler:
         """The kept states, [chains, samples, 2]. Each chain draws from its own generator."""
         settings, samples = self.settings, []
         states = np.column_stack([self.proposals.likeliest(slot) for slot in (0, 1)])
-        temperature, progress = _FIRST_TEMPERATURE, Progress(f"sampling {len(rngs)} pairs", settings.steps, interval=60)
+        temperature, bar = _FIRST_TEMPERATURE, progress(f"sampling {len(rngs)} pairs", settings.steps, interval=60)
         for step in range(1, settings.steps + 1):
             uniform = np.array([rng.random((2, settings.tries + 2)) for rng in rngs])
             for slot in (0, 1):
@@ -92,7 +92,7 @@ class Sampler:
             temperature = 0.99 * temperature + 0.01
             if step > settings.burn_in and (step - settings.burn_in) % settings.thinning == 0:
                 samples.append(states.copy())
-            progress.advance()
+            bar.update()
         return np.stack(samples, axis=1)
 
     def _summarise(self, number: int, samples: Integers, rng: np.random.Generator) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from deltaparse.config.scorers import MlmBias
 from deltaparse.models.align import Ids, Pieces
 from deltaparse.models.head import ROWS
 from deltaparse.models.masked import MaskedEngine, Read
-from deltaparse.progress import Progress
+from deltaparse.progress import progress
 from deltaparse.scorers.base import Matrix, Resources, Scores
 from deltaparse.scorers.dependence import log_sum_exp
 from deltaparse.treebank.text import Text
@@ -79,16 +79,18 @@ def _estimates(side: Side, burn_in: int, model: Conditionals) -> tuple[float, fl
     """Mutual information, and the pointwise term at the sentence's own pieces."""
     engine, kept = model.engine, side.history[burn_in:]
     counts = Counter(given for given, _ in kept)
-    givens = {given: row for row, given in enumerate(dict.fromkeys([*counts, side.ids[side.other]]))}
-    pieces = {
-        piece: column for column, piece in enumerate(dict.fromkeys([side.ids[side.place], *(x for _, x in kept)]))
-    }
-    logits = engine.head.logits(model.states([side.read(given, engine.mask) for given in givens]))
-    table = logits.log_softmax(-1)[:, engine.tensor(list(pieces))].cpu().numpy().astype(np.float64)
-    pmi = table - log_sum_exp(table[: len(counts)] + np.log(list(counts.values()))[:, None] - np.log(len(kept)), 0)
-    return float(np.mean([pmi[givens[given], pieces[piece]] for given, piece in kept])), pmi[
-        givens[side.ids[side.other]], 0
-    ]
+    own_given, own_piece = side.ids[side.other], side.ids[side.place]
+    # The table has a row for each piece that was given, those of the chain first, and a column for each one drawn.
+    rows = {given: row for row, given in enumerate(dict.fromkeys([*counts, own_given]))}
+    columns = {piece: column for column, piece in enumerate(dict.fromkeys([own_piece, *(x for _, x in kept)]))}
+    logits = engine.head.logits(model.states([side.read(given, engine.mask) for given in rows]))
+    conditional = logits.log_softmax(-1)[:, engine.tensor(list(columns))].cpu().numpy().astype(np.float64)
+
+    log_shares = np.log(list(counts.values())) - np.log(len(kept))
+    marginal = log_sum_exp(conditional[: len(counts)] + log_shares[:, None], 0)
+    pmi = conditional - marginal
+    information = np.mean([pmi[rows[given], columns[piece]] for given, piece in kept])
+    return float(information), pmi[rows[own_given], columns[own_piece]]
 
 
 def _by_word(text: Text, pieces: Pieces, by_piece: Matrix, window: int | None) -> Matrix:
@@ -114,10 +116,10 @@ def score(texts: Sequence[Text], settings: MlmBias, resources: Resources) -> lis
                 firsts.append(Side(pieces.ids, a, b, resources.rng(text, a, b)))
                 seconds.append(Side(pieces.ids, b, a, resources.rng(text, b, a)))
     current = [model.engine.mask] * len(owners)
-    progress = Progress(f"sampling {len(owners)} pairs of pieces", settings.sweeps, interval=60)
+    bar = progress(f"sampling {len(owners)} pairs of pieces", settings.sweeps, interval=60)
     for left in range(settings.sweeps, 0, -1):
         current = _step(seconds, _step(firsts, current, left, model), left, model)
-        progress.advance()
+        bar.update()
     tables = [np.zeros((2, len(pieces.ids), len(pieces.ids))) for pieces in encoded]
     for number, side in zip(owners * 2, firsts + seconds, strict=True):
         tables[number][:, side.place, side.other] = _estimates(side, settings.sweeps // 5, model)

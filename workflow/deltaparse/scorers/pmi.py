@@ -75,9 +75,8 @@ def _causal(texts: Sequence[Text], settings: Pmi, resources: Resources) -> tuple
     if not targets:
         return sizes, np.zeros(0)
     states = engine.states_hiding(inputs, hidden, reads)
-    return sizes, engine.head.log_probs(
-        states, engine.tensor(range(len(targets))), engine.tensor(targets)
-    ).cpu().numpy()
+    every_state = engine.tensor(range(len(targets)))
+    return sizes, engine.head.log_probs(states, every_state, engine.tensor(targets)).cpu().numpy()
 
 
 def score(texts: Sequence[Text], settings: Pmi, resources: Resources) -> list[Scores]:

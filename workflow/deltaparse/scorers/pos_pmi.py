@@ -5,6 +5,8 @@
 """
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +15,9 @@ from deltaparse.config.scorers import PosPmi
 from deltaparse.scorers.base import Matrix, Resources, Scores
 from deltaparse.scorers.dependence import log_sum_exp
 from deltaparse.scorers.pmi import chain_rule_reads, differences
+from deltaparse.training import probe as probes
 from deltaparse.training.probe import TAG_IDS, Probe
+from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
 
 
@@ -23,6 +27,10 @@ def _intended(log_p: Matrix) -> float:
 
 def _released(log_p: Matrix) -> float:
     return float(np.log((1 + np.exp(log_p).sum()) / len(log_p)))
+
+
+def train(sentences: Sequence[Sentence], settings: PosPmi, resources: Resources, weights: Path) -> dict[str, Any]:
+    return probes.train(sentences, settings.training, resources.seed, resources.proposal, weights)
 
 
 def score(texts: Sequence[Text], settings: PosPmi, resources: Resources) -> list[Scores]:

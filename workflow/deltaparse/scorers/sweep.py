@@ -68,21 +68,26 @@ def tables(texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, r
     def start(variant: int, word: int) -> int:
         return min(encoded[variant].spans[word][0], len(encoded[variant].ids) - 1)
 
+    # One pass gives the probability of each variant, and that of each candidate's first piece at every later j.
     first_pieces = {slot: [encoded[k].ids[start(k, slot[1])] for k in rows] for slot, rows in members.items()}
     pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
     asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
-    totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked)
-    tails = {
-        slot: np.array([totals[k][-1] - totals[k][start(k, slot[1])] for k in rows]) for slot, rows in members.items()
-    }
+    running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked)
+
+    def after_first_piece(variant: int, word: int) -> float:
+        return float(running_totals[variant][-1] - running_totals[variant][start(variant, word)])
+
+    def without(variant: int, word: int) -> float:
+        total, (first, stop) = running_totals[variant], encoded[variant].spans[word]
+        return float(total[-1] - total[stop - 1] + total[first - 1])
+
+    tails = {slot: np.array([after_first_piece(k, slot[1]) for k in rows]) for slot, rows in members.items()}
     done = 0
     for number, i, j in pairs:
-        rows, tail = members[number, i], tails[number, j]
-        spans = [(totals[k], *encoded[k].spans[j]) for k in rows]
-        without_j = np.array([total[-1] - total[stop - 1] + total[first - 1] for total, first, stop in spans])
-        next_piece = answers[done : done + len(rows) * len(tail)].reshape(len(rows), len(tail))
+        by_a, by_b = np.array([without(k, j) for k in members[number, i]]), tails[number, j]
+        next_piece = answers[done : done + len(by_a) * len(by_b)].reshape(len(by_a), len(by_b))  # [a, b]
         done += next_piece.size
-        yield number, i, j, without_j[:, None] + next_piece + tail
+        yield number, i, j, by_a[:, None] + next_piece + by_b
 
 
 def weighted(table: Table, draws: dict[Slot, Draw]) -> Matrix:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from deltaparse.config.scorers import Word2Vec
 from deltaparse.scorers.base import Matrix, Resources, Scores
+from deltaparse.training import word2vec
 from deltaparse.training.corpus import plain_words
 from deltaparse.training.weights import load_weights
+from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
 
 
@@ -16,6 +19,10 @@ def _load(path: Path) -> tuple[dict[str, int], Matrix, Matrix]:
     arrays, header = load_weights(path, "word2vec")
     inputs, outputs = (np.vstack([arrays[name], arrays[name].mean(0)]) for name in ("input", "output"))
     return {word: row for row, word in enumerate(header["words"])}, inputs, outputs
+
+
+def train(sentences: Sequence[Sentence], settings: Word2Vec, resources: Resources, weights: Path) -> dict[str, Any]:
+    return word2vec.train(sentences, settings.training, resources.seed, weights)
 
 
 def score(texts: Sequence[Text], settings: Word2Vec, resources: Resources) -> list[Scores]:

@@ -10,7 +10,7 @@ import os
 import time
 import uuid
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,9 @@ class Journal:
         self.folder = cache / digest(identity)
         self._own = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.journal"
 
-    def read(self, keys: Collection[str]) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
+    def read(
+        self, keys: Collection[str], usable: Callable[[str, Scores], bool] = lambda *_: True
+    ) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
         """The saved scores of these sentences, and the runs that computed them. The earliest run counts."""
         found: dict[str, Scores] = {}
         runs = []
@@ -57,8 +59,11 @@ class Journal:
             check_format(path, header, FORMAT, VERSION)
             for batch in entries:
                 for key, (matrices, evidence) in batch["scores"].items():
-                    if key in keys and key not in found:
-                        found[key] = Scores({name: _decode(each) for name, each in matrices.items()}, evidence)
+                    if key not in keys or key in found:
+                        continue
+                    scores = Scores({name: _decode(each) for name, each in matrices.items()}, evidence)
+                    if usable(key, scores):
+                        found[key] = scores
                         seconds += batch["seconds"] / len(batch["scores"])
             if len(found) > before:
                 runs.append(header["run"] | {"sentences": len(found) - before, "seconds": round(seconds, 1)})

@@ -17,9 +17,9 @@ def write_table(path: Path, columns: dict[str, Any], header: dict[str, Any]) -> 
         pq.write_table(table, scratch, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
-def read_table(path: Path, kind: str, version: int) -> tuple[Any, dict[str, Any]]:
+def read_table(path: Path, kind: str, version: int, columns: list[str] | None = None) -> tuple[Any, dict[str, Any]]:
     try:
-        table = pq.ParquetFile(path).read()
+        table = pq.ParquetFile(path).read(columns)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path}: not a readable {kind} file ({error})") from None
     header: dict[str, Any] = json.loads((table.schema.metadata or {}).get(b"deltaparse", b"{}"))

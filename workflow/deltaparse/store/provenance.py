@@ -9,6 +9,8 @@ from deltaparse.files import digest, read_document, write_document
 FORMAT, VERSION = "deltaparse-provenance", 1
 FOLDER = "provenance"
 Record = dict[str, Any]
+# What a step reports about its own work.
+Facts = dict[str, Any]
 
 
 def record_path(output: str) -> str:

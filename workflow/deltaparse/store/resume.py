@@ -6,7 +6,7 @@ from typing import Any
 
 from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.files import sha256
-from deltaparse.progress import Progress, log
+from deltaparse.progress import log, progress
 from deltaparse.scorers import custom
 from deltaparse.scorers.base import Resources, batches, check, score
 from deltaparse.store.environment import environment, now
@@ -38,9 +38,9 @@ def score_missing(
     if unreadable := sum(check(text, origin, settings, resources) for text, origin in missing):
         log.warning("%s: %d words have no piece or an unknown one; they keep their rows", label, unreadable)
     journal.start(environment(resources.describe_device(settings)) | {"started": now()})
-    progress = Progress(label, sum(settings.work(len(text)) for text, _ in missing))
+    bar = progress(label, sum(settings.work(len(text)) for text, _ in missing))
     for batch in batches((text for text, _ in missing), settings, resources):
         started = time.monotonic()
         results = score(batch, settings, resources)
         journal.save({text.key: each for text, each in zip(batch, results, strict=True)}, time.monotonic() - started)
-        progress.advance(sum(settings.work(len(text)) for text in batch))
+        bar.update(sum(settings.work(len(text)) for text in batch))

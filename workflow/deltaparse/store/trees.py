@@ -1,32 +1,21 @@
 """Tree files: one system's trees for one dataset, a row for each variant, seed and sentence."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from deltaparse.scorers.base import Matrix
+from deltaparse.parsing import Tree
 from deltaparse.store.parquet import pack_matrices, read_table, unpack_matrices, write_table
-from deltaparse.treebank.sentence import Edge
 
 FORMAT, VERSION = "deltaparse-trees", 1
-
-
-@dataclass(frozen=True)
-class Tree:
-    edges: list[Edge]
-    weights: Matrix
-    """The symmetric scores that were decoded, over the words that are not punctuation. Empty for a grammar."""
-
-
 # By variant, then by seed, then by the sentence's number in its dataset.
 Trees = Mapping[str, Mapping[int, Mapping[int, Tree]]]
-NO_WEIGHTS = np.zeros((0, 0))
 
 
-def write_trees(path: Path, trees: Trees) -> None:
+def write_trees(path: Path, trees: Trees, about: list[dict[str, Any]]) -> None:
+    """`about` says how tables label each variant."""
     rows = [
         (variant, seed, number, tree)
         for variant, seeds in trees.items()
@@ -36,7 +25,12 @@ def write_trees(path: Path, trees: Trees) -> None:
     columns = {name: [row[index] for row in rows] for index, name in enumerate(("variant", "seed", "sentence"))}
     columns["edges"] = pa.array([tree.edges for *_, tree in rows], pa.list_(pa.list_(pa.int16())))
     columns["weights"] = pack_matrices([tree.weights for *_, tree in rows])
-    write_table(path, columns, {"format": FORMAT, "version": VERSION})
+    write_table(path, columns, {"format": FORMAT, "version": VERSION, "about": about})
+
+
+def read_about(path: Path) -> list[dict[str, Any]]:
+    about: list[dict[str, Any]] = read_table(path, FORMAT, VERSION, columns=[])[1].get("about", [])
+    return about
 
 
 def read_trees(path: Path) -> Trees:

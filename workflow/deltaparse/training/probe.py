@@ -12,7 +12,7 @@ from deltaparse.config.base import UPOS
 from deltaparse.config.training import ProbeTraining
 from deltaparse.errors import InputError
 from deltaparse.models.masked import MaskedEngine
-from deltaparse.progress import Progress
+from deltaparse.progress import progress
 from deltaparse.training.corpus import split
 from deltaparse.training.weights import load_weights, save_weights
 from deltaparse.treebank.sentence import Sentence
@@ -45,7 +45,7 @@ class Probe(nn.Module):
 
 def _examples(sentences: Sequence[Sentence], engine: MaskedEngine) -> list[tuple[Tensor, Tensor]]:
     """States and tags of the pieces of unmasked sentences, without special tokens, a batch at a time."""
-    batches, progress = [], Progress("embedding the probe's sentences", len(sentences))
+    batches, bar = [], progress("embedding the probe's sentences", len(sentences))
     for start in range(0, len(sentences), BATCH):
         reads, tags, batch = [], [], sentences[start : start + BATCH]
         for sentence, pieces in zip(batch, engine.aligner.align([each.text for each in batch]), strict=True):
@@ -56,7 +56,7 @@ def _examples(sentences: Sequence[Sentence], engine: MaskedEngine) -> list[tuple
                 tags += [TAG_IDS[tag]] * len(pieces.positions(word))
         states, rows = engine.states(reads)
         batches.append((states[engine.tensor([rows[read] for read in reads])].clone(), engine.tensor(tags)))
-        progress.advance(len(batch))
+        bar.update(len(batch))
     return batches
 
 
@@ -76,7 +76,7 @@ def train(
         return nn.functional.nll_loss(log_p, tags) + settings.beta * divergence, log_p
 
     best, best_epoch, kept = -1.0, 0, probe.state_dict()
-    progress = Progress("training the probe", settings.epochs)
+    bar = progress("training the probe", settings.epochs)
     for epoch in range(settings.epochs):
         for index in torch.randperm(len(batches)).tolist():
             optimiser.zero_grad()
@@ -89,7 +89,7 @@ def train(
             best, best_epoch, kept = accuracy, epoch, deepcopy(probe.state_dict())
         if epoch - best_epoch >= PATIENCE:
             break
-        progress.advance()
+        bar.update()
     save_weights(path, "probe", {name: value.cpu().numpy() for name, value in kept.items()}, {"tags": UPOS})
     majority = held_tags.bincount().max().item() / len(held_tags)
     return {"sentences": len(fitted), "measure": "tagging accuracy", "held_out": best, "baseline": majority}

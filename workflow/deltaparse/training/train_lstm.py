@@ -14,7 +14,7 @@ from torch.optim.swa_utils import AveragedModel
 
 from deltaparse.config.training import LstmTraining
 from deltaparse.errors import InputError, ModelError
-from deltaparse.progress import Progress
+from deltaparse.progress import progress
 from deltaparse.training.corpus import plain_words, split
 from deltaparse.training.distances import syntactic_distances
 from deltaparse.training.lstm import LanguageModel
@@ -87,7 +87,7 @@ def train(
     method = torch.optim.SGD if settings.optimiser == "sgd" else torch.optim.Adam
     optimiser = method(model.parameters(), lr=settings.rate, weight_decay=1.2e-6)
     averaged: AveragedModel | None = None
-    best, best_epoch, progress = math.inf, 0, Progress(f"training {settings.cell}", settings.epochs * len(batches))
+    best, best_epoch, bar = math.inf, 0, progress(f"training {settings.cell}", settings.epochs * len(batches))
     for epoch in range(settings.epochs):
         model.train()
         for index in torch.randperm(len(batches)).tolist():
@@ -97,7 +97,7 @@ def train(
             optimiser.step()
             if averaged:
                 averaged.update_parameters(model)
-            progress.advance()
+            bar.update()
         current: Any = averaged.module if averaged else model
         if (value := perplexity(current, held)) < best:
             best, best_epoch = value, epoch

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import time
 from pathlib import Path
 
 import pooch
@@ -10,7 +9,6 @@ import requests
 
 from deltaparse.errors import DownloadError
 from deltaparse.files import atomic, public_url, sha256
-from deltaparse.progress import log
 
 MIRROR = "DELTAPARSE_TREEBANKS"
 
@@ -26,29 +24,37 @@ def copy(source: Path, destination: Path, expected: str | None) -> None:
         _verify(scratch, expected, source)
 
 
-def download(url: str, destination: Path, expected: str | None, attempts: int = 3, pause: float = 2) -> None:
-    """Tries again after a failure that may pass: a lost connection, or an error of the server's own."""
-    for attempt in range(1, attempts + 1):
+def _attempt(url: str, scratch: str, _: object) -> None:
+    """pooch tries again after any error of `requests`, so one that cannot pass is raised as ours."""
+    try:
+        pooch.HTTPDownloader(timeout=60)(url, scratch, None)
+    except requests.HTTPError as error:
+        if error.response.status_code < 500 and error.response.status_code != 429:
+            raise DownloadError(f"{public_url(url)}: {_cause(error)}; check the name, release or address") from None
+        raise
+
+
+def _cause(error: requests.RequestException) -> str:
+    if error.response is not None:
+        return f"the server answered {error.response.status_code} {error.response.reason}"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the connection was cut before the file ended"
+    return f"the server cannot be reached ({type(error).__name__})"
+
+
+def download(url: str, destination: Path, expected: str | None, attempts: int = 3) -> None:
+    pooch.get_logger().setLevel("WARNING")  # It would print the address with its password.
+    with atomic(destination) as scratch:
+        name = scratch.name
+        source = pooch.Pooch(scratch.parent, "", {name: None}, {name: url}, retry_if_failed=attempts - 1)
         try:
-            with atomic(destination) as scratch:
-                pooch.HTTPDownloader(timeout=60)(url, str(scratch), None)
-                _verify(scratch, expected, public_url(url))
-            return
-        except requests.HTTPError as error:
-            status = error.response.status_code
-            cause = f"the server answered {status} {error.response.reason}"
-            if status < 500 and status != 429:
-                raise DownloadError(f"{public_url(url)}: {cause}; check the name, release or address") from None
-        except requests.exceptions.ChunkedEncodingError:
-            cause = "the connection was cut before the file ended"
+            source.fetch(name, downloader=_attempt)
         except requests.RequestException as error:
-            cause = f"the server cannot be reached ({type(error).__name__})"
-        if attempt < attempts:
-            log.warning("%s: %s; trying again", public_url(url), cause)
-            time.sleep(pause * attempt)
-    raise DownloadError(
-        f"{public_url(url)}: {cause}, {attempts} times; without internet, set {MIRROR} to a mirror folder"
-    )
+            raise DownloadError(
+                f"{public_url(url)}: {_cause(error)}, {attempts} times; "
+                f"without internet, set {MIRROR} to a mirror folder"
+            ) from None
+        _verify(scratch, expected, public_url(url))
 
 
 def fetch(url: str, mirrored: str, destination: Path, expected: str | None) -> str:

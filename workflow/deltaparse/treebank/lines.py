@@ -1,8 +1,8 @@
 """Bytes to numbered lines of text, whatever the compression, encoding and line ends."""
 
-import codecs
 import gzip
 import io
+import json
 import re
 import sys
 import unicodedata
@@ -23,16 +23,6 @@ def display_name(path: str | Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if start[:2].count(0) == 1:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8"
-
-
 def clean(line: str) -> str:
     """Drop the line end, byte-order marks (joined files have several) and DOS's end mark, and compose accents."""
     return unicodedata.normalize("NFC", line.rstrip("\r\n\x1a").lstrip("\ufeff"))
@@ -48,7 +38,8 @@ def read_lines(path: str | Path) -> Lines:
                 stream = io.BufferedReader(stream)
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 stream = stack.enter_context(gzip.open(stream))
-            decoded = io.TextIOWrapper(stream, _encoding(stream.peek(4)), errors="surrogateescape")
+            # The standard library's way to tell UTF-8, -16 and -32 apart, with or without a byte-order mark.
+            decoded = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="surrogateescape")
             stack.callback(decoded.detach)
             for number, line in enumerate(decoded, 1):
                 if _UNDECODED.search(line):

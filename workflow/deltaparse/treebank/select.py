@@ -1,7 +1,9 @@
 """Which sentences are evaluated, and the neighbours that give them context."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, tee
 
 from deltaparse.errors import InputError
 from deltaparse.files import digest
@@ -12,10 +14,10 @@ from deltaparse.treebank.text import Text
 LONGEST_SENTENCE = 300
 
 
-def within(sentence: Sentence, max_words: int | None) -> bool:
-    """Whether the sentence has from 2 to `max_words` words that are not punctuation."""
+def within(sentence: Sentence, max_words: int | None, min_words: int = 2) -> bool:
+    """Whether the sentence has from `min_words` to `max_words` words that are not punctuation."""
     count = len(sentence.text.scored)
-    return 2 <= count <= (max_words or count)
+    return min_words <= count <= (max_words or count)
 
 
 def subsample(sentences: Sequence[Sentence], size: int | None, seed: int) -> list[int]:
@@ -52,3 +54,26 @@ def with_context(texts: Sequence[Text], index: int, words: int) -> Text:
         if total >= words:
             break
     return replace(texts[index], left=" ".join(reversed(sides[0])), right=" ".join(sides[1]))
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """The sentences on either side of one, in the order of the text."""
+
+    before: tuple[Text, ...]
+    after: tuple[Text, ...]
+
+    def around(self, text: Text, words: int) -> Text:
+        return with_context([*self.before, text, *self.after], len(self.before), words) if words else text
+
+
+def with_neighbours(sentences: Iterable[Sentence], reach: int) -> Iterator[tuple[Sentence, Neighbours]]:
+    """Streams. `reach` sentences on either side always hold enough for a context of that many words."""
+    current, ahead = tee(sentences)
+    before: deque[Text] = deque(maxlen=reach)
+    coming = deque(sentence.text for sentence in islice(ahead, reach))
+    for sentence in current:
+        coming.extend(later.text for later in islice(ahead, 1))
+        own = coming.popleft()
+        yield sentence, Neighbours(tuple(before), tuple(coming))
+        before.append(own)

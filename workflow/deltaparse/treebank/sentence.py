@@ -1,19 +1,21 @@
 """A sentence as a treebank holds it."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
+
+from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_pair_value
+from conllu.serializer import serialize_field
 
 from deltaparse.treebank.tags import unescape, universal
 from deltaparse.treebank.text import Text, guess_spaces, looks_like_punctuation
 
-ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(DEFAULT_FIELDS))
 Row = tuple[str, ...]
 Edge = tuple[int, int]
 
 
 def no_space_after(row: Row) -> bool:
-    return "SpaceAfter=No" in row[MISC].split("|")
+    return (parse_dict_value(row[MISC]) or {}).get("SpaceAfter") == "No"
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,16 @@ class Sentence:
 
     @classmethod
     def of(cls, text: Text, origin: str = "input") -> "Sentence":
-        rows = tuple(
-            (str(index + 1), word, "_", tag, "_", "_", "_", "_", "_", "_" if space else "SpaceAfter=No")
-            for index, (word, tag, space) in enumerate(
-                zip(text.words, text.tags or "_" * len(text), (*text.spaces[1:], True), strict=True)
-            )
-        )
-        return cls(rows, (f"# text = {text}",), origin)
+        tags, spaces_after = text.tags or ("_",) * len(text), (*text.spaces[1:], True)
+        rows = []
+        for number, (word, tag, space) in enumerate(zip(text.words, tags, spaces_after, strict=True), 1):
+            fields = {"id": str(number), "form": word, "upos": tag, "misc": None if space else {"SpaceAfter": "No"}}
+            rows.append(tuple(serialize_field(fields.get(name)) for name in DEFAULT_FIELDS))
+        return cls(tuple(rows), (f"# text = {text}",), origin)
 
     def comment(self, key: str) -> str | None:
-        matches = (re.fullmatch(rf"#\s*{key}\s*=\s*(.*)", comment) for comment in self.comments)
-        return next((match[1].strip() for match in matches if match), None)
+        pairs = (parse_pair_value(comment.removeprefix("#")) for comment in self.comments)
+        return next((value for name, value in pairs if name == key and value is not None), None)
 
     @cached_property
     def word_rows(self) -> tuple[Row, ...]:

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from conllu import Token, TokenList
+from conllu.parser import DEFAULT_FIELDS, parse_pair_value
+
 from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, Sentence, no_space_after
 
 
 def to_conllu(sentence: Sentence) -> str:
-    return "".join(f"{line}\n" for line in (*sentence.comments, *map("\t".join, sentence.rows), ""))
+    """Comments are written as they came: conllu's metadata would merge those that repeat, and respace the others."""
+    tokens = TokenList([Token(zip(DEFAULT_FIELDS, row, strict=True)) for row in sentence.rows])
+    return "".join(f"{comment}\n" for comment in sentence.comments) + tokens.serialize()
 
 
 def with_comment(sentence: Sentence, key: str, value: object) -> Sentence:
-    kept = (line for line in sentence.comments if line.lstrip("# ").partition("=")[0].strip() != key)
+    kept = (line for line in sentence.comments if parse_pair_value(line.lstrip("#"))[0] != key)
     return replace(sentence, comments=(*kept, f"# {key} = {value}"))
 
 

@@ -1,0 +1,30 @@
+# Tries a cluster in minutes: every rule, the paper's models and its sampler, on a few sentences with short chains.
+#   snakemake all cpmi --profile slurm --configfile config/pilot.yaml
+# Its figures mean nothing.
+pathvars: {results: results/pilot}
+
+datasets:
+  ewt-dev-10: {subsample: 4, max_words: 4, cite: nothing}
+  ewt-test-10: null
+  pud: null
+  ewt-dev: {subsample: 4, max_words: 4, lexicon: held-out}
+
+scorers:
+  delta-energy: {samples: 4, thinning: 1, burn_in: 2}
+  mlmbias: {sweeps: 5}
+
+systems:
+  dmv: {grammar: {iterations: 3, max_words: 6}}
+  lcdmv: {grammar: {iterations: 3, max_words: 6}}
+
+report: {grid: [none, paper]}
+
+cpmi:
+  english: [ewt-dev]
+  compare: [word2vec, lstm]
+  languages: [ewt-dev]
+  systems: [forward-cmi]
+  scorers:
+    word2vec: {training: {size: 16, epochs: 1}}
+    lstm: {training: {embedding: 20, hidden: 20, layers: 1, epochs: 1, sentences: 200}}
+    mbert: {context: 0}

@@ -1,0 +1,9 @@
+# The default configuration, with the paper's models and whole chain, on three sentences of three words.
+# It needs no GPU, and `snakemake table2` with it made results/sampler.
+pathvars: {results: results/sampler-run}
+require_gpu: false
+threads: 1
+shards: 1
+
+datasets:
+  ewt-dev-10: {min_words: 3, max_words: 3, subsample: 3, cite: nothing}

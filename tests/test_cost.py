@@ -1,0 +1,87 @@
+"""Estimates, shard counts, and what jobs ask of a cluster."""
+
+import json
+import re
+
+import pytest
+
+from deltaparse.config.workflow import merge, read_values, validate
+from deltaparse.models.size import parameters
+from deltaparse.pipeline.cost import Costs
+from deltaparse.pipeline.study import Study
+from helpers import REPOSITORY, run
+
+
+def costs_of(*files, **overrides):
+    return Costs(Study(validate(merge(read_values(*(REPOSITORY / "config" / name for name in files)), overrides))))
+
+
+def test_the_estimate_follows_the_sentences_and_the_settings():
+    def work(**settings):
+        return costs_of("demo.yaml", scorers={"forward-cmi": settings}).gigaflops("demo", "forward-cmi")
+
+    assert costs_of("demo.yaml")._lengths("demo", fetched=False)[0][:2] == [6, 7]
+    assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
+
+
+@pytest.mark.parametrize("config", ["pilot", "fast", "config"])
+def test_a_dry_run_prints_the_cost_that_the_docs_give(tmp_path, config):
+    run("deltaparse", "init", tmp_path)
+    arguments, fresh = (
+        ["--profile", "slurm", "--configfile", f"config/{config}.yaml"],
+        {"HF_HOME": str(tmp_path / "hub")},
+    )
+    printed = run("snakemake", "-n", *arguments, cwd=tmp_path, env=fresh).stdout
+    hours, jobs = re.search(r"Estimated cost: (\S+) GPU-hours in (\d+) scoring jobs", printed).groups()
+    assert run("deltaparse", "cost", *arguments, cwd=tmp_path, env=fresh).stdout in printed
+    assert int(jobs) == len(re.findall(r"resources:.* gpu=1", printed)) <= 250
+    assert config == "config" or float(hours) < 3
+    for page in ("README.md", "docs/cluster.md"):
+        assert re.search(rf"\| {hours} +\| {jobs} ", (REPOSITORY / page).read_text()), page
+
+
+def test_shards_are_sized_by_their_cost():
+    costs = costs_of()
+    assert costs.shards("ewt-dev-10", "pmi") == 1
+    for dataset in ("ewt-dev-10", "pud"):
+        minutes = costs.gigaflops(dataset, "delta-energy", fetched=False) / 20_000 / 60
+        assert 200 < minutes / costs.shards(dataset, "delta-energy") <= 240
+    assert costs_of(shard_minutes=1).shards("example", "delta-energy") == 1, "one sentence"
+    assert costs_of(shards=7).shards("ewt-dev-10", "pmi") == 7
+    short = costs_of(max_minutes=120)
+    assert short.minutes(("pud", "delta-energy", short.shards("pud", "delta-energy"))) <= 120
+
+
+@pytest.mark.parametrize(("attempt", "limit"), [(1, 1440), (4, 1440), (4, 300)])
+def test_no_retry_asks_for_more_time_than_the_limit(tmp_path, attempt, limit):
+    run("deltaparse", "init", tmp_path)
+    options = ["--attempt", attempt, "--config", f"max_minutes={limit}"]
+    printed = run("snakemake", "table3", "cpmi-training", "-n", *options, cwd=tmp_path).stdout
+    minutes = list(map(int, re.findall(r"runtime=(\d+)", printed)))
+    assert max(minutes) == (720 if attempt == 1 else limit)
+
+
+@pytest.mark.parametrize("name", ["gpt2", "opt", "llama", "bloom", "bert", "distilbert", "bart"])
+def test_a_models_size_is_read_from_its_config(resources, model, name):
+    engine = resources(name, name)
+    loaded = (engine.proposal if "bert" in name or name == "bart" else engine.target).load()
+    matrices = [each.numel() for key, each in loaded.named_parameters() if not re.search("position|wpe", key)]
+    assert parameters(str(model(name))) == pytest.approx(sum(matrices), rel=0.4)
+
+
+def test_a_jobs_memory_follows_the_config_and_not_the_name(tmp_path):
+    shapes = {
+        "distil-tiny-1m": {
+            "hidden_size": 4096,
+            "num_hidden_layers": 32,
+            "intermediate_size": 11008,
+            "hidden_act": "silu",
+        },
+        "huge-70b": {"n_embd": 32, "n_layer": 2},
+    }
+    memory = []
+    for name, shape in shapes.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.json").write_text(json.dumps(shape | {"vocab_size": 32000}))
+        memory.append(costs_of(models={"target": str(tmp_path / name)}).megabytes("ewt-dev-10", "forward-cmi"))
+    assert memory == pytest.approx([4000 + 8 * 6700, 4000], rel=0.03)

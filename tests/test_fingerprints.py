@@ -1,0 +1,85 @@
+"""Stored scores are reused until a method's version rises, so its numbers may change only with its version.
+
+If this fails and the change is meant, raise the version, and run this file to add the new numbers.
+"""
+
+import json
+import tarfile
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from deltaparse.models.hub import locate
+from deltaparse.scorers.base import Resources, score
+from deltaparse.scorers.registry import scorer_settings
+from deltaparse.treebank.lexicon import Lexicon
+from deltaparse.treebank.read import read
+from deltaparse.treebank.text import Text
+from helpers import RELEASED
+
+STORED = Path(__file__).with_name("fingerprints.json")
+# A capital, a word of several pieces, a clitic, and punctuation that is not ASCII.
+TEXT = Text.of(
+    ["The", "zebras", "’", "man", "did", "n't", "…"], ["DET", "NOUN", "PUNCT", "NOUN", "AUX", "PART", "PUNCT"]
+)
+# Fewer candidates than words, so that the draws and their weights count.
+SCORERS = {
+    "forward-cmi": {"method": "forward-cmi", "candidates": 3},
+    "forward-cmi without pos": {"method": "forward-cmi", "candidates": 3, "pos": False, "window": 3},
+    "sweep": {"method": "delta-energy", "candidates": 3},
+    "sweep without pos": {"method": "delta-energy", "candidates": 3, "pos": False},
+    "joint": {"method": "delta-energy", "estimator": "joint", "candidates": 33, "cells": 20, "pos": False, "window": 1},
+    "mh": {
+        "method": "delta-energy",
+        "estimator": "mh",
+        "samples": 6,
+        "thinning": 2,
+        "burn_in": 2,
+        "tries": 3,
+        "margin": 1,
+    },
+    "causal pmi": {"method": "pmi", "causal": True},
+    "masked-embedding": {"method": "masked-embedding", "layer": 1},
+    "mlmbias": {"method": "mlmbias", "sweeps": 5, "reach": 3},
+    **{
+        name: {"method": name} for name in ("pmi", "perturbed-masking", "corpus-pmi", "word2vec", "pos-pmi", "lstm-pmi")
+    },
+}
+WEIGHTS = {"word2vec": "word2vec", "pos-pmi": "ib-distilbert"}
+
+
+def unpack(folder):
+    with tarfile.open(RELEASED / "project.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def numbers(name, folder):
+    """The method's version, and every cell of every quantity."""
+    settings, train = scorer_settings(SCORERS[name]), folder / "resources/demo-train.conllu"
+    models = {"target": locate(str(folder / "causal")), "proposal": locate(str(folder / "masked"))}
+    files = {"corpus": train, "trained": folder / f"results/trained/demo/{WEIGHTS.get(name)}.safetensors"}
+    if name == "lstm-pmi":
+        files["trained"] = RELEASED / "onlstm.safetensors"
+    (scores,) = score([TEXT], settings, Resources(0, models, Lexicon.build(read(train), ""), files, device_name="cpu"))
+    cells = np.hstack([matrix.ravel() for matrix in scores.matrices.values()])
+    return str(settings.version), " ".join("_" if np.isnan(cell) else f"{cell:.5g}" for cell in cells)
+
+
+@pytest.mark.parametrize("name", SCORERS)
+def test_numbers_change_only_with_the_methods_version(once, name):
+    version, found = numbers(name, once("released", unpack))
+    expected = json.loads(STORED.read_text())[name][version]
+    found, expected = (np.array(each.replace("_", "nan").split(), dtype=float) for each in (found, expected))
+    assert found == pytest.approx(expected, rel=2e-3, abs=1e-3 * np.nanmax(np.abs(expected)), nan_ok=True)
+    assert np.nanmax(np.abs(expected)) > 0
+
+
+if __name__ == "__main__":
+    stored = json.loads(STORED.read_text())
+    with tempfile.TemporaryDirectory() as scratch:
+        for scorer in SCORERS:
+            stored.setdefault(scorer, {}).setdefault(*numbers(scorer, unpack(Path(scratch))))
+    STORED.write_text(json.dumps(stored, indent=1) + "\n")

@@ -1,0 +1,66 @@
+"""Stands for the Python of the workflow's jobs, and spares each of them the seconds that importing torch takes.
+
+`warm.py --serve SOCKET` imports the heavy libraries once, but never deltaparse. `warm.py -P SCRIPT ARGUMENTS...` asks
+the server named by WARM_SOCKET for a fork, which runs the script with the caller's streams, folder and environment.
+"""
+
+import json
+import os
+import socket
+import sys
+
+HEAVY = """numpy pandas pyarrow.parquet pydantic typer scipy.stats seaborn torch gensim pooch huggingface_hub conllu
+    transformers.models.gpt2.modeling_gpt2 transformers.models.bert.modeling_bert transformers.models.auto.modeling_auto
+    transformers.models.auto.tokenization_auto"""
+
+
+def run_job(connection):
+    import runpy
+
+    _, streams, _, _ = socket.recv_fds(connection, 1, 3)
+    arguments, folder, environment = json.loads(connection.makefile().readline())
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv, status = arguments, 0
+    try:
+        runpy.run_path(arguments[0], run_name="__main__")
+    except SystemExit as error:
+        status = error.code or 0
+    sys.stdout.flush()
+    connection.sendall(bytes([status]))
+
+
+def serve(address):
+    import signal
+    from importlib import import_module
+
+    for name in HEAVY.split():
+        import_module(name)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(address)
+        server.listen()
+        print("ready", flush=True)
+        while True:
+            with server.accept()[0] as connection:
+                if os.fork() == 0:
+                    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                    try:
+                        run_job(connection)
+                    finally:
+                        os._exit(0)
+
+
+def ask(arguments):
+    with socket.socket(socket.AF_UNIX) as server:
+        server.connect(os.environ["WARM_SOCKET"])
+        socket.send_fds(server, [b"."], [0, 1, 2])
+        server.sendall(json.dumps([arguments, os.getcwd(), dict(os.environ)]).encode() + b"\n")  # noqa: PTH109
+        sys.exit((server.recv(1) or b"\1")[0])
+
+
+if __name__ == "__main__":
+    serve(sys.argv[2]) if sys.argv[1] == "--serve" else ask(sys.argv[2:])

@@ -1,0 +1,134 @@
+"""Each rule's `params.settings`: what its step uses and no more, so that a job runs again exactly when it must.
+
+They are JSON with sorted keys, because Snakemake would take another order for a change. Snakemake cannot see the
+library change, so cheap steps carry a digest of their code. Steps that scoring waits for carry a version instead.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Any
+
+from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.files import PACKAGE, canonical, code_digest, public_url
+from deltaparse.models.hub import display_name
+from deltaparse.pipeline.study import Study
+from deltaparse.pipeline.variants import Variant
+
+# Raise these when the same settings give other sentences or another lexicon, or other weights.
+SELECTION_VERSION, TRAINING_VERSION = 1, 1
+_DECODING_CODE = ("decode", "parsing.py", "grammar/chart.py", "grammar/dmv.py", "scorers/baselines.py")
+
+
+@cache
+def _code(*parts: str) -> str:
+    return code_digest(*(PACKAGE / part for part in parts), exact=False)
+
+
+def portable(path: str) -> str:
+    """A path as a record may hold it."""
+    return PurePosixPath(path).name if path.startswith(("~", "/")) else path
+
+
+class Settings:
+    """Methods take a rule's wildcards. `locations` is what differs between machines or is secret: no record has it."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.config = study, study.config
+
+    def none(self, wildcards: Any) -> str:
+        return canonical({})
+
+    def download(self, wildcards: Any) -> str:
+        source = self.study.treebanks[wildcards.treebank]
+        settings: dict[str, Any] = {"sha256": source.sha256 or source.pin.get("sha256"), "converter": source.converter}
+        if source.path:
+            settings |= {"path": portable(source.path), "locations": {"path": source.path}}
+        else:
+            url = source.address or ""
+            settings |= {"url": public_url(url), "mirrored": source.mirrored, "locations": {"url": url}}
+        if source.ud:
+            settings |= {"treebank": source.repository, "tag": source.tag, "licence": source.pin.get("licence")}
+        return canonical(settings)
+
+    def model(self, wildcards: Any) -> str:
+        model = self.study.model_files[wildcards.model]
+        return canonical(model.model_dump() | {"name": display_name(model.name), "locations": {"model": model.name}})
+
+    def _named(self, treebank: str) -> dict[str, Any]:
+        """So that an error names the user's own file."""
+        source = self.study.treebanks[treebank]
+        return {"locations": {"treebank": source.path or source.file}}
+
+    def selection(self, wildcards: Any) -> str:
+        data = self.study.datasets[wildcards.dataset]
+        settings = data.model_dump(include={"max_words", "min_words", "subsample"}) | self._named(data.source.name)
+        return canonical(settings | {"seed": self.config.sample_seed, "version": SELECTION_VERSION})
+
+    def lexicon(self, wildcards: Any) -> str:
+        treebank = wildcards.get("treebank") or self.study.datasets[wildcards.dataset].source.name
+        return canonical({"version": SELECTION_VERSION} | self._named(treebank))
+
+    def grammar(self, wildcards: Any) -> str:
+        training = self.study.systems[wildcards.system].model_dump(mode="json")["grammar"]
+        return canonical({"training": training, "version": TRAINING_VERSION} | self._named(wildcards.treebank))
+
+    def _running(self, dataset: str, scorer: Scorer) -> dict[str, Any]:
+        """How and where a job runs the scorer's models."""
+        config, models = self.config, self.study.models(dataset, scorer)
+        device = "gpu" if config.require_gpu and config.device == "auto" else config.device
+        locations = {role: model.name for role, model in models.items()} | {"device": device, "method": scorer.method}
+        return {"precision": scorer.precision or config.precision, "locations": locations}
+
+    def training(self, wildcards: Any) -> str:
+        scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
+        settings = scorer.model_dump(mode="json", include={"method", "training"})
+        settings |= {"seed": self.config.sample_seed, "version": TRAINING_VERSION}
+        return canonical(settings | self._running(wildcards.dataset, scorer))
+
+    def scoring(self, wildcards: Any) -> str:
+        scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
+        own = scorer.model_dump(mode="json", exclude={"target", "proposal", "shards", "precision"})
+        settings = {
+            "scorer": own | {"method": scorer.public_method},
+            "version": scorer.version,
+            "seed": int(wildcards.seed),
+            "sample_seed": self.config.sample_seed,
+            "shard": int(wildcards.shard) - 1,
+            "shards": int(wildcards.shards),
+        }
+        if isinstance(scorer, Custom):
+            from deltaparse.scorers.custom import fingerprint
+
+            settings["code"] = fingerprint(scorer.method)
+        return canonical(settings | self._running(wildcards.dataset, scorer))
+
+    def decoding(self, variants: Sequence[Variant]) -> str:
+        """The variants of one file share their dataset and scorers."""
+        first, study = variants[0], self.study
+        scorers = {name: study.scorer(first.entry.dataset, name) for name in first.system.scorers}
+        decoders = {
+            each.entry.variant: {
+                "system": each.system.model_dump(mode="json", exclude={"tables", "constraints"}),
+                "constraints": study.constraints[each.entry.constraints].model_dump(mode="json", exclude_defaults=True),
+            }
+            for each in variants
+        }
+        unstored = {name: scorer for name, scorer in scorers.items() if not scorer.stored}
+        sampled = [scorer for scorer in scorers.values() if scorer.sampled]
+        settings = {
+            "variants": decoders,
+            "about": [asdict(each.entry) for each in variants],
+            "unstored": {name: scorer.model_dump(mode="json") for name, scorer in unstored.items()},
+            "seeds": study.seeds(sampled[0]) if sampled else [0],
+            "subsample": min((scorer.subsample for scorer in scorers.values() if scorer.subsample), default=None),
+            "sample_seed": self.config.sample_seed,
+            "code": _code(*_DECODING_CODE, "pipeline/decode.py"),
+        }
+        return canonical(settings)
+
+    @staticmethod
+    def made_by(maker: str, **options: Any) -> Callable[[Any], str]:
+        """`maker` names a function of `deltaparse.report`, which takes the results, the entries and these options."""
+        return lambda wildcards: canonical({"maker": maker, "options": options, "code": _code("report", "evaluate")})

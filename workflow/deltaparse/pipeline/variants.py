@@ -1,0 +1,104 @@
+"""What a tree file holds: one or more ways to decode a system, each with what a table must say about it."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, get_args
+
+from deltaparse.config.decoding import Symmetrisation, System, Term
+from deltaparse.config.scorers import LstmPmi, Pmi
+from deltaparse.models.hub import display_name
+from deltaparse.pipeline.study import Study
+from deltaparse.report.entry import Entry, published
+
+
+@dataclass(frozen=True)
+class Variant:
+    system: System
+    entry: Entry
+
+
+def _remarks(study: Study, dataset: str, system: System, constraints: str) -> str:
+    parts = []
+    for term in system.scores:
+        scorer = study.scorer(dataset, term.scorer)
+        names = [display_name(model.name) for model in study.models(dataset, scorer).values()]
+        half = ["half precision"] if names and (scorer.precision or study.config.precision) == "half" else []
+        if details := ", ".join([*names, *scorer.remarks(), *half]):
+            parts.append(details if len(system.scores) == 1 else f"{term.scorer} ({details})")
+    if system.grammar and (source := study.datasets[dataset].train):
+        parts.append(f"trained on the tags of {source.file}, sentences of up to {system.grammar.max_words} words")
+    if study.constraints[constraints].gold_root:
+        parts.append("the decoder is given the gold root")
+    return "; ".join(parts)
+
+
+def _describe(study: Study, dataset: str, name: str, system: System, constraints: str) -> Entry:
+    data, rules, obstacle = study.datasets[dataset], study.constraints[constraints], study.obstacle(dataset, system)
+    scorers = [study.scorer(dataset, scorer) for scorer in system.scorers]
+    targets = [study.models(dataset, scorer)["target"] for scorer in scorers if "target" in scorer.roles]
+    switches = {"pos": any(each.has_pos for each in scorers), "adjacent": bool(rules.adjacent)}
+    return Entry(
+        label=name,
+        dataset=dataset,
+        system=name,
+        variant=constraints,
+        constraints=constraints,
+        remarks="" if obstacle else _remarks(study, dataset, system, constraints),
+        obstacle=obstacle,
+        subsample=data.subsample,
+        max_words=data.max_words,
+        cite=data.cite or dataset,
+        target=", ".join(dict.fromkeys(display_name(model.name) for model in targets)),
+        extra=switches | {"function": rules.needs_tags},
+    )
+
+
+def of_system(study: Study, dataset: str, system: str, constraints: str) -> list[Variant]:
+    """A published figure stands only beside the system as it was published."""
+    own = study.systems[system]
+    entry = _describe(study, dataset, system, own, constraints)
+    result = system if constraints == own.constraints else None
+    if system == study.perturbed:
+        entry, result = replace(entry, label=constraints), "perturbed-masking" if constraints == "corrected" else None
+    return [Variant(own, replace(entry, published=published(entry.cite, result)))]
+
+
+def of_control(study: Study, dataset: str, constraints: str) -> list[Variant]:
+    system = System.of("distance")
+    return [Variant(system, _describe(study, dataset, "distance", system, constraints))]
+
+
+def _readings(study: Study, dataset: str, name: str, readings: str) -> list[tuple[str, Symmetrisation, str]]:
+    """Signs, symmetrisations and decoders."""
+    scorer = study.scorer(dataset, name)
+    if name == "random":
+        return [("signed", "none", "projective")]
+    if readings in ("headline", "released") or name == "adjacent":
+        return [("signed", "sum", "projective")]
+    # A model that reads left to right scores one direction only, so all four symmetrisations are one.
+    one_way = isinstance(scorer, LstmPmi) or (isinstance(scorer, Pmi) and scorer.causal)
+    symmetrisations = ("sum",) if one_way or readings == "languages" else get_args(Symmetrisation)
+    return list(product(("signed", "abs"), symmetrisations, ("projective", "mst")))
+
+
+def of_cpmi(study: Study, dataset: str, scorer: str, readings: str) -> list[Variant]:
+    """`readings` is `headline`, `released` (the headline with the study's own pooling), `variants` or `languages`."""
+    quantity = "released" if readings == "released" else "score"
+    cite = dataset if readings == "languages" else "wsj-22"
+    published_as = "cpmi" if readings == "languages" and scorer == study.config.cpmi.multilingual else scorer
+    as_released = quantity == study.scorer(dataset, scorer).quantities[-1]
+    variants = []
+    for sign, how, decoder in _readings(study, dataset, scorer, readings):
+        system = System(scores=(Term(scorer=scorer, quantity=quantity),), absolute=sign == "abs", symmetrise=how)
+        comparable = as_released and (how == "sum" or scorer == "random")
+        reading: dict[str, Any] = {"sign": sign, "symmetrise": how, "decoder": decoder}
+        entry = replace(
+            _describe(study, dataset, f"cpmi-{scorer}", system, f"cpmi-{decoder}"),
+            label=scorer if quantity == "score" else f"{scorer} ({quantity} pooling)",
+            variant=f"{quantity}-{sign}-{how}-{decoder}",
+            published=published(cite, f"{published_as} {sign} {decoder}" if comparable else None),
+            cite=cite,
+            extra=reading,
+        )
+        variants.append(Variant(system, entry))
+    return variants

@@ -1,0 +1,315 @@
+MAIN = [REPORT.dataset]
+TABLE1, TABLE2, TABLE4, GRID = map(study.listed, ["table1", "table2", "table4", "grid"])
+TESTS = [
+    *REPORT.comparisons,
+    *((name, REPORT.system) for name in TABLE4 if name != REPORT.system),
+]
+EFFECTS = distinct([(REPORT.system, REPORT.rival)], REPORT.effects)
+EVIDENCE = evidence_of(REPORT.dataset, distinct(TABLE2, GRID))
+
+
+rule table1:
+    """How well each score separates dependencies from other pairs of words."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, TABLE1),
+    output:
+        **table("table1"),
+    log:
+        "<results>/logs/tables/table1.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.separation"),
+    shell:
+        RUN
+
+
+rule table2:
+    """UUAS of each system, beside its control."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, TABLE2),
+        controls=controls_of(MAIN, TABLE2),
+    output:
+        **table("table2"),
+    log:
+        "<results>/logs/tables/table2.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.accuracy"),
+    shell:
+        RUN
+
+
+rule table3:
+    """The constraint ablation."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=expand(
+            rules.decode.output.trees,
+            dataset=MAIN,
+            system=study.ablated_systems,
+            constraints=study.ablated_constraints,
+        ),
+        controls=controls_of(MAIN, [REPORT.system], study.ablated_constraints),
+    output:
+        **table("table3"),
+    log:
+        "<results>/logs/tables/table3.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.ablation"),
+    shell:
+        RUN
+
+
+rule table4:
+    """UUAS of every system on every dataset."""
+    input:
+        sentences=sentences_of(DATASETS),
+        trees=trees_of(DATASETS, TABLE4),
+        controls=controls_of(DATASETS, TABLE4),
+    output:
+        **table("table4"),
+    log:
+        "<results>/logs/tables/table4.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.all_datasets"),
+    shell:
+        RUN
+
+
+rule table5:
+    """Perturbed masking with its released and its corrected softmax."""
+    input:
+        sentences=sentences_of(DATASETS),
+        trees=trees_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
+        controls=controls_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
+    output:
+        **table("table5"),
+    log:
+        "<results>/logs/tables/table5.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.perturbed"),
+    shell:
+        RUN
+
+
+rule figure1:
+    """One sentence's scores over its gold tree."""
+    input:
+        sentences=sentences_of([REPORT.example]),
+        trees=trees_of([REPORT.example], [REPORT.system]),
+    output:
+        **figure("figure1"),
+    log:
+        "<results>/logs/figures/figure1.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("figure"),
+        settings=settings.made_by("figures.heatmap"),
+    shell:
+        RUN
+
+
+rule figure2:
+    """Cohen's d by the distance between two words."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, TABLE1),
+    output:
+        **figure("figure2"),
+    log:
+        "<results>/logs/figures/figure2.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("figure"),
+        settings=settings.made_by("figures.separation_by_length"),
+    shell:
+        RUN
+
+
+rule figure3:
+    """UUAS by the length of the gold edge."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, TABLE1),
+    output:
+        **figure("figure3"),
+    log:
+        "<results>/logs/figures/figure3.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("figure"),
+        settings=settings.made_by("figures.accuracy_by_length"),
+    shell:
+        RUN
+
+
+rule figure4:
+    """The relations on which two systems differ."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, [REPORT.system, REPORT.rival]),
+    output:
+        **figure("figure4"),
+    log:
+        "<results>/logs/figures/figure4.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("figure"),
+        settings=settings.made_by("figures.contrast"),
+    shell:
+        RUN
+
+
+rule figure5:
+    """The relations that each constraint helps."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=rules.table3.input.trees,
+    output:
+        **figure("figure5"),
+    log:
+        "<results>/logs/figures/figure5.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("figure"),
+        settings=settings.made_by("figures.ablation"),
+    shell:
+        RUN
+
+
+rule grid:
+    """UUAS of every scorer under every constraint set."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, GRID, REPORT.grid),
+        controls=controls_of(MAIN, GRID, REPORT.grid),
+    output:
+        **table("grid"),
+    log:
+        "<results>/logs/tables/grid.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.grid"),
+    shell:
+        RUN
+
+
+rule comparisons:
+    """Paired tests between systems, and against their controls."""
+    input:
+        sentences=sentences_of(DATASETS),
+        trees=trees_of(DATASETS, TABLE4),
+        controls=controls_of(DATASETS, TABLE4),
+    output:
+        **table("comparisons"),
+    log:
+        "<results>/logs/tables/comparisons.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.comparisons", pairs=TESTS),
+    shell:
+        RUN
+
+
+rule effects:
+    """Paired differences between systems in Cohen's d and UUAS."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, distinct(*EFFECTS)),
+    output:
+        **table("effects"),
+    log:
+        "<results>/logs/tables/effects.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.effects", pairs=EFFECTS),
+    shell:
+        RUN
+
+
+SUMMED_UP = [
+    rules.table4.input,
+    rules.table2.input,
+    rules.grid.input,
+    rules.table3.input,
+]
+
+
+rule summary:
+    """Every UUAS of the run."""
+    input:
+        sentences=distinct(*(each.sentences for each in SUMMED_UP)),
+        trees=distinct(*(each.trees for each in SUMMED_UP)),
+        controls=distinct(*(each.controls for each in SUMMED_UP)),
+    output:
+        **table("summary"),
+    log:
+        "<results>/logs/tables/summary.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("table"),
+        settings=settings.made_by("tables.summary"),
+    shell:
+        RUN
+
+
+rule explorer:
+    """The page for browsing trees."""
+    input:
+        sentences=sentences_of(MAIN),
+        trees=distinct(rules.table2.input.trees, rules.grid.input.trees),
+        evidence=in_results(EVIDENCE.values()),
+    output:
+        page=f"<results>/explorer/{REPORT.dataset}.html",
+        record=f"<results>/provenance/explorer/{REPORT.dataset}.json",
+    log:
+        "<results>/logs/explorer.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step("explorer"),
+        settings=settings.made_by("explorer.from_results", evidence=EVIDENCE),
+    shell:
+        RUN

@@ -1,0 +1,113 @@
+# Reads config, and defines how a rule calls the library and how a run announces its cost.
+import atexit
+import json
+import os
+import sys
+from importlib.util import find_spec
+from itertools import product
+
+from snakemake.settings.types import DeploymentMethod
+
+# A checkout works without being installed.
+if not find_spec("deltaparse"):
+    sys.path.append(workflow.current_basedir.join("..").get_path_or_uri(True))
+
+from deltaparse.config.decoding import System
+from deltaparse.config.workflow import validate
+from deltaparse.errors import ConfigError
+from deltaparse.files import PACKAGE, user_file
+from deltaparse.models.hub import folder_files, is_folder
+from deltaparse.pipeline import guard, variants
+from deltaparse.pipeline.cost import Costs
+from deltaparse.pipeline.settings import Settings
+from deltaparse.pipeline.study import PERTURBED_DECODERS, Study, model_file
+
+try:
+    study = Study(validate(config))
+except ConfigError as error:
+    # Snakemake would bury any other exception in a traceback.
+    raise SystemExit(f"deltaparse: {error}") from None
+settings, costs = Settings(study), Costs(study)
+REPORT, CPMI = study.config.report, study.config.cpmi
+DATASETS = [name for name, dataset in study.datasets.items() if dataset.tables]
+
+# As variables of the shell, these are no part of any rule, so moving the checkout reruns nothing.
+uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+os.environ.setdefault("DELTAPARSE_PYTHON", "python" if uses_conda else sys.executable)
+os.environ.update(DELTAPARSE_LAUNCHER=str(PACKAGE / "pipeline/launch.py"))
+RUN = '"$DELTAPARSE_PYTHON" -P "$DELTAPARSE_LAUNCHER" step {params.step:q} <<< {params.settings:q} 2>&1 | tee {log:q} >&2'
+ENVIRONMENT = "../../envs/deltaparse.yaml"
+NAME = r"[\w-]+"
+
+
+wildcard_constraints:
+    dataset=NAME,
+    treebank=NAME,
+    model=NAME,
+    scorer=NAME,
+    system=NAME,
+    constraints=NAME,
+    seed=r"\d+",
+    shard=r"\d+",
+    shards=r"\d+",
+
+
+def step(function):
+    """Hands the rule's files, by name, to a function of deltaparse.pipeline."""
+    return lambda wildcards, input, output: json.dumps(
+        dict(step=function, input=dict(input.items()), output=dict(output.items()))
+    )
+
+
+def result_files(folder, name, **forms):
+    """A table's or a figure's outputs. Each form is a suffix, and its label in the report if it is shown there."""
+
+    def shown(path, label, caption="result"):
+        place = dict(category=folder.capitalize(), subcategory=name)
+        caption = f"../report/{caption}.rst"
+        return report(path, caption=caption, labels={"file": label}, **place)
+
+    files = {}
+    for form, label in forms.items():
+        path = f"<results>/{folder}/{name}.{form}"
+        files[form] = shown(path, label) if label else path
+    chain = shown(f"<results>/chains/{folder}/{name}.txt", "provenance", "chain")
+    record = f"<results>/provenance/{folder}/{name}.json"
+    return files | {"chain": chain, "record": record}
+
+
+def table(name):
+    return result_files("tables", name, tsv="data", md="table", tex=None)
+
+
+def figure(name):
+    return result_files("figures", name, pdf=None, png="figure", tsv="data")
+
+
+def is_shard(job):
+    return {"dataset", "scorer", "shard", "shards"} <= set(job.wildcards.keys())
+
+
+def pending_shards():
+    jobs = workflow.dag.needrun_jobs(exclude_finished=False)
+    wildcards = [job.wildcards for job in jobs if is_shard(job)]
+    return sorted((each.dataset, each.scorer, int(each.shards)) for each in wildcards)
+
+
+@atexit.register
+def print_the_cost_of_a_dry_run():
+    """A dry run calls no `onstart`."""
+    if workflow.dryrun and workflow.dag:
+        print(costs.estimate(pending_shards()))
+
+
+onstart:
+    if pending := pending_shards():
+        print(costs.estimate(pending), file=sys.stderr)
+        if study.config.require_gpu and workflow.local_exec:
+            guard.require_gpu()
+
+
+onsuccess:
+    results = study.config.pathvars.get("results", "results")
+    print(f"deltaparse: done; the results are in {results}", file=sys.stderr)
