@@ -12,12 +12,16 @@ datasets:
       delta-energy: {target: target, proposal: proposal}
 
 scorers:
-  delta-energy: {target: large-target, proposal: large-proposal}
+  delta-energy: &large
+    {method: delta-energy, estimator: sweep, window: 11, target: large-target, proposal: large-proposal}
+  # Table 3 derives this scorer by itself. It is written out only to give it a subsample.
+  delta-energy-no-pos: {<<: *large, pos: false, subsample: 200}
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
   joint-gpt2: {<<: *gpt2, estimator: joint, subsample: 200}
 
 systems:
+  delta-energy-no-pos: {scores: [delta-energy-no-pos], constraints: paper, tables: []}
   delta-energy-gpt2: {scores: [delta-energy-gpt2], constraints: paper}
   cmi-gpt2: {scores: [{scorer: delta-energy-gpt2, quantity: cmi}], constraints: paper, tables: [table2, table4]}
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}

@@ -4,6 +4,8 @@ pathvars: {results: results/sampler-run}
 require_gpu: false
 threads: 1
 shards: 1
+# This seed draws sentences with few nouns, whose chains meet the fewest new sentences.
+sample_seed: 431
 
 datasets:
   ewt-dev-10: {min_words: 3, max_words: 3, subsample: 3, cite: nothing}

@@ -67,9 +67,7 @@ def megabytes(wildcards, input, attempt):
 
 
 def shard_minutes(wildcards, input, attempt):
-    estimate = costs.minutes(
-        (wildcards.dataset, wildcards.scorer, int(wildcards.shards))
-    )
+    estimate = costs.minutes((wildcards.dataset, wildcards.scorer, int(wildcards.shards)))
     return min(attempt * estimate, study.config.max_minutes)
 
 

@@ -19,12 +19,8 @@ if CPMI.english and CPMI.compare:
     ENGLISH, COMPARED = [study.english], ["adjacent", *CPMI.compare]
     PROBES = study.compared_by(["pos-pmi"])
     SUMMARIES = training_summaries(study.compared_by(["pos-pmi", "lstm-pmi"]))
-    CPMI_RESULTS += expand(
-        "tables/cpmi-{table}", table=["models", "variants", "training"]
-    )
-    CPMI_RESULTS += expand(
-        "figures/cpmi-{figure}", figure=["lengths", "relations", "agreement"]
-    )
+    CPMI_RESULTS += expand("tables/cpmi-{table}", table=["models", "variants", "training"])
+    CPMI_RESULTS += expand("figures/cpmi-{figure}", figure=["lengths", "relations", "agreement"])
 
     rule:
         """UUAS of CPMI trees, by model."""
@@ -32,8 +28,7 @@ if CPMI.english and CPMI.compare:
             "cpmi-models"
         input:
             sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, ["random", *COMPARED], "headline")
-            + readings(ENGLISH, PROBES, "released"),
+            trees=readings(ENGLISH, ["random", *COMPARED], "headline") + readings(ENGLISH, PROBES, "released"),
             controls=cpmi_controls(ENGLISH, ["projective"]),
         output:
             **table("cpmi-models"),
@@ -84,9 +79,7 @@ if CPMI.english and CPMI.compare:
             ENVIRONMENT
         params:
             step=step("table"),
-            settings=settings.made_by(
-                "cpmi_tables.training", summaries=list(SUMMARIES.items())
-            ),
+            settings=settings.made_by("cpmi_tables.training", summaries=list(SUMMARIES.items())),
         shell:
             RUN
 
@@ -159,10 +152,8 @@ if CPMI.languages and CPMI.multilingual:
     ]
     BY_LANGUAGE = dict(
         sentences=sentences_of(LANGUAGES),
-        trees=readings(LANGUAGES, SCORERS, "languages")
-        + trees_of(LANGUAGES, CPMI.systems),
-        controls=cpmi_controls(LANGUAGES, ["projective", "mst"])
-        + controls_of(LANGUAGES, CPMI.systems),
+        trees=readings(LANGUAGES, SCORERS, "languages") + trees_of(LANGUAGES, CPMI.systems),
+        controls=cpmi_controls(LANGUAGES, ["projective", "mst"]) + controls_of(LANGUAGES, CPMI.systems),
     )
     CPMI_RESULTS += ["tables/cpmi-languages", "figures/cpmi-languages"]
 
@@ -179,9 +170,7 @@ if CPMI.languages and CPMI.multilingual:
             ENVIRONMENT
         params:
             step=step("table"),
-            settings=settings.made_by(
-                "cpmi_tables.languages", names=list(study.languages.items())
-            ),
+            settings=settings.made_by("cpmi_tables.languages", names=list(study.languages.items())),
         shell:
             RUN
 
@@ -198,9 +187,7 @@ if CPMI.languages and CPMI.multilingual:
             ENVIRONMENT
         params:
             step=step("figure"),
-            settings=settings.made_by(
-                "cpmi_figures.languages", names=list(study.languages.items())
-            ),
+            settings=settings.made_by("cpmi_figures.languages", names=list(study.languages.items())),
         shell:
             RUN
 

@@ -35,7 +35,9 @@ DATASETS = [name for name, dataset in study.datasets.items() if dataset.tables]
 uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 os.environ.setdefault("DELTAPARSE_PYTHON", "python" if uses_conda else sys.executable)
 os.environ.update(DELTAPARSE_LAUNCHER=str(PACKAGE / "pipeline/launch.py"))
-RUN = '"$DELTAPARSE_PYTHON" -P "$DELTAPARSE_LAUNCHER" step {params.step:q} <<< {params.settings:q} 2>&1 | tee {log:q} >&2'
+RUN = (
+    '"$DELTAPARSE_PYTHON" -P "$DELTAPARSE_LAUNCHER" step {params.step:q} <<< {params.settings:q} 2>&1 | tee {log:q} >&2'
+)
 ENVIRONMENT = "../../envs/deltaparse.yaml"
 NAME = r"[\w-]+"
 

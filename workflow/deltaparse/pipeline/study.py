@@ -64,7 +64,11 @@ class Study:
             return []
         self._with_pos = {free: scorer for scorer, free in renamed.items()}
         terms = [term.model_copy(update={"scorer": renamed.get(term.scorer, term.scorer)}) for term in system.scores]
-        self.systems.setdefault(f"{name}-no-pos", system.model_copy(update={"scores": tuple(terms), "tables": ()}))
+        free = system.model_copy(update={"scores": tuple(terms), "tables": ()})
+        # The user may define it too, to list it in other tables or under other constraints.
+        own = self.systems.setdefault(f"{name}-no-pos", free)
+        if own.model_copy(update={"tables": (), "constraints": free.constraints}) != free:
+            raise ConfigError(f"config: systems.{name}-no-pos: Table 3 needs it to be {name} without pos")
         return [f"{name}-no-pos"]
 
     def _ablate_constraints(self) -> list[str]:
@@ -116,8 +120,9 @@ class Study:
 
                 find(scorer.method)
         for name in self._with_pos.keys() & config.all_scorers.keys():
-            own, dataset = self.scorer(config.report.dataset, name), config.report.dataset
-            if own.identity() != self.scorer(dataset, self._with_pos[name]).with_pos(False).identity():
+            dataset = config.report.dataset
+            own, free = self.scorer(dataset, name), self.scorer(dataset, self._with_pos[name]).with_pos(False)
+            if (own.identity(), self.models(dataset, own)) != (free.identity(), self.models(dataset, free)):
                 raise ConfigError(f"config: scorers.{name}: Table 3 needs it to be {self._with_pos[name]} without pos")
 
     def listed(self, table: str) -> list[str]:

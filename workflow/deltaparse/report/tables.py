@@ -41,6 +41,11 @@ def _notes(results: Results, entries: Sequence[Entry], *more: str) -> list[str]:
     return [METHOD, *more, *caveats(results, entries), *citation(entries)]
 
 
+def _interval(row: Row, name: str, form: str) -> str:
+    value, low, high = (number(row[name + part], form) for part in ("", "_low", "_high"))
+    return f"{value} [{low}, {high}]" if value else ""
+
+
 def separation(results: Results, entries: Sequence[Entry], **_recorded: object) -> Table:
     """Records of release 0.1.0 also hold the published figures."""
     from scipy.stats import ttest_ind
@@ -73,14 +78,21 @@ def accuracy(results: Results, entries: Sequence[Entry]) -> Table:
 
 def ablation(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(entries, CONSTRAINTS)
-    tests = [None if row.obstacle or row is entries[0] else results.compare(row, entries[0])["p"] for row in entries]
-    data.insert(list(data.columns).index("note"), "p_against_full", pd.Series(tests, dtype=float))
-    rows = [["system", "POS", "adjacent", "function", "UUAS", "precision", "p vs all", "gain", "p", "published"]]
+    tests = [{} if row.obstacle or row is entries[0] else results.compare(row, entries[0]) for row in entries]
+    against_full = pd.DataFrame(tests, columns=["p", "gain", "gain_low", "gain_high"], dtype=float)
+    data.insert(list(data.columns).index("note"), "p_against_full", against_full["p"])
+    data[["change", "change_low", "change_high"]] = against_full[["gain", "gain_low", "gain_high"]]
+    header = ["system", "POS", "adjacent", "function", "sentences", "UUAS", "precision", "vs all", "p vs all"]
+    rows = [[*header, "gain", "p", "published"]]
     for row in data.assign(system=short_names(data)).to_dict("records"):
         switches = ["" if pd.isna(row[name]) else "on" if row[name] else "off" for name in CONSTRAINTS]
-        figures = [uuas(row), number(row["precision"]), p_value(row["p_against_full"]), *against_control(row)]
-        rows.append([row["system"], *switches, *figures, number(row["published"])])
-    forest = "Precision differs from UUAS where zero scores leave a forest. 'p vs all' tests against the first row."
+        own = [number(row["sentences"], "d"), uuas(row), number(row["precision"])]
+        change = [_interval(row, "change", "+.3f"), p_value(row["p_against_full"])]
+        rows.append([row["system"], *switches, *own, *change, *against_control(row), number(row["published"])])
+    forest = (
+        "Precision differs from UUAS where zero scores leave a forest. "
+        "'vs all' is the paired difference from the first row, on the sentences that both have."
+    )
     absent = [f"The system has no {name} constraint to turn off." for name in CONSTRAINTS if not entries[0].extra[name]]
     title = f"Table 3. The constraints, on and off, on {scope(results, entries)}"
     return Table(title, data, rows, _notes(results, entries, TEST, forest, *absent))
@@ -136,10 +148,6 @@ def grid(results: Results, entries: Sequence[Entry]) -> Table:
     title = f"UUAS of every scorer under every constraint set, on {scope(results, entries)}"
     tests = "The TSV file has each cell's paired test against its control."
     return Table(title, data, pivot(cells), [METHOD, tests, *caveats(results, entries)])
-
-
-def _interval(row: Row, name: str, form: str) -> str:
-    return f"{number(row[name], form)} [{number(row[f'{name}_low'], form)}, {number(row[f'{name}_high'], form)}]"
 
 
 def effects(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequence[str]]) -> Table:
