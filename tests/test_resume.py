@@ -103,7 +103,7 @@ def test_progress_under_other_settings_is_not_reused(shard):
     shard.finish()
     for options, scored in (({}, 0), ({"pause": 0.0}, SENTENCES)):
         shard.values["scorers"]["mine"]["options"] = options
-        make(shard.values, shard.root, f"{SHARD}.parquet")
+        make(shard.values, shard.root, f"{SHARD}.parquet", "--force")
         assert record(shard.root, SHARD)["facts"]["scored_now"] == scored
 
 
