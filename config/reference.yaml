@@ -9,16 +9,22 @@ datasets:
   pud-100:
     # gpt2 stands in for the paper's opt-125m, which is of the same size.
     scorers:
-      delta-energy: {target: target, proposal: proposal}
+      delta-energy: {target: target, proposal: proposal, precision: half}
 
 scorers:
   delta-energy: &large
-    {method: delta-energy, estimator: sweep, window: 11, target: large-target, proposal: large-proposal}
+    method: delta-energy
+    estimator: sweep
+    window: 11
+    target: large-target
+    proposal: large-proposal
+    precision: float32
+    subsample: 200
   # Table 3 derives this scorer by itself. It is written out only to give it a subsample.
   delta-energy-no-pos: {<<: *large, pos: false, subsample: 200}
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
-  joint-gpt2: {<<: *gpt2, estimator: joint, subsample: 200}
+  joint-gpt2: {<<: *gpt2, estimator: joint, precision: float32, subsample: 200}
 
 systems:
   delta-energy-no-pos: {scores: [delta-energy-no-pos], constraints: paper, tables: []}
