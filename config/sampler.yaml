@@ -1,6 +1,6 @@
 # The default configuration, with the paper's models and whole chain, on three sentences of three words.
-# It needs no GPU, and `snakemake table2` with it made results/sampler.
-pathvars: {results: results/sampler-run}
+# It needs no GPU: snakemake table2 --cores 1 --configfile config/sampler.yaml
+pathvars: {results: results/sampler}
 require_gpu: false
 threads: 1
 shards: 1
