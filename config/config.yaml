@@ -66,6 +66,7 @@ scorers:
   mlmbias: {method: mlmbias, proposal: gibbs}
   corpus-pmi: {method: corpus-pmi}
   adjacent: {method: adjacent}
+  rules: {method: rules}
   distance: {method: distance}
   random: {method: random}
 
@@ -81,6 +82,7 @@ constraints:
     leaves: *function
     decoder: projective
     sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right}
+  rules: {decoder: projective}
   gold-root: {decoder: perturbed-corrected, gold_root: true}
   # The next two were chosen for English on EWT-DEV-10.
   best:
@@ -111,6 +113,8 @@ systems:
     distance: 1
     constraints: best
     tables: [table2, table4, grid]
+  # The control for any system that is given tags.
+  rules: {scores: [rules], constraints: rules, tables: [table2, table4]}
   best-control: {scores: [distance], constraints: best-control, tables: [table2, table4]}
   distance: {scores: [distance], tables: [table1]}
   adjacent: {scores: [adjacent], tables: [table2, table4, grid]}
@@ -121,6 +125,8 @@ report:
   example: example
   grid: [none, projective, paper, leaves, right, best]
   comparisons:
+    - [best, rules]
+    - [forward-cmi, rules]
     - [best, best-control]
     - [best, lcdmv]
     - [forward-cmi, lcdmv]

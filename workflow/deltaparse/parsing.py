@@ -1,13 +1,16 @@
 """The one way from sentences to trees. The workflow and `Parser` differ only in where they get scores and grammars."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from deltaparse.config.decoding import Constraints, System
-from deltaparse.decode.system import decode
+from deltaparse.decode.directed import best_trees, constrained, keeps_direction
+from deltaparse.decode.orient import orient
+from deltaparse.decode.relations import relations
+from deltaparse.decode.system import combine, decode, symmetrise
 from deltaparse.decode.trees import Edge, edges_of
 from deltaparse.scorers.base import Matrix, Scores
 from deltaparse.treebank.text import Text
@@ -18,20 +21,42 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Tree:
+    """The lists have an item for every token, punctuation included."""
+
     edges: list[Edge]
     weights: Matrix
-    """The symmetric scores that were decoded, over the words that are not punctuation. Empty for a grammar."""
-    root: int | None = None
-    """Only a grammar chooses one."""
+    """Symmetric scores over the words that are not punctuation; if directed, the better way's. Empty for a grammar."""
+    heads: list[int] | None = None
+    """-1 for the root. An undirected tree is rooted by a rule. Trees that release 0.1.0 stored have none."""
+    probabilities: list[float] | None = None
+    """Of each head, in a tree from directed scores. NaN for punctuation."""
+    relations: list[str] | None = None
+    """In a tree from directed scores, if the text has tags."""
 
 
-def _by_grammar(texts: Sequence[Text], grammar: "Grammar") -> list[Tree]:
+def _rooted(text: Text, heads: list[int], constraints: Constraints) -> tuple[list[Edge], list[int]]:
+    """From the heads of the words, their edges and the heads of all tokens."""
+    words = text.scored
+    edges = sorted((words[i], words[j]) for i, j in edges_of(heads))
+    return edges, orient(text, edges, constraints, words[heads.index(-1)] if heads else None)
+
+
+def _by_grammar(texts: Sequence[Text], constraints: Constraints, grammar: "Grammar") -> list[Tree]:
     from deltaparse.grammar.dmv import tag_ids
 
+    parsed = grammar.parse([tag_ids(text, str(text)) for text in texts])
+    rooted = (_rooted(text, heads, constraints) for text, heads in zip(texts, parsed, strict=True))
+    return [Tree(edges, np.zeros((0, 0)), heads) for edges, heads in rooted]
+
+
+def _directed(texts: Sequence[Text], totals: Sequence[Matrix], constraints: Constraints) -> list[Tree]:
+    allowed = [constrained(total, text.scored_tags, constraints) for text, total in zip(texts, totals, strict=True)]
     trees = []
-    for text, heads in zip(texts, grammar.parse([tag_ids(text, str(text)) for text in texts]), strict=True):
-        edges = [(text.scored[i], text.scored[j]) for i, j in edges_of(heads)]
-        trees.append(Tree(edges, np.zeros((0, 0)), text.scored[heads.index(-1)] if heads else None))
+    for text, total, (of_words, chances) in zip(texts, totals, best_trees(allowed, constraints.decoder), strict=True):
+        edges, heads = _rooted(text, of_words, constraints)
+        probabilities = np.full(len(text), np.nan)
+        probabilities[list(text.scored)] = chances
+        trees.append(Tree(edges, symmetrise(total, "none"), heads, probabilities.tolist(), relations(text, heads)))
     return trees
 
 
@@ -42,13 +67,17 @@ def to_trees(
     scores: Mapping[str, Sequence[Scores]],
     grammar: "Grammar | None" = None,
     gold_roots: Sequence[int] | None = None,
+    directed: Collection[str] = (),
 ) -> list[Tree]:
-    """`scores` has each of the system's scorers, in the order of `texts`. A grammar's system needs none."""
+    """`scores` has each of the system's scorers, in the order of `texts`, and `directed` names the directed ones."""
     if grammar:
-        return _by_grammar(texts, grammar)
+        return _by_grammar(texts, constraints, grammar)
+    by_term = [[each.matrices[term.quantity] for each in scores[term.scorer]] for term in system.scores]
+    sentences = list(zip(texts, zip(*by_term, strict=True), strict=True))
+    if set(directed) & set(system.scorers) and keeps_direction(constraints):
+        return _directed(texts, [combine(text, own, system, directed) for text, own in sentences], constraints)
     trees = []
-    for number, text in enumerate(texts):
-        matrices = [scores[term.scorer][number].matrices[term.quantity] for term in system.scores]
+    for number, (text, matrices) in enumerate(sentences):
         weights, edges = decode(text, matrices, system, constraints, gold_roots[number] if gold_roots else None)
-        trees.append(Tree(edges, weights))
+        trees.append(Tree(edges, weights, orient(text, edges, constraints)))
     return trees

@@ -86,6 +86,8 @@ def decoder_inputs(dataset, system, name=None):
         for scorer, own in scorers.items()
         for seed in (study.seeds(own) if own.stored else [])
     ]
+    if any("treebank" in own.needs for own in scorers.values()):
+        files["treebank"] = treebank_file(study.datasets[dataset].source)
     if system.grammar:
         treebank = study.datasets[dataset].train.name
         files["grammar"] = f"<results>/grammars/{treebank}/{name}.json"

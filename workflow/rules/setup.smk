@@ -106,7 +106,8 @@ def print_the_cost_of_a_dry_run():
 onstart:
     if pending := pending_shards():
         print(costs.estimate(pending), file=sys.stderr)
-        if study.config.require_gpu and workflow.local_exec:
+        wants_gpu = study.config.require_gpu and study.config.device != "cpu"
+        if wants_gpu and workflow.local_exec:
             guard.require_gpu()
 
 

@@ -1,5 +1,63 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 $defs:
+  ArcRule:
+    additionalProperties: false
+    description: A score for arcs between these tags.
+    properties:
+      heads:
+        description: The head has one of these tags.
+        items:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+          type: string
+        title: Heads
+        type: array
+      dependents:
+        description: The dependent has one of these. Left out, it may have any.
+        items:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+          type: string
+        title: Dependents
+        type: array
+      score:
+        description: Added to the arc's score.
+        title: Score
+        type: number
+    title: ArcRule
+    type: object
   Baseline:
     additionalProperties: false
     description: Scores that need no model.
@@ -62,7 +120,7 @@ $defs:
     properties:
       decoder:
         default: mst
-        description: '`mst` (Prim), `projective` (Eisner), or perturbed masking''s `perturbed-released` or `perturbed-corrected`.'
+        description: '`mst` (any tree), `projective`, or perturbed masking''s `perturbed-released` or `perturbed-corrected`.'
         title: Decoder
         type: string
       leaves:
@@ -256,6 +314,7 @@ $defs:
           anyOf:
           - $ref: '#/$defs/Baseline'
           - $ref: '#/$defs/Random'
+          - $ref: '#/$defs/Rules'
           - $ref: '#/$defs/ForwardCmi'
           - $ref: '#/$defs/DeltaEnergy'
           - $ref: '#/$defs/Pmi'
@@ -388,6 +447,11 @@ $defs:
         description: Keyword arguments for the function.
         title: Options
         type: object
+      directed:
+        default: false
+        description: The matrix is `[head, dependent]`, with each word's score for being the root on the diagonal.
+        title: Directed
+        type: boolean
     title: Custom
     type: object
   Dataset:
@@ -1385,6 +1449,190 @@ $defs:
         type: array
     title: Report
     type: object
+  RuleTable:
+    additionalProperties: false
+    description: A key that is left out comes from `resources/rules.yaml`.
+    properties:
+      arcs:
+        description: Scores by the tags of the head and the dependent.
+        items:
+          $ref: '#/$defs/ArcRule'
+        title: Arcs
+        type: array
+      roots:
+        additionalProperties:
+          type: number
+        description: Scores for being the root, by tag.
+        propertyNames:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+        title: Roots
+        type: object
+      distance:
+        description: The multiple of the log of an arc's length in words.
+        title: Distance
+        type: number
+      wrong_side:
+        description: The score of an arc whose head is on the other side than `sides` gives its dependent.
+        title: Wrong Side
+        type: number
+      sides:
+        additionalProperties:
+          enum:
+          - left
+          - right
+          - learnt
+          type: string
+        description: Where a tag's head lies. `learnt` reads it from the tags of the treebank.
+        propertyNames:
+          enum:
+          - ADJ
+          - ADP
+          - ADV
+          - AUX
+          - CCONJ
+          - DET
+          - INTJ
+          - NOUN
+          - NUM
+          - PART
+          - PRON
+          - PROPN
+          - PUNCT
+          - SCONJ
+          - SYM
+          - VERB
+          - X
+        title: Sides
+        type: object
+      second_order:
+        anyOf:
+        - $ref: '#/$defs/SecondOrder'
+        - type: 'null'
+        description: Terms for coordination, subordination and copulas, or null for none.
+    title: RuleTable
+    type: object
+  Rules:
+    additionalProperties: false
+    description: 'Directed scores from tags alone: the control for any system that is given tags.'
+    properties:
+      method:
+        const: rules
+        default: rules
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      table:
+        $ref: '#/$defs/RuleTable'
+        description: The rules.
+    title: Rules
+    type: object
+  SecondOrder:
+    additionalProperties: false
+    description: Terms that depend on a word's own dependents. Each is multiplied by the probability that it applies.
+    properties:
+      copular:
+        default: 0
+        description: A word that has an AUX and is no verb takes this share of what a verb scores more, as a head and as the
+          root.
+        title: Copular
+        type: number
+      marked_root:
+        default: 0
+        description: The root has an ADP and no AUX, or is a verb with a SCONJ or a PART, or has a CCONJ past the second word.
+        title: Marked Root
+        type: number
+      later_root:
+        default: 0
+        description: For each of up to two clauses before the root that have no SCONJ, PART or CCONJ.
+        title: Later Root
+        type: number
+      conjunct_before_head:
+        default: 0
+        description: A word with a CCONJ has its head to its right.
+        title: Conjunct Before Head
+        type: number
+      conjunct_of_another_tag:
+        default: 0
+        description: A word with a CCONJ has a head of another tag.
+        title: Conjunct Of Another Tag
+        type: number
+      clause_before_head:
+        default: 0
+        description: A clause with no SCONJ or PART has a later clause as its head.
+        title: Clause Before Head
+        type: number
+      across_adposition:
+        default: 0
+        description: A word with an ADP heads a noun that has none, on the side where the ADP is.
+        title: Across Adposition
+        type: number
+      noun_over_verb:
+        default: 0
+        description: A NOUN or PROPN heads a VERB. It is added with these terms, so that it does not sway their probabilities.
+        title: Noun Over Verb
+        type: number
+    title: SecondOrder
+    type: object
   Source:
     anyOf:
     - type: string
@@ -1720,6 +1968,7 @@ properties:
       anyOf:
       - $ref: '#/$defs/Baseline'
       - $ref: '#/$defs/Random'
+      - $ref: '#/$defs/Rules'
       - $ref: '#/$defs/ForwardCmi'
       - $ref: '#/$defs/DeltaEnergy'
       - $ref: '#/$defs/Pmi'

@@ -14,7 +14,7 @@ class Constraints(Section):
     """A decoder, and what it must respect."""
 
     decoder: str = "mst"
-    """`mst` (Prim), `projective` (Eisner), or perturbed masking's `perturbed-released` or `perturbed-corrected`."""
+    """`mst` (any tree), `projective`, or perturbed masking's `perturbed-released` or `perturbed-corrected`."""
     leaves: tuple[Tag, ...] = ()
     """Tags that take no dependents, solved exactly."""
     sides: dict[Tag, Literal["left", "right"] | None] = Field(default_factory=dict)

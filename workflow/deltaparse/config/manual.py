@@ -8,6 +8,7 @@ import yaml
 from deltaparse.config.data import Dataset, Model, Source
 from deltaparse.config.decoding import Constraints, System, Term
 from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.config.scorers.rules import ArcRule, RuleTable, SecondOrder
 from deltaparse.config.training import GrammarTraining
 from deltaparse.config.workflow import Config, Cpmi, Rates, Report
 from deltaparse.files import project_file
@@ -38,6 +39,9 @@ _SECTIONS: dict[str, Any] = {
         for kind in BUILT_IN.values()
     },
     "Any other method": Custom,
+    "`table` of `rules`": RuleTable,
+    "An item of the table's `arcs`": ArcRule,
+    "The table's `second_order`": SecondOrder,
     **{
         f"`training` of `{name}`": kind.model_fields["training"].annotation
         for name, kind in BUILT_IN.items()

@@ -13,7 +13,7 @@ ADJACENT_DECAY = 0.95
 _MOST_HALVINGS = 100
 
 
-def _tagged(tags: Sequence[str], wanted: Sequence[str]) -> Mask:
+def tagged(tags: Sequence[str], wanted: Sequence[str]) -> Mask:
     """No tree makes every word a leaf, so a sentence of such words alone is left free."""
     mask = np.array([tag in wanted for tag in tags])
     return np.zeros(len(tags), dtype=bool) if mask.all() else mask
@@ -56,7 +56,7 @@ def _comparable(weights: Matrix) -> Matrix:
 
 def best_tree(weights: Matrix, tags: Sequence[str], constraints: Constraints) -> list[Edge]:
     """Leaves are strict. Then as few words as possible go against their side, and then the score decides."""
-    size, leaves = len(weights), _tagged(tags, constraints.leaves)
+    size, leaves = len(weights), tagged(tags, constraints.leaves)
     scores = _comparable(weights)
     penalty = 4.0 * size
     arcs = scores - penalty * wrong_side(tags, constraints)
@@ -83,7 +83,7 @@ def constrained_tree(
         weights = _non_negative(weights)
     if constraints.adjacent:
         weights = connect_adjacent(weights, constraints.adjacent, places)
-    function = _tagged(tags, constraints.halve)
+    function = tagged(tags, constraints.halve)
     for _ in range(_MOST_HALVINGS):
         # Repeated halving spans many orders of magnitude, and Prim's tree depends only on the order of the scores.
         ranked = function.any() and constraints.decoder != "projective"

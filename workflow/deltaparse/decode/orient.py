@@ -40,10 +40,9 @@ def orient(text: Text, edges: Sequence[Edge], constraints: Constraints, root: in
         verb, leaf = tags[word] == "VERB", tags[word] in (*constraints.leaves, *constraints.halve)
         return leaf, against, not verb, 0 if verb else -len(neighbours[word]), word
 
-    ranked = sorted(words, key=unfitness)
-    root = ranked[0] if root is None else root
+    root = min(words, key=unfitness) if root is None else root
     heads = _hang(root, neighbours)
-    for word in ranked:
+    for word in sorted(neighbours.keys() - heads.keys(), key=unfitness):
         if word not in heads:
             heads |= _hang(word, neighbours) | {word: root}
     previous = root

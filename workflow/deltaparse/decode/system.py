@@ -1,6 +1,6 @@
-"""A system's way from its stored matrices to one symmetric matrix, and on to a tree."""
+"""A system's way from its stored matrices to one matrix, and from a symmetric one on to a tree."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -34,14 +34,21 @@ def standardise(matrix: Matrix) -> Matrix:
     return result
 
 
-def combine(text: Text, matrices: Sequence[Matrix], system: System) -> Matrix:
-    """The system's symmetric scores over the words that are not punctuation; `matrices` follow `system.scores`."""
+def combine(text: Text, matrices: Sequence[Matrix], system: System, directed: Collection[str] = ()) -> Matrix:
+    """The system's scores over the words that are not punctuation; `matrices` follow `system.scores`.
+
+    The `directed` scorers' matrices are added as they are, and they alone score the root, on the diagonal.
+    """
     places = np.arange(len(text.scored))
     total = system.distance * np.log(np.maximum(np.abs(places[:, None] - places), 1))
     for term, stored in zip(system.scores, matrices, strict=True):
         matrix: Matrix = stored[np.ix_(text.scored, text.scored)].astype(np.float64)
-        matrix = symmetrise(np.abs(matrix) if system.absolute else matrix, system.symmetrise)
-        total = total + term.weight * (standardise(matrix) if system.standardise else matrix)
+        if term.scorer not in directed:
+            matrix = symmetrise(np.abs(matrix) if system.absolute else matrix, system.symmetrise)
+            matrix = standardise(matrix) if system.standardise else matrix
+        if directed:
+            np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))
+        total = total + term.weight * matrix
     result: Matrix = total
     return result
 
@@ -53,7 +60,6 @@ def decode(
     words, weights = text.scored, combine(text, matrices, system)
     if len(words) < 2:
         return weights, []
-    tags = [text.tags[word] if text.tags else "" for word in words]
     root = words.index(gold_root) if constraints.gold_root and gold_root in words else None
-    problem = Problem(weights, matrices[0][np.ix_(words, words)], tags, words, constraints, root)
+    problem = Problem(weights, matrices[0][np.ix_(words, words)], text.scored_tags, words, constraints, root)
     return weights, sorted((words[i], words[j]) for i, j in DECODERS[constraints.decoder](problem))

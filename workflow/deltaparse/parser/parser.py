@@ -11,7 +11,6 @@ import numpy as np
 from deltaparse.config.base import Precision
 from deltaparse.config.data import Model
 from deltaparse.config.scorers import Custom, Scorer
-from deltaparse.decode.orient import orient
 from deltaparse.errors import ConfigError, InputError
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.parser.options import choose, load_config, switches_of
@@ -102,7 +101,8 @@ class Parser:
     ) -> None:
         settings = load_config(Path(config) if config else None)
         self._recipe = choose(settings, scorer, system, None if constraints is None else switches_of(constraints))
-        self._files = {role: Path(path) for role, path in (("corpus", lexicon), ("trained", trained)) if path}
+        files = {"corpus": lexicon, "treebank": lexicon, "trained": trained}
+        self._files = {role: Path(path) for role, path in files.items() if path}
         self._tagger_name, self._device = tagger, device or settings.device
         self._noticed: set[str] = set()
         words = Lexicon.build(read(lexicon), str(lexicon)) if lexicon else None
@@ -112,6 +112,8 @@ class Parser:
             if not words and each.has_pos:
                 self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
                 each = each.with_pos(False)
+            if "treebank" in each.needs and not lexicon:
+                self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
             for need, option in (("corpus", "--lexicon TREEBANK"), ("trained", "--trained FILE")):
                 if need in each.needs and need not in self._files:
                     raise ConfigError(f"{name} needs {option}")
@@ -192,7 +194,9 @@ class Parser:
         system = self._recipe.system
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
         texts = [sentence.text for sentence in batch]
-        for number, tree in enumerate(to_trees(texts, system, self._recipe.constraints, scores, self._grammar)):
+        directed = [name for name, (scorer, _) in self._scorers.items() if scorer.is_directed]
+        trees = to_trees(texts, system, self._recipe.constraints, scores, self._grammar, directed=directed)
+        for number, tree in enumerate(trees):
             evidence = scores[system.scorers[0]][number].evidence if scores else {}
             yield self._result(batch[number], tree, evidence)
 
@@ -202,7 +206,7 @@ class Parser:
         if tree.weights.size:
             weights[np.ix_(text.scored, text.scored)] = tree.weights
         by_pair = {(i, j): evidence[key] for i, j in text.pairs() if (key := f"{i},{j}") in evidence}
-        return Parse(sentence, weights, edges, orient(text, edges, self._recipe.constraints, tree.root), by_pair)
+        return Parse(sentence, weights, edges, tree.heads or [], by_pair, tree.probabilities, tree.relations)
 
     @cached_property
     def _grammar(self) -> "Grammar | None":

@@ -22,6 +22,10 @@ class Parse:
     """That tree with a root and with punctuation attached: each token's head, or -1."""
     evidence: dict[Edge, list[tuple[str, float]]] = field(default_factory=dict)
     """For a pair, the substitutes for i that moved j most, where the scorer has them."""
+    probabilities: list[float] | None = None
+    """From directed scores, the probability of each token's head. NaN for punctuation."""
+    relations: list[str] | None = None
+    """From directed scores and tags, each token's universal relation to its head."""
 
     @property
     def words(self) -> list[str]:
@@ -29,7 +33,7 @@ class Parse:
 
     def to_conllu(self, labeller: Labeller | None = None) -> str:
         """Pass one `Labeller` for all the sentences of a file, so that their ids are unique."""
-        return to_conllu((labeller or Labeller())(with_tree(self.sentence, self.heads)))
+        return to_conllu((labeller or Labeller())(with_tree(self.sentence, self.heads, self.relations)))
 
     def to_svg(self) -> str:
         return arcs.to_svg(self.sentence, self.edges)

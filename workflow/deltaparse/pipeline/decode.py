@@ -23,7 +23,9 @@ def _stored(texts: Sequence[Text], files: Sequence[Path], seed: int) -> dict[str
     return {scorer: [own[text.key] for text in texts] for scorer, own in rows.items()}
 
 
-def _grammar(path: Path) -> Any:
+def _grammar(path: Path | None) -> Any:
+    if not path:
+        return None
     from deltaparse.grammar.dmv import Grammar
 
     return Grammar.load(path)
@@ -40,22 +42,28 @@ def decode(
     sentences: Path | None = None,
     scores: Sequence[Path] = (),
     grammar: Path | None = None,
+    treebank: Path | None = None,
+    directed: Sequence[str] = (),
 ) -> Facts:
     """A system that cannot run is given no sentences. Its file then only says why, for the tables."""
     chosen = scored_sentences(sentences, subsample, sample_seed) if sentences else {}
     texts = [sentence.text for sentence in chosen.values()]
     roots = [(sentence.heads or (-1,)).index(-1) for sentence in chosen.values()]
     untagged = [sentence.origin for sentence in chosen.values() if sentence.text.tags is None]
+    to_score = {name: scorer_settings(each) for name, each in unstored.items()}
+    if untagged and any(scorer.needs_tags for scorer in to_score.values()):
+        chosen, about = {}, [each | {"obstacle": "needs tags"} for each in about]
+    files = {"treebank": treebank} if treebank else {}
     trees: dict[str, dict[int, dict[int, Tree]]] = {name: {} for name in variants}
     for seed in seeds if chosen else ():
         made = _stored(texts, scores, seed)
-        made |= {name: score(texts, scorer_settings(each), Resources(seed)) for name, each in unstored.items()}
+        made |= {name: score(texts, scorer, Resources(seed, files=files)) for name, scorer in to_score.items()}
         for name, variant in variants.items():
             system, constraints = System(**variant["system"]), Constraints(**variant["constraints"])
             if untagged and (constraints.needs_tags or grammar):
                 raise InputError(f"{untagged[0]}: the sentence has no tags, which a grammar or the constraints need")
             gold_roots = roots if constraints.gold_root else None
-            found = to_trees(texts, system, constraints, made, _grammar(grammar) if grammar else None, gold_roots)
+            found = to_trees(texts, system, constraints, made, _grammar(grammar), gold_roots, directed)
             trees[name][seed] = dict(zip(chosen, found, strict=True))
     write_trees(destination, trees, list(about))
     return {"sentences": len(chosen)}

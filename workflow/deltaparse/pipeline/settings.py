@@ -18,7 +18,10 @@ from deltaparse.pipeline.variants import Variant
 
 # Raise these when the same settings give other sentences or another lexicon, or other weights.
 SELECTION_VERSION, TRAINING_VERSION = 1, 1
-_DECODING_CODE = ("decode", "parsing.py", "grammar/chart.py", "grammar/dmv.py", "scorers/baselines.py")
+_DECODING_CODE = (
+    *("decode", "parsing.py", "pipeline/decode.py"),
+    *("grammar/chart.py", "grammar/dmv.py", "scorers/baselines.py", "scorers/rules.py"),
+)
 
 
 @cache
@@ -89,7 +92,7 @@ class Settings:
 
     def scoring(self, wildcards: Any) -> str:
         scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
-        own = scorer.model_dump(mode="json", exclude={"target", "proposal", "shards", "precision"})
+        own = scorer.model_dump(mode="json", exclude={"target", "proposal", "shards", "precision", "directed"})
         settings = {
             "scorer": own | {"method": scorer.public_method},
             "version": scorer.version,
@@ -121,10 +124,11 @@ class Settings:
             "variants": decoders,
             "about": [asdict(each.entry) for each in variants],
             "unstored": {name: scorer.model_dump(mode="json") for name, scorer in unstored.items()},
+            "directed": [name for name, scorer in scorers.items() if scorer.is_directed],
             "seeds": study.seeds(sampled[0]) if sampled else [0],
             "subsample": min((scorer.subsample for scorer in scorers.values() if scorer.subsample), default=None),
             "sample_seed": self.config.sample_seed,
-            "code": _code(*_DECODING_CODE, "pipeline/decode.py"),
+            "code": _code(*_DECODING_CODE),
         }
         return canonical(settings)
 

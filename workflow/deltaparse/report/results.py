@@ -19,6 +19,7 @@ ACCURACY = [
     *("dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high", "precision"),
     *("sentence_mean", "seed_sd", "control_uuas", "gain", "p", "published", "note"),
 ]
+DIRECTED = ["uas", "las"]
 
 
 class Results:
@@ -86,6 +87,18 @@ class Results:
         low, high = effect_difference_interval(both.sentence, both.gold, both.score, both.score_other)
         return {"d": ours, "other_d": theirs, "d_gain": ours - theirs, "d_gain_low": low, "d_gain_high": high}
 
+    def attachment(self, entry: Entry) -> dict[str, float | None]:
+        """The shares of words with the right head, and with the right relation too. Punctuation is left out."""
+        trees, words, attached, labelled = self.trees(entry), 0, 0, 0
+        for number, tree in trees.items():
+            gold = self.sentences(entry)[number]
+            if tree.heads and gold.heads:
+                right = [word for word in gold.text.scored if tree.heads[word] == gold.heads[word]]
+                words, attached = words + len(gold.text.scored), attached + len(right)
+                labelled += sum(tree.relations[word] == gold.relation(word) for word in right) if tree.relations else 0
+        has_relations = any(tree.relations for tree in trees.values())
+        return {"uas": ratio(attached, words), "las": ratio(labelled, words) if has_relations else None}
+
     def note(self, entry: Entry) -> str:
         if entry.obstacle:
             return f"not run: {entry.obstacle}"
@@ -110,6 +123,7 @@ class Results:
             against = self.compare(entry, entry.control)
             row |= {"control_uuas": against["other_uuas"], "gain": against["gain"], "p": against["p"]}
         return row | {
+            **self.attachment(entry),
             "sentences": len(trees),
             "edges": gold.sum(),
             "uuas": ratio(correct.sum(), gold.sum()),
@@ -123,6 +137,6 @@ class Results:
         rows = [self._accuracy(entry) for entry in entries]
         distinct = {(entry.dataset, entry.constraints): entry for entry in entries if not entry.obstacle and controls}
         rows += [self._accuracy(entry.control) for entry in distinct.values()]
-        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:], "target", "is_control"])
+        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:], "target", "is_control", *DIRECTED])
         counts = dict.fromkeys(("sentences", "edges"), "Int64")
-        return frame.astype(dict.fromkeys(ACCURACY[5:-1], "float64") | counts)
+        return frame.astype(dict.fromkeys([*ACCURACY[5:-1], *DIRECTED], "float64") | counts)

@@ -23,7 +23,7 @@ from deltaparse.report.cells import (
 )
 from deltaparse.report.entry import Entry, published
 from deltaparse.report.render import Table
-from deltaparse.report.results import Results
+from deltaparse.report.results import DIRECTED, Results
 
 CONSTRAINTS = ("pos", "adjacent", "function")
 
@@ -183,9 +183,14 @@ def summary(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(distinct)
     data["system"] = data["system"].mask(data["is_control"], "distance")
     data = data.drop_duplicates(["dataset", "system", "constraints"])
-    rows = [["dataset", "system", "constraints", "sentences", "UUAS"]] + [
-        [row["dataset"], row["system"], row["constraints"], str(row["sentences"]), uuas(row)]
-        for row in data.to_dict("records")
-    ]
+    rows = [["dataset", "system", "constraints", "sentences", "UUAS", "UAS", "LAS"]]
+    for row in data.to_dict("records"):
+        measures = [uuas(row), number(row["uas"]), number(row["las"])]
+        rows.append([row["dataset"], row["system"], row["constraints"], str(row["sentences"]), *measures])
     columns = ["dataset", "system", "constraints", "sentences", "edges", "uuas", "ci_low", "ci_high", "target"]
-    return Table("Every UUAS of this run", data[columns], rows, [METHOD, *caveats(results, distinct)])
+    directed = (
+        "UAS is the share of words, without punctuation, that have the right head, and LAS asks for the right relation "
+        "too. Undirected trees are rooted by a rule, and have no relations."
+    )
+    notes = [METHOD, directed, *caveats(results, distinct)]
+    return Table("Every UUAS of this run", data[[*columns, *DIRECTED]], rows, notes)

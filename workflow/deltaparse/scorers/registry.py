@@ -12,6 +12,7 @@ from deltaparse.config.scorers import Custom, Scorer
 SCORERS: list[type[Scorer]] = [
     scorers.Baseline,
     scorers.Random,
+    scorers.Rules,
     scorers.ForwardCmi,
     scorers.DeltaEnergy,
     scorers.Pmi,

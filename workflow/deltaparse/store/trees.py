@@ -10,6 +10,8 @@ from deltaparse.parsing import Tree
 from deltaparse.store.parquet import pack_matrices, read_table, unpack_matrices, write_table
 
 FORMAT, VERSION = "deltaparse-trees", 1
+# Each has a value for every token, or is null. Release 0.1.0 wrote none of them.
+_BY_TOKEN = {"heads": pa.int16(), "probabilities": pa.float32(), "relations": pa.string()}
 # By variant, then by seed, then by the sentence's number in its dataset.
 Trees = Mapping[str, Mapping[int, Mapping[int, Tree]]]
 
@@ -25,6 +27,8 @@ def write_trees(path: Path, trees: Trees, about: list[dict[str, Any]]) -> None:
     columns = {name: [row[index] for row in rows] for index, name in enumerate(("variant", "seed", "sentence"))}
     columns["edges"] = pa.array([tree.edges for *_, tree in rows], pa.list_(pa.list_(pa.int16())))
     columns["weights"] = pack_matrices([tree.weights for *_, tree in rows])
+    for name, kind in _BY_TOKEN.items():
+        columns[name] = pa.array([getattr(tree, name) for *_, tree in rows], pa.list_(kind))
     write_table(path, columns, {"format": FORMAT, "version": VERSION, "about": about})
 
 
@@ -36,7 +40,7 @@ def read_about(path: Path) -> list[dict[str, Any]]:
 def read_trees(path: Path) -> Trees:
     table, _ = read_table(path, FORMAT, VERSION)
     trees: dict[str, dict[int, dict[int, Tree]]] = {}
-    columns = (table[name].to_pylist() for name in ("variant", "seed", "sentence", "edges"))
-    for variant, seed, number, edges, weights in zip(*columns, unpack_matrices(table["weights"]), strict=True):
-        trees.setdefault(variant, {}).setdefault(seed, {})[number] = Tree([(i, j) for i, j in edges], weights)
+    for row, weights in zip(table.drop_columns("weights").to_pylist(), unpack_matrices(table["weights"]), strict=True):
+        tree = Tree([(i, j) for i, j in row["edges"]], weights, **{name: row.get(name) for name in _BY_TOKEN})
+        trees.setdefault(row["variant"], {}).setdefault(row["seed"], {})[row["sentence"]] = tree
     return trees

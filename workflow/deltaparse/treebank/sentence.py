@@ -55,12 +55,16 @@ class Sentence:
             return None
         return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
 
+    def relation(self, word: int) -> str:
+        """Without its subtype."""
+        return self.word_rows[word][DEPREL].split(":")[0].lower()
+
     @cached_property
     def edges(self) -> dict[Edge, str]:
         """The undirected edges i < j that touch no punctuation, each with its relation."""
         marks = self.text.punctuation
         return {
-            (min(word, head), max(word, head)): self.word_rows[word][DEPREL].split(":")[0].lower()
+            (min(word, head), max(word, head)): self.relation(word)
             for word, head in enumerate(self.heads or ())
             if head >= 0 and not marks[word] and not marks[head]
         }

@@ -80,6 +80,11 @@ class Text:
         """The positions of the words that are not punctuation."""
         return tuple(index for index, mark in enumerate(self.punctuation) if not mark)
 
+    @property
+    def scored_tags(self) -> list[str]:
+        """The tags of the words that are not punctuation, or empty strings if there are none."""
+        return [self.tags[word] if self.tags else "" for word in self.scored]
+
     def pairs(self, window: int | None = None) -> list[tuple[int, int]]:
         """The pairs i < j of scored words at most `window` tokens apart."""
         reach = window or len(self)

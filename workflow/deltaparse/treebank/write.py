@@ -27,7 +27,7 @@ def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:
     return replace(sentence, rows=tuple(rows))
 
 
-def with_tree(sentence: Sentence, heads: Sequence[int]) -> Sentence:
+def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str] | None = None) -> Sentence:
     """Set HEAD and DEPREL, and make UPOS valid (X or PUNCT where there is none). Other columns are kept."""
     text = sentence.text
     tags = text.tags or ["PUNCT" if mark else "X" for mark in text.punctuation]
@@ -35,7 +35,8 @@ def with_tree(sentence: Sentence, heads: Sequence[int]) -> Sentence:
     for row in with_tags(sentence, tags).rows:
         if row[ID].isdigit():
             word = int(row[ID]) - 1
-            relation = "root" if heads[word] < 0 else "punct" if text.punctuation[word] else "dep"
+            plain = "root" if heads[word] < 0 else "punct" if text.punctuation[word] else "dep"
+            relation = relations[word] if relations else plain
             row = (*row[:HEAD], str(heads[word] + 1), relation, *row[DEPREL + 1 :])
         rows.append(row)
     return replace(sentence, rows=tuple(rows))

@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 
 from deltaparse.config.base import Precision, Section
 
-Need = Literal["target", "proposal", "lexicon", "corpus", "trained"]
+Need = Literal["target", "proposal", "lexicon", "corpus", "trained", "treebank"]
 PIECES_PER_WORD = 1.25
 
 
@@ -65,6 +65,11 @@ class Scorer(Section):
         return "lexicon" in self.needs
 
     @property
+    def is_directed(self) -> bool:
+        """Whether a cell is `[head, dependent]`, with the score for being the root on the diagonal."""
+        return False
+
+    @property
     def has_pos(self) -> bool:
         """Whether the POS constraint is on."""
         return bool(getattr(self, "pos", False))
@@ -92,7 +97,7 @@ class Scorer(Section):
 
     def identity(self) -> dict[str, Any]:
         """The settings that can change a score. Models and trained weights count by their content instead."""
-        operational = {"target", "proposal", "subsample", "shards", "precision", "training"}
+        operational = {"target", "proposal", "subsample", "shards", "precision", "training", "directed"}
         return self.model_dump(mode="json", exclude=operational) | {"version": self.version}
 
     def remarks(self) -> list[str]:

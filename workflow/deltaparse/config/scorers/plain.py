@@ -42,6 +42,12 @@ class Custom(Scorer):
     """What the function reads from its resources."""
     options: dict[str, Any] = Field(default_factory=dict)
     """Keyword arguments for the function."""
+    directed: bool = False
+    """The matrix is `[head, dependent]`, with each word's score for being the root on the diagonal."""
+
+    @property
+    def is_directed(self) -> bool:
+        return self.directed
 
     @property
     def needs(self) -> tuple[Need, ...]:

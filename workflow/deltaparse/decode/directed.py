@@ -1,0 +1,61 @@
+"""Trees from directed scores, in which `[head, dependent]` is an arc and the diagonal is the root."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from deltaparse.config.decoding import Constraints
+from deltaparse.decode import projective, spanning
+from deltaparse.decode.constraints import tagged, wrong_side
+from deltaparse.decode.trees import Matrix
+
+CHARTS = {"projective": projective, "mst": spanning}
+# A chart keeps a number for about each three words of a sentence, and this bounds them in one batch.
+_TRIPLES_A_BATCH = 2_000_000
+
+
+def in_batches(chart: Callable[[Matrix], Any], matrices: Sequence[Matrix]) -> list[Any]:
+    """Run a chart on all the sentences of one length together. An empty matrix is returned as it is."""
+    by_length: dict[int, list[int]] = defaultdict(list)
+    for number, matrix in enumerate(matrices):
+        if len(matrix):
+            by_length[len(matrix)].append(number)
+    results = list(matrices)
+    for length, numbers in by_length.items():
+        size = max(_TRIPLES_A_BATCH // length**3, 1)
+        for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
+            for number, result in zip(batch, chart(np.stack([matrices[each] for each in batch])), strict=True):
+                results[number] = result
+    return results
+
+
+def keeps_direction(constraints: Constraints) -> bool:
+    """The paper's constraints and the other decoders are defined on symmetric scores alone."""
+    return constraints.decoder in CHARTS and not (constraints.halve or constraints.adjacent or constraints.forest)
+
+
+def constrained(scores: Matrix, tags: Sequence[str], constraints: Constraints) -> Matrix:
+    """Finite scores whose best tree obeys `leaves`, then `sides`, and then has as few unscored arcs as it can."""
+    unscored = np.isnan(scores)
+    known = np.where(unscored, 0, scores)
+    if len(scores) < 2 or not (unscored.any() or constraints.needs_tags):
+        return known
+    # Each penalty outweighs all that a tree could gain from the terms below it, and leaves no probability to speak of.
+    size = len(scores)
+    penalty = size * np.ptp(known) + 50
+    leaves = tagged(tags, constraints.leaves)[:, None]
+    faults = unscored + (size + 1) * (wrong_side(tags, constraints) + (size + 1) * leaves)
+    result: Matrix = known - penalty * faults
+    return result
+
+
+def best_trees(matrices: Sequence[Matrix], decoder: str) -> list[tuple[list[int], list[float]]]:
+    """For each sentence, its words' heads with -1 for the root, and the probability of each of those heads."""
+    chart, trees = CHARTS[decoder], []
+    best, marginals = in_batches(chart.best_heads, matrices), in_batches(chart.marginals, matrices)
+    for found, probabilities in zip(best, marginals, strict=True):
+        heads, words = found.ravel().astype(int), np.arange(len(found))
+        trees.append((np.where(heads == words, -1, heads).tolist(), probabilities[heads, words].clip(0, 1).tolist()))
+    return trees

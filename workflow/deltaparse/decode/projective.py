@@ -1,0 +1,84 @@
+"""Eisner's chart for batches of directed scores: the best projective tree, and the probability of each arc.
+
+Throughout, `scores[sentence, head, dependent]` has each word's score for being the root on its diagonal. A tree has one
+root, and its probability is in proportion to the exponential of its total score.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deltaparse.decode.trees import Matrix
+
+Places = NDArray[np.intp]
+# Joins the alternatives along the last axis, and gives each one's share of the result.
+Choose = Callable[[Matrix], tuple[Matrix, Matrix]]
+
+
+def _all(values: Matrix) -> tuple[Matrix, Matrix]:
+    highest = values.max(-1, keepdims=True)
+    weights = np.exp(values - highest)
+    total = weights.sum(-1, keepdims=True)
+    return (highest + np.log(total))[..., 0], weights / total
+
+
+def _best(values: Matrix) -> tuple[Matrix, Matrix]:
+    """Of equal alternatives, the first wins."""
+    return values.max(-1), np.arange(values.shape[-1]) == values.argmax(-1)[..., None]
+
+
+def _spans(size: int, width: int) -> tuple[Places, Places, Places]:
+    """The left and right ends [span, 1] of the spans of one width, and the places [span, split] to split them after."""
+    left = np.arange(size - width)[:, None]
+    return left, left + width, left + np.arange(width)
+
+
+def _directions(left: Places, right: Places, splits: Places) -> Iterator[tuple[Places, Places, Places]]:
+    """For a head at either end: the head, the far end, and where its outermost dependent may be."""
+    yield left, right, splits + 1
+    yield right, left, splits
+
+
+def _usage(scores: Matrix, choose: Choose) -> Matrix:
+    """How much of the result passes through each arc: an inside pass that notes every share, and an outside pass."""
+    size = scores.shape[1]
+    words = np.arange(size)
+    # Both charts are [sentence, head, far end]. An open span ends in its head's dependent; a complete one is done.
+    complete, open_ = np.zeros(scores.shape), np.zeros(scores.shape)
+    shares: list[Matrix] = []
+    for width in range(1, size):
+        left, right, splits = _spans(size, width)
+        joined, share = choose(complete[:, left, splits] + complete[:, right, splits + 1])
+        shares.append(share)
+        for head, end, middles in _directions(left, right, splits):
+            open_[:, head, end] = joined[..., None] + scores[:, head, end]
+            extended, share = choose(open_[:, head, middles] + complete[:, middles, end])
+            complete[:, head, end] = extended[..., None]
+            shares.append(share)
+    _, roots = choose(scores[:, words, words] + complete[:, :, 0] + complete[:, :, -1])
+
+    complete_use, arc_use = np.zeros(scores.shape), np.zeros(scores.shape)
+    complete_use[:, :, 0] = complete_use[:, :, -1] = roots
+    for width in reversed(range(1, size)):
+        left, right, splits = _spans(size, width)
+        for head, end, middles in reversed(list(_directions(left, right, splits))):
+            flow = complete_use[:, head, end] * shares.pop()
+            arc_use[:, head, middles] += flow
+            complete_use[:, middles, end] += flow
+        flow = (arc_use[:, left, right] + arc_use[:, right, left]) * shares.pop()
+        complete_use[:, left, splits] += flow
+        complete_use[:, right, splits + 1] += flow
+    arc_use[:, words, words] = roots
+    return arc_use
+
+
+def marginals(scores: Matrix) -> Matrix:
+    """The probability of each arc, and on the diagonal of each root."""
+    return _usage(scores, _all)
+
+
+def best_heads(scores: Matrix) -> Places:
+    """[sentence, word]: the word's head in the best tree, where the root is its own head."""
+    heads: Places = _usage(scores, _best).argmax(1)
+    return heads
