@@ -31,6 +31,12 @@ settings, costs = Settings(study), Costs(study)
 REPORT, CPMI = study.config.report, study.config.cpmi
 DATASETS = [name for name, dataset in study.datasets.items() if dataset.tables]
 
+# With a rate limit, Snakemake's scheduler sets one more repeating timer for each finished job, and soon takes a whole
+# core. The default of 100 jobs a second is never reached here, so it is dropped. A limit of the user's own is kept.
+rate = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
+if rate and (rate.max_jobs, rate.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 # As variables of the shell, these are no part of any rule, so moving the checkout reruns nothing.
 uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 os.environ.setdefault("DELTAPARSE_PYTHON", "python" if uses_conda else sys.executable)
