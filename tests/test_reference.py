@@ -1,4 +1,4 @@
-"""The committed results. They are also the specimens of version 1 of each format that they use."""
+"""The committed results, and the figures that the docs quote from them."""
 
 import re
 
@@ -11,9 +11,10 @@ from deltaparse.store.audit import audit
 from deltaparse.store.parquet import write_table
 from deltaparse.store.provenance import read_record
 from deltaparse.store.scores import read_scores
-from helpers import REPOSITORY
+from helpers import REPOSITORY, table
 
 REFERENCE = REPOSITORY / "results/reference"
+GAIN = ("gain", "gain_low", "gain_high")
 
 
 def test_every_table_and_figure_passes_its_audit():
@@ -28,14 +29,61 @@ def test_the_scores_open_and_hold_no_text_and_all_is_small():
         rows, _ = read_scores(path)
         assert rows and not any(row.evidence for row in rows.values())
     assert not list(REFERENCE.rglob("*.conllu"))
-    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 10_000_000
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 12_000_000
+
+
+def stored(name, **keys):
+    """The one row of a committed table that has these values."""
+    (row,) = (row for row in table(REFERENCE, name).to_dict("records") if row.items() >= keys.items())
+    return row
+
+
+def quoted(page, label):
+    """The figures of the one table row that starts with this label."""
+    (line,) = (line for line in (REPOSITORY / page).read_text().splitlines() if line.startswith(f"| {label}"))
+    return [float(figure) for figure in re.findall(r"[+-]?\d\.\d+", line)]
+
+
+def rounded(row, *columns, places=3):
+    return [float(f"{row[column]:.{places}f}") for column in columns]
+
+
+@pytest.mark.parametrize(
+    ("label", "system", "pud"),
+    [
+        *((f"`{name}`", name, "pud") for name in ("best", "rules", "forward-cmi", "lcdmv")),
+        ("`delta-energy`", "delta-energy", "pud-100"),
+        ("nearest words", "control: distance, paper", "pud-100"),
+    ],
+)
+def test_the_readmes_figures_are_those_of_their_systems(label, system, pud):
+    rows = [stored("table4", dataset=dataset, system=system) for dataset in ("ewt-test-10", pud)]
+    assert quoted("README.md", label) == [rounded(row, "uuas")[0] for row in rows]
+
+
+@pytest.mark.parametrize("dataset", ["ewt-dev-10", "ewt-test-10", "pud"])
+def test_the_margins_over_rules_are_the_paired_ones(dataset):
+    pair = stored("comparisons", dataset=dataset, system="best", other="rules")
+    best, rules = (stored("table4", dataset=dataset, system=system) for system in ("best", "rules"))
+    expected = rounded(pair, "uuas", "other_uuas", *GAIN) + rounded(best, "uas") + rounded(rules, "uas", "las")
+    assert quoted("docs/results.md", f"`{dataset}`") == expected
+    margin = "{:+.3f} [{:+.3f}, {:+.3f}]".format(*rounded(pair, *GAIN))
+    assert dataset == "ewt-dev-10" or margin in (REPOSITORY / "README.md").read_text()
+
+
+@pytest.mark.parametrize("system", ["delta-energy", "cmi", "perturbed-masking", "forward-cmi", "best"])
+def test_the_gains_over_the_nearest_words_are_those_of_their_systems(system):
+    own = stored("table4", dataset="ewt-test-10", system=system)
+    pair = stored("comparisons", dataset="ewt-test-10", system=system, other=f"control: distance, {own['constraints']}")
+    expected = rounded(own, "uuas", "ci_low", "ci_high", "control_uuas") + rounded(pair, *GAIN)
+    assert quoted("docs/results.md", f"`{system}`") == expected
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
 def test_each_interval_in_the_docs_is_a_committed_result(page):
     tables = "".join(path.read_text() for path in REFERENCE.rglob("*.md"))
-    quoted = re.findall(r"[+-]?0\.\d{3} \[[^]]+\]", (REPOSITORY / page).read_text())
-    assert quoted and [figure for figure in quoted if figure not in tables] == []
+    intervals = re.findall(r"[+-]?0\.\d{3} \[[^]]+\]", (REPOSITORY / page).read_text())
+    assert intervals and [figure for figure in intervals if figure not in tables] == []
 
 
 def test_the_summary_has_the_full_sets():

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from deltaparse.evaluate.statistics import cohens_d
 from deltaparse.report.cells import caveats
 from deltaparse.report.entry import Entry
-from deltaparse.report.plot import BLUE, ORANGE, Plot, bars, nothing, panels
+from deltaparse.report.plot import BLUE, ORANGE, PALETTE, Plot, bars, nothing, panels
 from deltaparse.report.results import Results
 from deltaparse.report.tables import CONSTRAINTS, scope
 
@@ -64,8 +64,8 @@ def _by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: 
     if shown.empty:
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
     else:
-        palette = sns.color_palette("colorblind", shown["system"].nunique())
-        sns.lineplot(shown, x="length", y=measure, hue="system", style="system", markers=True, palette=palette, ax=axes)
+        look = {"palette": sns.color_palette(PALETTE, shown["system"].nunique()), "markers": True, "mew": 0, "ms": 6}
+        sns.lineplot(shown, x="length", y=measure, hue="system", style="system", ax=axes, **look)
         axes.set(xlabel="length in words", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()

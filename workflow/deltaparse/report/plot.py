@@ -20,6 +20,8 @@ from deltaparse.files import atomic
 from deltaparse.report.render import write_tsv
 
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
+# Okabe and Ito's colours, which stay apart under colour blindness.
+PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", "#000000", "#56B4E9", GREY, "#E69F00")
 
 
 @contextmanager
