@@ -64,8 +64,10 @@ def _by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: 
     if shown.empty:
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
     else:
-        look = {"palette": sns.color_palette(PALETTE, shown["system"].nunique()), "markers": True, "mew": 0, "ms": 6}
-        sns.lineplot(shown, x="length", y=measure, hue="system", style="system", ax=axes, **look)
+        palette = sns.color_palette(PALETTE, shown["system"].nunique())
+        sns.lineplot(
+            shown, x="length", y=measure, hue="system", style="system", palette=palette, markers=True, mew=0, ax=axes
+        )
         axes.set(xlabel="length in words", ylabel=label)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()
