@@ -12,7 +12,7 @@ scorers:
     proposal: large-proposal
     precision: float32
     subsample: 100
-  joint: {method: delta-energy, estimator: joint, window: 11, precision: float32, subsample: 200}
+  joint: {method: delta-energy, estimator: joint, window: 11, precision: float32, subsample: 200, shards: 2}
 
 systems:
   delta-energy-large: {scores: [delta-energy-large], constraints: paper, tables: [table2]}

@@ -73,8 +73,10 @@ def test_numbers_change_only_with_the_methods_version(once, name):
     version, found = numbers(name, once("released", unpack))
     expected = json.loads(STORED.read_text())[name][version]
     found, expected = (np.array(each.replace("_", "nan").split(), dtype=float) for each in (found, expected))
-    assert found == pytest.approx(expected, rel=2e-3, abs=1e-3 * np.nanmax(np.abs(expected)), nan_ok=True)
-    assert np.nanmax(np.abs(expected)) > 0
+    # Scores are differences of float32 log probabilities, which processors round differently by up to about 1e-6.
+    noise = max(1e-3 * np.nanmax(np.abs(expected)), 2e-6)
+    assert found == pytest.approx(expected, rel=2e-3, abs=noise, nan_ok=True)
+    assert np.nanmax(np.abs(expected)) > 5 * noise
 
 
 if __name__ == "__main__":

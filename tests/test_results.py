@@ -63,7 +63,7 @@ def test_table_2_counts_what_the_trees_hold(finished):
     assert rows.loc["control: distance, gold-root", "uuas"] > 0.4
     assert rows.loc["delta-energy", "published"] == 0.631
     assert pd.isna(rows.loc["pmi", "seed_sd"])
-    targets = table(finished, "summary").fillna("").groupby("system")["target"].unique()
+    targets = table(finished, "summary").fillna({"target": ""}).groupby("system")["target"].unique()
     assert [list(targets[name]) for name in ("delta-energy", "best", "pmi")] == [["tiny-gpt2"], ["tiny-gpt2"], [""]]
 
 
