@@ -16,3 +16,9 @@ def noisy(text, resources, pause=0.0):
 
 def misshapen(text, resources):
     return [[1.0]]
+
+
+def head_final(text, resources):
+    """Every word's head is the next one, and the last is the root."""
+    last = len(text) - 1
+    return [[5.0 * (head == min(word + 1, last)) for word in range(len(text))] for head in range(len(text))]

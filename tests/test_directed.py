@@ -1,15 +1,19 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brute import trees
+from deltaparse import Parser
 from deltaparse.config.decoding import Constraints, System
 from deltaparse.decode.directed import CHARTS, in_batches
 from deltaparse.parsing import to_trees
 from deltaparse.scorers.base import Scores
 from deltaparse.store.trees import read_trees, write_trees
 from deltaparse.treebank.text import Text
+from helpers import PLUGINS
 
 SEEDS = st.integers(0, 10**6)
 DECODERS = st.sampled_from(list(CHARTS))
@@ -101,3 +105,10 @@ def test_a_directed_tree_is_stored_whole(tmp_path):
     again = read_trees(tmp_path / "trees")["v"][0][7]
     assert (again.heads, again.relations) == ([1, -1, 1], ["nsubj", "root", "punct"])
     np.testing.assert_allclose(again.probabilities, [1 / (1 + np.exp(-2))] * 2 + [np.nan], rtol=1e-6)
+
+
+def test_a_users_scorer_may_be_directed(tmp_path):
+    config = tmp_path / "own.yaml"
+    for directed, heads in ((True, [1, 2, -1]), (False, [1, -1, 1])):
+        config.write_text(json.dumps({"scorers": {"own": {"method": f"{PLUGINS}:head_final", "directed": directed}}}))
+        assert Parser(system="own", config=config).parse(["a", "b", "c"]).heads == heads
