@@ -1,3 +1,4 @@
+SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
@@ -5,8 +6,12 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test test-slurm test-install lint gpu-check rebuild rulegraph schema
 
+# Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
+CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
+
 demo: $(READY)
-	$(BIN)/snakemake --cores 2 --quiet rules host reason --configfile config/demo.yaml
+	@set -o pipefail; $(BIN)/snakemake --cores 2 --quiet rules host reason --configfile config/demo.yaml 2>&1 \
+		| grep --line-buffered -vE '$(CHATTER)'
 
 test: $(READY)
 	$(BIN)/pytest -n 2 --dist worksteal
