@@ -79,6 +79,16 @@ def test_the_gains_over_the_nearest_words_are_those_of_their_systems(system):
     assert quoted("docs/results.md", f"`{system}`") == expected
 
 
+@pytest.mark.parametrize(
+    ("system", "sentences", "target"), [("joint", 200, "gpt2"), ("delta-energy-large", 100, "gpt2-large")]
+)
+def test_the_changes_of_estimator_and_model_are_the_paired_ones(system, sentences, target):
+    pair = stored("effects", system=system, other="delta-energy", sentences=sentences)
+    expected = rounded(pair, "d", "other_d", places=2) + rounded(pair, *(f"d_{name}" for name in GAIN), *GAIN)
+    assert quoted("docs/results.md", f"`{system}`") == expected
+    assert stored("summary", system=system)["target"] == f"openai-community/{target}"
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
 def test_each_interval_in_the_docs_is_a_committed_result(page):
     tables = "".join(path.read_text() for path in REFERENCE.rglob("*.md"))
