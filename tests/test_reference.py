@@ -29,7 +29,7 @@ def test_the_scores_open_and_hold_no_text_and_all_is_small():
         rows, _ = read_scores(path)
         assert rows and not any(row.evidence for row in rows.values())
     assert not list(REFERENCE.rglob("*.conllu"))
-    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 12_000_000
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 10_000_000
 
 
 def stored(name, **keys):

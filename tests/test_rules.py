@@ -83,6 +83,11 @@ def test_a_parse_has_a_root_relations_and_probabilities():
     assert all(0.3 < chance <= 1 for chance in parse.probabilities[:-1])
 
 
+def test_a_window_counts_tokens_with_punctuation():
+    parse = Parser(system="rules", window=2).parse(*tagged("Rain/NOUN ,/PUNCT alas/INTJ fell/VERB"))
+    assert np.argwhere(~np.isnan(parse.scores)).tolist() == [[0, 2], [2, 0], [2, 3], [3, 2]]
+
+
 def test_gold_heads_change_nothing():
     sentences = list(read(DEMO))
     bare = [replace(s, rows=tuple((*row[:HEAD], "_", "_", *row[DEPREL + 1 :]) for row in s.rows)) for s in sentences]

@@ -42,6 +42,12 @@ class Scores:
     def blank(cls, text: Text, quantities: Iterable[str] = ("score",)) -> "Scores":
         return cls({name: np.full((len(text), len(text)), np.nan, dtype=np.float32) for name in quantities})
 
+    def keep_within(self, window: int | None) -> None:
+        """Mark the pairs that are more than `window` tokens apart as not scored."""
+        for matrix in self.matrices.values():
+            places = np.arange(len(matrix))
+            matrix[np.abs(places[:, None] - places) > (window or len(matrix))] = np.nan
+
     def explain(self, i: int, j: int, substitutes: Sequence[str], effects: Matrix) -> None:
         strongest = np.argsort(-effects, kind="stable")[:3]
         self.evidence[f"{i},{j}"] = [(substitutes[index], round(float(effects[index]), 3)) for index in strongest]

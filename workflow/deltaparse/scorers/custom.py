@@ -60,7 +60,7 @@ def score(texts: Sequence[Text], settings: Custom, resources: Resources) -> list
                 f"{settings.method} returned shape {matrix.shape} for {len(text)} tokens; "
                 "it must return a row and a column for each, punctuation included"
             )
-        places = np.arange(len(text))
-        matrix[np.abs(places[:, None] - places) > (settings.window or len(text))] = np.nan
-        results.append(Scores({"score": matrix}))
+        scores = Scores({"score": matrix})
+        scores.keep_within(settings.window)
+        results.append(scores)
     return results

@@ -101,6 +101,6 @@ def score(texts: Sequence[Text], settings: Rules, resources: Resources) -> list[
     rulebook = Rulebook(settings.table, resources.once("sides", sides))
     results = [Scores.blank(text) for text in texts]
     for text, result, own in zip(texts, results, rulebook.scores([text.scored_tags for text in texts]), strict=True):
-        too_far = np.abs(np.subtract.outer(text.scored, text.scored)) > (settings.window or len(text))
-        result.matrices["score"][np.ix_(text.scored, text.scored)] = np.where(too_far, np.nan, own)
+        result.matrices["score"][np.ix_(text.scored, text.scored)] = own
+        result.keep_within(settings.window)
     return results
