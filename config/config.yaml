@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
-# The two studies at full size. Every key is explained in config/README.md.
+# The three studies at full size. Every key is explained in config/README.md.
 require_gpu: true
 precision: half
 threads: 2
@@ -13,6 +13,7 @@ models:
   gibbs: google-bert/bert-base-cased
   embedding: FacebookAI/roberta-base
   multilingual: google-bert/bert-base-multilingual-cased
+  encoder: FacebookAI/xlm-roberta-base
   # These publishers offer pickled weights. They are read with torch's weights-only loader.
   bart-large: {name: facebook/bart-large, allow_pickle: true}
   xlm: {name: FacebookAI/xlm-mlm-en-2048, allow_pickle: true}
@@ -67,6 +68,24 @@ scorers:
   corpus-pmi: {method: corpus-pmi}
   adjacent: {method: adjacent}
   rules: {method: rules}
+  one-pass: &one-pass
+    method: one-pass
+    precision: int8
+    training:
+      seeds: 3
+      # No PUD treebank is among them. Only the dev files of the last nine are used, and never their heads.
+      texts:
+        - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 2500}
+        - {source: {ud: Chinese-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Finnish-TDT, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: German-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Indonesian-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Japanese-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Korean-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Russian-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}, sentences: 450}
+  random-encoder: {<<: *one-pass, random_weights: true}
   distance: {method: distance}
   random: {method: random}
 
@@ -115,6 +134,9 @@ systems:
     tables: [table2, table4, grid]
   # The control for any system that is given tags.
   rules: {scores: [rules], constraints: rules, tables: [table2, table4]}
+  one-pass: {scores: [one-pass], prior: {}, constraints: projective, tables: []}
+  one-pass-own-tags: {scores: [one-pass], prior: {}, retag: true, constraints: projective, tables: []}
+  random-encoder: {scores: [random-encoder], prior: {}, constraints: projective, tables: []}
   best-control: {scores: [distance], constraints: best-control, tables: [table2, table4]}
   distance: {scores: [distance], tables: [table1]}
   adjacent: {scores: [adjacent], tables: [table2, table4, grid]}
@@ -159,3 +181,12 @@ cpmi:
     lstm: {method: lstm-pmi, training: {cell: lstm}}
     onlstm: {method: lstm-pmi, training: {cell: onlstm}}
     onlstm-syd: {method: lstm-pmi, training: {cell: onlstm-syd}}
+
+languages:
+  compare: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian, Japanese,
+            Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
+  releases: {English: "2.11", Japanese: "2.5"}
+  beside: [ewt-dev-10, ewt-test-10]
+  systems: [adjacent, rules, random-encoder, one-pass, one-pass-own-tags]
+  control: rules
+  layers: {models: [encoder, proposal, target], dataset: ewt-dev-10}

@@ -12,6 +12,7 @@ models:
   gibbs: *masked
   embedding: *masked
   multilingual: *masked
+  encoder: *masked
 
 datasets:
   demo:
@@ -31,6 +32,10 @@ scorers:
   forward-cmi: {candidates: 8}
   masked-embedding: {layer: 3}
   mlmbias: {sweeps: 5, subsample: 10}
+  one-pass: &one-pass
+    layers: [2, 4]
+    training: {seeds: 2, rounds: 2, batch: 4, texts: [{source: resources/demo-train.conllu}]}
+  random-encoder: *one-pass
 
 report: {dataset: demo}
 
@@ -45,3 +50,7 @@ cpmi:
     onlstm-syd:
       training: {embedding: 20, hidden: 40, layers: 2, epochs: 30, optimiser: adam, rate: 0.01}
     mbert: {context: 0}
+
+languages:
+  compare: [demo]
+  layers: {dataset: demo}

@@ -1,5 +1,5 @@
 # Tries a cluster in minutes: every rule, the paper's models and its sampler, on a few sentences with short chains.
-#   snakemake all cpmi --profile slurm --configfile config/pilot.yaml
+#   snakemake all cpmi languages --profile slurm --configfile config/pilot.yaml
 # Its figures mean nothing.
 pathvars: {results: results/pilot}
 
@@ -12,6 +12,9 @@ datasets:
 scorers:
   delta-energy: {samples: 4, thinning: 1, burn_in: 2}
   mlmbias: {sweeps: 5}
+  one-pass: &one-pass
+    training: {seeds: 1, rounds: 1, texts: [{source: {ud: English-EWT, release: "2.11", split: train}, sentences: 50}]}
+  random-encoder: *one-pass
 
 systems:
   dmv: {grammar: {iterations: 3, max_words: 6}}
@@ -28,3 +31,8 @@ cpmi:
     word2vec: {training: {size: 16, epochs: 1}}
     lstm: {training: {embedding: 20, hidden: 20, layers: 1, epochs: 1, sentences: 200}}
     mbert: {context: 0}
+
+languages:
+  compare: [ewt-dev]
+  beside: []
+  layers: {models: [encoder], sentences: 50}

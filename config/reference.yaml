@@ -24,3 +24,5 @@ report:
     - [delta-energy-large, perturbed-masking]
     - [joint, delta-energy]
     - [joint, perturbed-masking]
+
+languages: {in_summary: true}

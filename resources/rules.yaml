@@ -1,9 +1,12 @@
-# The universal rules: scores for arcs from tags alone, written from the UD guidelines. docs/methods.md explains them.
-# To change them, give any of these keys under scorers.rules.table in config. A key that you give replaces this one.
+# The universal rules: scores for arcs from tags alone, written from the UD guidelines, with weights chosen on dev data.
+# config/README.md explains each key. To change one, give it under scorers.rules.table in config, where it replaces this.
 
 # An arc gets the sum of the entries that list its head and its dependent. An entry with no dependents is for any.
 arcs:
-  - {heads: [VERB], dependents: [VERB, NOUN, PROPN, PRON, ADV, AUX, SCONJ, PART, ADJ, CCONJ, INTJ], score: 2}
+  - {heads: [VERB], dependents: [VERB], score: 3}
+  - {heads: [VERB], dependents: [NOUN, PROPN, PRON, ADV, AUX, SCONJ, PART, CCONJ, INTJ], score: 2}
+  - {heads: [VERB], dependents: [ADJ], score: 1}
+  - {heads: [NOUN], dependents: [ADV], score: -1}
   - {heads: [NOUN], dependents: [NOUN, PROPN, ADJ, DET, NUM, ADP, CCONJ], score: 2}
   - {heads: [PROPN], dependents: [PROPN, ADJ, DET, NUM, ADP, CCONJ], score: 2}
   - {heads: [ADJ], dependents: [ADV, AUX, CCONJ], score: 2}
@@ -13,6 +16,12 @@ arcs:
   - {heads: [PRON, ADV, NUM, INTJ], score: -1.5}
 roots: {VERB: 2, ADP: -8, AUX: -8, CCONJ: -8, DET: -8, PART: -8, SCONJ: -8}
 distance: -1
+across_punctuation: -1.5
+across_verb: -0.5
+name: 1
+verb_final: -2.5
+adjective_side: -1.5
+compound_side: -1
 wrong_side: -6
 sides: {ADP: learnt, AUX: learnt, CCONJ: right, DET: learnt, PART: learnt, SCONJ: learnt}
 second_order:

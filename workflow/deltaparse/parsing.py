@@ -1,7 +1,7 @@
 """The one way from sentences to trees. The workflow and `Parser` differ only in where they get scores and grammars."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +13,8 @@ from deltaparse.decode.relations import relations
 from deltaparse.decode.system import combine, decode, symmetrise
 from deltaparse.decode.trees import Edge, edges_of
 from deltaparse.scorers.base import Matrix, Scores
+from deltaparse.scorers.rules import Rulebook
+from deltaparse.scorers.word_order import WordOrder
 from deltaparse.treebank.text import Text
 
 if TYPE_CHECKING:
@@ -32,6 +34,8 @@ class Tree:
     """Of each head, in a tree from directed scores. NaN for punctuation."""
     relations: list[str] | None = None
     """In a tree from directed scores, if the text has tags."""
+    tags: list[str] | None = None
+    """A scorer's own tags, if the tree was made with them."""
 
 
 def _rooted(text: Text, heads: list[int], constraints: Constraints) -> tuple[list[Edge], list[int]]:
@@ -60,6 +64,42 @@ def _directed(texts: Sequence[Text], totals: Sequence[Matrix], constraints: Cons
     return trees
 
 
+def _own_tags(texts: Sequence[Text], system: System, scores: Mapping[str, Sequence[Scores]]) -> list[list[str] | None]:
+    """For each text that has no tags or is to be tagged again, those of the first scorer that has any."""
+    offered = ([scores[name][number].tags for name in system.scorers] for number in range(len(texts)))
+    found = (next(filter(None, tags), None) for tags in offered)
+    return [tags if system.retag or text.tags is None else None for text, tags in zip(texts, found, strict=True)]
+
+
+def _as_given(tree: Tree, given: Text, retagged: Text) -> Tree:
+    """Readers know only the given text, whose punctuation may be other tokens than the tagger's."""
+    weights = np.full((len(given), len(given)), np.nan)
+    weights[np.ix_(retagged.scored, retagged.scored)] = tree.weights
+    return replace(tree, weights=weights[np.ix_(given.scored, given.scored)], tags=list(retagged.tags or ()))
+
+
+def _by_scores(
+    texts: Sequence[Text],
+    system: System,
+    constraints: Constraints,
+    scores: Mapping[str, Sequence[Scores]],
+    gold_roots: Sequence[int] | None,
+    directed: Collection[str],
+) -> list[Tree]:
+    by_term = [[each.matrices[term.quantity] for each in scores[term.scorer]] for term in system.scores]
+    sentences = list(zip(texts, zip(*by_term, strict=True), strict=True))
+    if set(directed) & set(system.scorers) and keeps_direction(constraints):
+        totals = [combine(text, own, system, directed) for text, own in sentences]
+        if system.prior:
+            totals = Rulebook(system.prior.rules, WordOrder()).added_to(texts, totals, system.prior.weight)
+        return _directed(texts, totals, constraints)
+    trees = []
+    for number, (text, matrices) in enumerate(sentences):
+        weights, edges = decode(text, matrices, system, constraints, gold_roots[number] if gold_roots else None)
+        trees.append(Tree(edges, weights, orient(text, edges, constraints)))
+    return trees
+
+
 def to_trees(
     texts: Sequence[Text],
     system: System,
@@ -72,12 +112,8 @@ def to_trees(
     """`scores` has each of the system's scorers, in the order of `texts`, and `directed` names the directed ones."""
     if grammar:
         return _by_grammar(texts, constraints, grammar)
-    by_term = [[each.matrices[term.quantity] for each in scores[term.scorer]] for term in system.scores]
-    sentences = list(zip(texts, zip(*by_term, strict=True), strict=True))
-    if set(directed) & set(system.scorers) and keeps_direction(constraints):
-        return _directed(texts, [combine(text, own, system, directed) for text, own in sentences], constraints)
-    trees = []
-    for number, (text, matrices) in enumerate(sentences):
-        weights, edges = decode(text, matrices, system, constraints, gold_roots[number] if gold_roots else None)
-        trees.append(Tree(edges, weights, orient(text, edges, constraints)))
-    return trees
+    own_tags = _own_tags(texts, system, scores)
+    used = [text.retagged(tags) if tags else text for text, tags in zip(texts, own_tags, strict=True)]
+    trees = _by_scores(used, system, constraints, scores, gold_roots, directed)
+    together = zip(trees, texts, used, strict=True)
+    return [tree if text is given else _as_given(tree, given, text) for tree, given, text in together]

@@ -43,9 +43,18 @@ def other_needs_of(wildcards):
         files["corpus"] = training_text_of(wildcards)
     if "trained" in scorer.needs:
         files["trained"] = f"<results>/trained/{dataset}/{name}.safetensors"
+    if "heads" in scorer.needs:
+        files["heads"] = f"<results>/heads/{name}.safetensors"
     if scorer.context_words:
         files["treebank"] = source_of(wildcards)
     return files
+
+
+def heads_inputs(wildcards):
+    scorer = study.config.scorer(wildcards.scorer)
+    encoder = model_file(study.config.model(scorer.encoder))
+    treebanks = [treebank_file(text.source) for text in scorer.training.texts]
+    return {"encoder": f"<results>/models/{encoder}.json", "treebanks": treebanks}
 
 
 def scorers_that(test):

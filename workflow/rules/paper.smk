@@ -272,6 +272,7 @@ SUMMED_UP = [
     rules.grid.input,
     rules.table3.input,
 ]
+ALSO_SUMMED = COUNTED | {"control": None} if MULTILINGUAL.in_summary else {}
 
 
 rule summary:
@@ -280,6 +281,7 @@ rule summary:
         sentences=distinct(*(each.sentences for each in SUMMED_UP)),
         trees=distinct(*(each.trees for each in SUMMED_UP)),
         controls=distinct(*(each.controls for each in SUMMED_UP)),
+        counts=COUNTS if ALSO_SUMMED else [],
     output:
         **table("summary"),
     log:
@@ -289,7 +291,7 @@ rule summary:
         ENVIRONMENT
     params:
         step=step("table"),
-        settings=settings.made_by("tables.summary"),
+        settings=settings.made_by("tables.summary", **ALSO_SUMMED),
     shell:
         RUN
 

@@ -58,3 +58,27 @@ use rule train_model as train_on_cpu with:
 
 
 ruleorder: train_model > train_on_cpu
+
+
+rule train_heads:
+    """Train the one-pass parser's heads and tagger, from tagged text in any number of languages."""
+    input:
+        unpack(heads_inputs),
+    output:
+        weights=update("<results>/heads/{scorer}.safetensors"),
+        summary=update("<results>/heads/{scorer}.json"),
+        record=update("<results>/provenance/heads/{scorer}.json"),
+    log:
+        "<results>/logs/heads/{scorer}.log",
+    conda:
+        ENVIRONMENT
+    threads: study.config.threads
+    resources:
+        gpu=1,
+        mem_mb=lambda wildcards, attempt: 12000 * attempt,
+        runtime=minutes(60),
+    params:
+        step=step("heads"),
+        settings=settings.heads,
+    shell:
+        RUN

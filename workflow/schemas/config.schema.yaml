@@ -99,6 +99,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -113,6 +114,64 @@ $defs:
         description: Overrides the top-level `shards`.
         title: Shards
     title: Baseline
+    type: object
+  CoTraining:
+    additionalProperties: false
+    description: Two views of a sentence learn from the rules, and then from each other.
+    properties:
+      texts:
+        description: What to train on.
+        items:
+          $ref: '#/$defs/TrainingText'
+        minItems: 1
+        title: Texts
+        type: array
+      max_tokens:
+        default: 40
+        description: Leave out longer sentences.
+        exclusiveMinimum: 0
+        title: Max Tokens
+        type: integer
+      seeds:
+        default: 1
+        description: Train this many pairs of views. All are scored in the same pass, and `Parser` uses the first.
+        exclusiveMinimum: 0
+        title: Seeds
+        type: integer
+      rank:
+        default: 32
+        description: The size of the space in which the first view measures distances.
+        exclusiveMinimum: 0
+        title: Rank
+        type: integer
+      rounds:
+        default: 8
+        description: How often the views teach each other, for an epoch each time.
+        minimum: 0
+        title: Rounds
+        type: integer
+      sharpness:
+        default: 3
+        description: Multiplies a teacher's scores, so that it is surer of its best tree.
+        exclusiveMinimum: 0
+        title: Sharpness
+        type: number
+      rate:
+        default: 0.002
+        description: AdamW's learning rate, which falls to 0 in each round.
+        exclusiveMinimum: 0
+        title: Rate
+        type: number
+      batch:
+        default: 48
+        description: Sentences in a batch.
+        exclusiveMinimum: 0
+        title: Batch
+        type: integer
+      rules:
+        $ref: '#/$defs/RuleTable'
+        description: The rules that teach.
+    title: CoTraining
     type: object
   Constraints:
     additionalProperties: false
@@ -280,6 +339,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -315,6 +375,7 @@ $defs:
           - $ref: '#/$defs/Baseline'
           - $ref: '#/$defs/Random'
           - $ref: '#/$defs/Rules'
+          - $ref: '#/$defs/OnePass'
           - $ref: '#/$defs/ForwardCmi'
           - $ref: '#/$defs/DeltaEnergy'
           - $ref: '#/$defs/Pmi'
@@ -417,6 +478,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -581,6 +643,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -700,6 +763,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -795,6 +859,86 @@ $defs:
         type: number
     title: GrammarTraining
     type: object
+  Languages:
+    additionalProperties: false
+    description: 'The third study: `snakemake languages`.'
+    properties:
+      compare:
+        default: []
+        description: PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean.
+        items:
+          type: string
+        title: Compare
+        type: array
+      release:
+        default: '2.7'
+        description: The release of the PUD treebanks.
+        title: Release
+        type: string
+      releases:
+        additionalProperties:
+          type: string
+        description: Another release for some languages.
+        title: Releases
+        type: object
+      beside:
+        default: []
+        description: More datasets to show, which stay out of the mean.
+        items:
+          type: string
+        title: Beside
+        type: array
+      systems:
+        default: []
+        description: The systems to run on each.
+        items:
+          type: string
+        title: Systems
+        type: array
+      control:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The one of them that the others are tested against.
+        title: Control
+      in_summary:
+        default: false
+        description: Add this study's rows to the table `summary`, so that the default target runs it too.
+        title: In Summary
+        type: boolean
+      layers:
+        $ref: '#/$defs/Layers'
+    title: Languages
+    type: object
+  Layers:
+    additionalProperties: false
+    description: The figure of accuracy by layer.
+    properties:
+      models:
+        default: []
+        description: 'Masked or causal models: keys of `models`, hub names or folders.'
+        items:
+          type: string
+        title: Models
+        type: array
+      dataset:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: Heads are trained on the tags of its `train`, and measured on its sentences. Null leaves the figure out.
+        title: Dataset
+      sentences:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: 1000
+        description: Train on a seeded sample of this many sentences.
+        title: Sentences
+    title: Layers
+    type: object
   LstmPmi:
     additionalProperties: false
     description: CPMI from a recurrent language model that the workflow trains.
@@ -835,6 +979,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -985,6 +1130,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1045,6 +1191,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1097,6 +1244,89 @@ $defs:
           type: boolean
       title: Model
       type: object
+  OnePass:
+    additionalProperties: false
+    description: Directed scores and tags from one pass of an encoder.
+    properties:
+      method:
+        const: one-pass
+        default: one-pass
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          - int8
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      encoder:
+        default: encoder
+        description: 'A masked or a causal model: a key of `models`, a hub name or a folder.'
+        title: Encoder
+        type: string
+      layers:
+        default:
+        - 6
+        - 8
+        description: A word's state is the mean of these layers. The attention of all layers up to the highest is read.
+        items:
+          minimum: 0
+          type: integer
+        minItems: 1
+        title: Layers
+        type: array
+      random_weights:
+        default: false
+        description: Replace the encoder's weights with random ones, to show what pretraining adds.
+        title: Random Weights
+        type: boolean
+      training:
+        anyOf:
+        - $ref: '#/$defs/CoTraining'
+        - type: 'null'
+        default: null
+        description: How the workflow trains the heads, or null for those that ship with the package.
+    title: OnePass
+    type: object
   PerturbedMasking:
     additionalProperties: false
     description: How far a masked word's vector moves when a second word is masked too.
@@ -1137,6 +1367,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1192,6 +1423,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1258,6 +1490,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1281,6 +1514,21 @@ $defs:
         $ref: '#/$defs/ProbeTraining'
         description: The probe.
     title: PosPmi
+    type: object
+  Prior:
+    additionalProperties: false
+    description: The universal rules, added to directed scores, without the terms that favour near words or need a word order.
+    properties:
+      weight:
+        default: 0.4
+        description: Multiplies the rules' scores.
+        exclusiveMinimum: 0
+        title: Weight
+        type: number
+      rules:
+        $ref: '#/$defs/RuleTable'
+        description: The rules.
+    title: Prior
     type: object
   ProbeTraining:
     additionalProperties: false
@@ -1356,6 +1604,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1488,6 +1737,30 @@ $defs:
         description: The multiple of the log of an arc's length in words.
         title: Distance
         type: number
+      across_punctuation:
+        description: The score of an arc that passes over punctuation.
+        title: Across Punctuation
+        type: number
+      across_verb:
+        description: The score of an arc that passes over a verb, unless its dependent is one.
+        title: Across Verb
+        type: number
+      name:
+        description: The score of an arc from the first of a run of PROPN to another of them.
+        title: Name
+        type: number
+      verb_final:
+        description: In a verb-final language, the score of an arc from a head on the left to a word that is no function word.
+        title: Verb Final
+        type: number
+      adjective_side:
+        description: The score of an arc from a noun to an adjective on the side where the language's adjectives seldom stand.
+        title: Adjective Side
+        type: number
+      compound_side:
+        description: The same for an arc within a run of nouns, unless both are PROPN.
+        title: Compound Side
+        type: number
       wrong_side:
         description: The score of an arc whose head is on the other side than `sides` gives its dependent.
         title: Wrong Side
@@ -1499,7 +1772,8 @@ $defs:
           - right
           - learnt
           type: string
-        description: Where a tag's head lies. `learnt` reads it from the tags of the treebank.
+        description: Where a tag's head lies. `learnt` reads it from the treebank, and scales `wrong_side` by how clear it
+          is.
         propertyNames:
           enum:
           - ADJ
@@ -1568,6 +1842,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1603,7 +1878,7 @@ $defs:
         type: number
       later_root:
         default: 0
-        description: For each of up to two clauses before the root that have no SCONJ, PART or CCONJ.
+        description: For each of up to two clauses before the root that have no SCONJ, PART or CCONJ. Not in verb-final languages.
         title: Later Root
         type: number
       conjunct_before_head:
@@ -1618,7 +1893,7 @@ $defs:
         type: number
       clause_before_head:
         default: 0
-        description: A clause with no SCONJ or PART has a later clause as its head.
+        description: A clause with no SCONJ or PART has a later clause as its head. Not in verb-final languages.
         title: Clause Before Head
         type: number
       across_adposition:
@@ -1738,6 +2013,17 @@ $defs:
         description: Add this multiple of log distance; a positive one offsets a bias toward near words.
         title: Distance
         type: number
+      prior:
+        anyOf:
+        - $ref: '#/$defs/Prior'
+        - type: 'null'
+        default: null
+        description: Add the rules to the sum, which needs directed scores and tags.
+      retag:
+        default: false
+        description: Ignore the given tags, and use those of a scorer that has a tagger.
+        title: Retag
+        type: boolean
       constraints:
         default: none
         description: A key of `constraints`. For a grammar, it sets only those of the control.
@@ -1790,6 +2076,23 @@ $defs:
           type: number
       title: Term
       type: object
+  TrainingText:
+    additionalProperties: false
+    description: A tagged treebank in one language. Its heads are never read, and may be missing.
+    properties:
+      source:
+        $ref: '#/$defs/Source'
+        description: The treebank.
+      sentences:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Use a seeded sample of this many sentences. Each takes about 100 KB of memory.
+        title: Sentences
+    title: TrainingText
+    type: object
   Word2Vec:
     additionalProperties: false
     description: One word's input vector times the other's output vector.
@@ -1830,6 +2133,7 @@ $defs:
         - enum:
           - float32
           - half
+          - int8
           type: string
         - type: 'null'
         default: null
@@ -1893,10 +2197,11 @@ properties:
     type: string
   precision:
     default: float32
-    description: Of the models' bodies. Softmaxes and output heads stay float32, with TF32 products on CUDA under `half`.
+    description: Of the models' bodies; output heads stay float32 (TF32 on CUDA). On a GPU, `int8` runs as `half`.
     enum:
     - float32
     - half
+    - int8
     title: Precision
     type: string
   threads:
@@ -1969,6 +2274,7 @@ properties:
       - $ref: '#/$defs/Baseline'
       - $ref: '#/$defs/Random'
       - $ref: '#/$defs/Rules'
+      - $ref: '#/$defs/OnePass'
       - $ref: '#/$defs/ForwardCmi'
       - $ref: '#/$defs/DeltaEnergy'
       - $ref: '#/$defs/Pmi'
@@ -2002,6 +2308,9 @@ properties:
   cpmi:
     $ref: '#/$defs/Cpmi'
     description: The CPMI study.
+  languages:
+    $ref: '#/$defs/Languages'
+    description: The study of twenty languages, and of a model's layers.
   pathvars:
     additionalProperties:
       type: string

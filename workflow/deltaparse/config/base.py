@@ -12,7 +12,7 @@ Tag = Literal[
 ]  # fmt: skip
 UPOS: tuple[Tag, ...] = get_args(Tag)
 FUNCTION_TAGS: tuple[Tag, ...] = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
-Precision = Literal["float32", "half"]
+Precision = Literal["float32", "half", "int8"]
 
 # Names become parts of paths.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]

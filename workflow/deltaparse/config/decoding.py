@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PositiveFloat, TypeAdapter, model_validator
 
 from deltaparse.config.base import Section, Tag
+from deltaparse.config.scorers.rules import RuleTable
 from deltaparse.config.training import GrammarTraining
 
 Symmetrisation = Literal["sum", "triu", "tril", "none"]
@@ -78,6 +79,15 @@ class Term(Section):
         return {"scorer": value} if isinstance(value, str) else value
 
 
+class Prior(Section):
+    """The universal rules, added to directed scores, without the terms that favour near words or need a word order."""
+
+    weight: PositiveFloat = 0.4
+    """Multiplies the rules' scores."""
+    rules: RuleTable = Field(default_factory=RuleTable)
+    """The rules."""
+
+
 class System(Section):
     """Scores, how they are combined, and constraints; or else a grammar."""
 
@@ -91,6 +101,10 @@ class System(Section):
     """Take logs of each matrix and scale them to unit variance within the sentence, before adding."""
     distance: float = 0
     """Add this multiple of log distance; a positive one offsets a bias toward near words."""
+    prior: Prior | None = None
+    """Add the rules to the sum, which needs directed scores and tags."""
+    retag: bool = False
+    """Ignore the given tags, and use those of a scorer that has a tagger."""
     constraints: str = "none"
     """A key of `constraints`. For a grammar, it sets only those of the control."""
     tables: tuple[Literal["table1", "table2", "table4", "grid"], ...] = ("table1", "table2", "table4", "grid")

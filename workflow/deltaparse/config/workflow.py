@@ -18,6 +18,8 @@ from pydantic import (
 from deltaparse.config.base import Name, Precision, Quoted, Section
 from deltaparse.config.data import Dataset, Model
 from deltaparse.config.decoding import Constraints, System
+from deltaparse.config.languages import Languages
+from deltaparse.config.removal import without_removed
 from deltaparse.config.scorers import Scorer
 from deltaparse.decode.registry import DECODERS
 from deltaparse.errors import ConfigError, unknown
@@ -94,7 +96,7 @@ class Config(Section):
     device: str = "auto"
     """`auto` is CUDA, else Apple's MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`."""
     precision: Precision = "float32"
-    """Of the models' bodies. Softmaxes and output heads stay float32, with TF32 products on CUDA under `half`."""
+    """Of the models' bodies; output heads stay float32 (TF32 on CUDA). On a GPU, `int8` runs as `half`."""
     threads: PositiveInt = 1
     """Cores for each job that runs a model."""
     shards: PositiveInt | None = 1
@@ -123,8 +125,14 @@ class Config(Section):
     """What the paper's tables and figures show."""
     cpmi: Cpmi = Field(default_factory=Cpmi)
     """The CPMI study."""
+    languages: Languages = Field(default_factory=Languages)
+    """The study of twenty languages, and of a model's layers."""
     pathvars: dict[str, str] = Field(default_factory=dict)
     """Snakemake's: `results` moves the results folder."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        return without_removed(value) if isinstance(value, dict) else value
 
     @property
     def all_scorers(self) -> dict[str, Scorer]:
@@ -158,6 +166,11 @@ class Config(Section):
             for term in system.scores:
                 need(f"systems.{name}.scores", "scorer", [term.scorer], self.all_scorers)
                 need(f"systems.{name}.scores", "quantity", [term.quantity], self.scorer(term.scorer).quantities)
+            scorers = list(map(self.scorer, system.scorers))
+            if system.prior and not any(scorer.is_directed for scorer in scorers):
+                raise ValueError(f"systems.{name}.prior: the rules can be added only to a directed scorer")
+            if system.retag and not any(scorer.gives_tags for scorer in scorers):
+                raise ValueError(f"systems.{name}.retag: none of its scorers has a tagger, as one-pass does")
         for name, dataset in self.datasets.items():
             need(f"datasets.{name}", "scorer", [*dataset.scorers, *dataset.skip], self.all_scorers)
             need(f"datasets.{name}.models", "role", dataset.models, self.models)
@@ -177,6 +190,9 @@ class Config(Section):
         if twice := sorted(self.scorers.keys() & cpmi.scorers.keys()):
             raise ValueError(f"cpmi.scorers: {twice[0]!r} is a key of scorers too")
         need("cpmi.systems", "system", cpmi.systems, systems)
+        need("languages", "dataset", [*self.languages.beside, self.languages.layers.dataset], self.datasets)
+        need("languages.systems", "system", self.languages.systems, systems)
+        need("languages.control", "system", [self.languages.control], self.languages.systems)
         return self
 
 

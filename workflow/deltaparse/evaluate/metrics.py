@@ -1,8 +1,10 @@
 """Counts edges as the paper does: undirected, without the root arc, and without edges that touch punctuation."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import eq
+from typing import NamedTuple
 
 from deltaparse.treebank.sentence import Edge, Sentence
 from deltaparse.treebank.text import Text
@@ -15,6 +17,40 @@ def length(text: Text, edge: Edge) -> int:
 
 def ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
+
+
+class Counts(NamedTuple):
+    """How much of one sentence a system got right. Edges and words leave punctuation out, and tags do not."""
+
+    edges: int
+    right_edges: int
+    words: int
+    right_heads: int
+    right_relations: int
+    tagged: int
+    right_tags: int
+
+    @classmethod
+    def of(
+        cls,
+        gold: Sentence,
+        edges: Iterable[Edge],
+        heads: Sequence[int],
+        relations: Sequence[str] | None = None,
+        tags: Sequence[str] | None = None,
+    ) -> "Counts":
+        """A relation is right only where the head is. `tags` are the system's own, if it made any."""
+        words, gold_tags = gold.text.scored if heads and gold.heads else (), gold.text.tags if tags else None
+        attached = [word for word in words if gold.heads and heads[word] == gold.heads[word]]
+        return cls(
+            edges=len(gold.edges),
+            right_edges=sum(edge in gold.edges for edge in edges),
+            words=len(words),
+            right_heads=len(attached),
+            right_relations=sum(relations[word] == gold.relation(word) for word in attached) if relations else 0,
+            tagged=len(gold_tags or ()),
+            right_tags=sum(map(eq, gold_tags or (), tags or ())),
+        )
 
 
 @dataclass

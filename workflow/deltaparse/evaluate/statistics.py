@@ -5,16 +5,26 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-RESAMPLES = 2000
+RESAMPLES, _AT_ONCE = 2000, 20
 PERMUTATIONS = 9999
+
+
+def resampled_ratios(correct: ArrayLike, total: ArrayLike) -> NDArray[np.float64]:
+    """`sum(correct) / sum(total)` in each resample of the sentences. Lists of one length get the same resamples."""
+    right, whole, generator = np.asarray(correct), np.asarray(total), np.random.default_rng(0)
+    # A few at a time, so that memory does not grow with their number.
+    draws = (generator.integers(len(right), size=(_AT_ONCE, len(right))) for _ in range(RESAMPLES // _AT_ONCE))
+    return np.concatenate([right[drawn].sum(1) / np.maximum(whole[drawn].sum(1), 1) for drawn in draws])
+
+
+def interval(resampled: ArrayLike) -> tuple[float, float]:
+    low, high = np.percentile(np.asarray(resampled), [2.5, 97.5])
+    return float(low), float(high)
 
 
 def bootstrap_interval(correct: ArrayLike, total: ArrayLike) -> tuple[float, float]:
     """The 95% percentile interval of `sum(correct) / sum(total)`, resampling sentences."""
-    right, whole = np.asarray(correct), np.asarray(total)
-    drawn = np.random.default_rng(0).integers(len(right), size=(RESAMPLES, len(right)))
-    low, high = np.percentile(right[drawn].sum(1) / np.maximum(whole[drawn].sum(1), 1), [2.5, 97.5])
-    return float(low), float(high)
+    return interval(resampled_ratios(correct, total))
 
 
 def paired_test(differences: ArrayLike) -> float:
@@ -59,5 +69,4 @@ def effect_difference_interval(
     with np.errstate(divide="ignore", invalid="ignore"):
         differences = effects(first) - effects(second)
     defined = differences[np.isfinite(differences)]
-    low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (math.nan, math.nan)
-    return float(low), float(high)
+    return interval(defined) if len(defined) else (math.nan, math.nan)

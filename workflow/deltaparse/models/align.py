@@ -17,6 +17,8 @@ Ids = tuple[int, ...]
 Integers = NDArray[np.int64]
 # Fills a row of an array of sequences after its last piece.
 PAD = -1
+# A private-use character, which no vocabulary joins to what follows it.
+_UNJOINABLE = "\ue000"
 
 
 def as_rows(sequences: Sequence[Ids]) -> Integers:
@@ -42,6 +44,12 @@ class Pieces:
 
     ids: Ids
     spans: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def joined(cls, words: Sequence[Sequence[int]]) -> "Pieces":
+        """From each word's own pieces."""
+        stops = list(accumulate(map(len, words)))
+        return cls(tuple(chain.from_iterable(words)), tuple(zip([0, *stops], stops, strict=False)))
 
     def positions(self, word: int) -> range:
         return range(*self.spans[word])
@@ -81,8 +89,19 @@ class Aligner:
         words = [
             self.tokenizer.encode(word, add_special_tokens=False, split_special_tokens=True) for word in text.words
         ]
-        stops = list(accumulate(map(len, words)))
-        return Pieces(tuple(piece for word in words for piece in word), tuple(zip([0, *stops], stops, strict=False)))
+        return Pieces.joined(words)
+
+    def apart(self, texts: Sequence[Text]) -> list[Pieces]:
+        """Pieces that no two words share, and at least one for each word. Spacing is still that of the running text."""
+        spellings = [list(zip((True, *text.spaces[1:]), text.words, strict=True)) for text in texts]
+        distinct = list(dict.fromkeys(chain.from_iterable(spellings)))
+        alone = [Text(("a" if space else _UNJOINABLE, word), (False, space), ()) for space, word in distinct]
+        unknown = (self.tokenizer.unk_token_id or 0,)
+        ids = {
+            spelling: pieces.ids[slice(*pieces.spans[1])] or unknown
+            for spelling, pieces in zip(distinct, self.align(alone), strict=True)
+        }
+        return [Pieces.joined([ids[spelling] for spelling in sentence]) for sentence in spellings]
 
     def spell(self, words: Sequence[str], *, spaced: bool = True) -> list[Ids]:
         """Each word's pieces in mid-sentence: after a space, or else after an opening bracket. Clitics attach."""

@@ -80,5 +80,6 @@ def describe(device: torch.device, precision: str) -> str:
         return f"cuda ({torch.cuda.get_device_name(device)})"
     if device.type != "cpu":
         return device.type
-    widened = precision == "half" and not has_onednn(torch.bfloat16)
-    return f"cpu ({torch.get_num_threads()} threads{', float32 for want of bfloat16' * widened})"
+    wanted = {"half": "bfloat16"}.get(precision, precision)
+    widened = wanted != "float32" and not has_onednn(getattr(torch, wanted))
+    return f"cpu ({torch.get_num_threads()} threads{f', float32 for want of {wanted}' * widened})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 
 CPU = torch.device("cpu")
+T = TypeVar("T")
 
 
 def _check_tokenizer_files(checkpoint: Checkpoint, tokenizer: Any) -> None:
@@ -41,7 +42,7 @@ class Engine:
         name: str,
         config: Any,
         tokenizer: Any,
-        load: Callable[[], Any],
+        load: Callable[..., Any],
         device: torch.device,
         precision: Precision,
     ) -> None:
@@ -52,6 +53,8 @@ class Engine:
         # float16 has the finer steps; bfloat16 has the range that models trained in it need, and CPU kernels.
         wide = device.type == "cpu" or getattr(config, "dtype", None) == torch.bfloat16
         self.dtype = torch.float32 if precision == "float32" else torch.bfloat16 if wide else torch.float16
+        if precision == "int8" and device.type == "cpu":
+            self.dtype = torch.int8
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
@@ -75,7 +78,7 @@ class Engine:
         if loader is None:
             raise ModelError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
 
-        def load() -> Any:
+        def load(**options: Any) -> Any:
             pickled = not any(checkpoint.folder.glob("*.safetensors")) and checkpoint.allow_pickle
             try:
                 model, report = loader.from_pretrained(
@@ -84,10 +87,11 @@ class Engine:
                     use_safetensors=not pickled,
                     output_loading_info=True,
                     **safe,
+                    **options,
                 )
             except Exception as error:
                 raise ModelError(f"{name}: its weights cannot be loaded ({error})") from None
-            if missing := sorted(report["missing_keys"]):
+            if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
                 raise ModelError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
             return model
 
@@ -173,7 +177,7 @@ class Engine:
             )
         return self.tensor(np.where(rows == PAD, pad, rows)), self.tensor(rows != PAD)
 
-    def in_batches(self, total: int, size: Callable[[int], int], run: Callable[[int, int], Tensor]) -> Iterator[Tensor]:
+    def in_batches(self, total: int, size: Callable[[int], int], run: Callable[[int, int], T]) -> Iterator[T]:
         """Call `run(start, start + size(start))` until `total` is covered, halving the budget if memory runs out."""
         start = 0
         while start < total:
@@ -191,10 +195,8 @@ class Engine:
             yield result
             start = stop
 
-    def read_padded(
-        self, inputs: Sequence[Ids], reads: Sequence[Sequence[int]], run: Callable[[list[int]], Tensor]
-    ) -> Tensor:
-        """The states at `reads[k]` of each input k, in that order. `run` gives [batch, length, width] for some k."""
+    def by_length(self, inputs: Sequence[Ids], run: Callable[[list[int]], T]) -> Iterator[T]:
+        """Call `run` with the numbers of some inputs of about one length, the longest first, until all have run."""
         order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
 
         def size(start: int) -> int:
@@ -203,11 +205,17 @@ class Engine:
             # On the CPU padding costs as much as text, so a batch ends where the inputs get much shorter.
             return sum(self.device.type != "cpu" or len(inputs[index]) >= 0.85 * width for index in batch)
 
-        def gather(start: int, stop: int) -> Tensor:
-            batch = order[start:stop]
-            rows = self.tensor([row for row, index in enumerate(batch) for _ in reads[index]])
-            return run(batch)[rows, self.tensor([at for index in batch for at in reads[index]])].float()
+        return self.in_batches(len(order), size, lambda start, stop: run(order[start:stop]))
 
-        states = torch.cat(list(self.in_batches(len(order), size, gather)))
-        owners = torch.tensor([index for index in order for _ in reads[index]], dtype=torch.long)
-        return self.finite(states[self.tensor(owners.argsort(stable=True))])
+    def read_padded(
+        self, inputs: Sequence[Ids], reads: Sequence[Sequence[int]], run: Callable[[list[int]], Tensor]
+    ) -> Tensor:
+        """The states at `reads[k]` of each input k, in that order. `run` gives [batch, length, width] for some k."""
+
+        def gather(batch: list[int]) -> tuple[list[int], Tensor]:
+            rows = self.tensor([row for row, index in enumerate(batch) for _ in reads[index]])
+            return batch, run(batch)[rows, self.tensor([at for index in batch for at in reads[index]])].float()
+
+        batches, states = zip(*self.by_length(inputs, gather), strict=True)
+        owners = torch.tensor([index for batch in batches for index in batch for _ in reads[index]], dtype=torch.long)
+        return self.finite(torch.cat(states)[self.tensor(owners.argsort(stable=True))])

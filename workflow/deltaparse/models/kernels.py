@@ -24,11 +24,33 @@ _FEED_FORWARD = {
     "GPT2MLP": ("c_fc", "act"),
     "BertIntermediate": ("dense", "intermediate_act_fn"),
     "RobertaIntermediate": ("dense", "intermediate_act_fn"),
+    "XLMRobertaIntermediate": ("dense", "intermediate_act_fn"),
     "FFN": ("lin1", "activation"),
 }
 
 
+def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
+    """Each row of weights and each token's input has its own scale, so a sentence does not depend on its batch."""
+    # With 7 bits, a sum of two products fits the 16 bits that processors without VNNI keep of it.
+    scales = weight.detach().abs().amax(1).clamp(min=1e-12) / 63
+    whole = (weight.detach() / scales[:, None]).round().to(torch.int8).contiguous()
+    packed, zeros = torch.ops.onednn.qlinear_prepack(whole, [512, whole.shape[1]]), torch.zeros_like(scales).long()
+    offset = torch.zeros_like(scales) if bias is None else bias.detach()
+
+    def apply(inputs: Tensor) -> Tensor:
+        steps = inputs.abs().amax(-1, keepdim=True).clamp_(min=1e-12) / 127
+        unsigned = (inputs / steps).add_(128.5).to(torch.uint8).contiguous()
+        plain = None, 1.0, 0, torch.float32, "none", list[float](), ""
+        products = torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, 128, packed, scales, zeros, *plain)
+        result = torch.addcmul(offset, products, steps, out=products)
+        return nn.functional.gelu(result, approximate=gelu) if gelu else result
+
+    return apply
+
+
 def _packed(weight: Tensor, bias: Tensor | None, dtype: torch.dtype, gelu: str | None) -> Linear:
+    if dtype == torch.int8:
+        return _in_int8(weight, bias, gelu)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 512)
     offset = None if bias is None else bias.detach().to(dtype)
 
@@ -55,7 +77,7 @@ def has_onednn(dtype: torch.dtype) -> bool:
         if dtype == torch.bfloat16 and not _has_bfloat16():
             return False
         weight = torch.arange(6.0).reshape(2, 3)
-        return torch.equal(_packed(weight, None, dtype, None)(torch.eye(3)), weight.T)
+        return torch.allclose(_packed(weight, None, dtype, None)(torch.eye(3)), weight.T, atol=0.05)
     except (AttributeError, RuntimeError):
         return False
 

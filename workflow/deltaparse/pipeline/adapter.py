@@ -23,12 +23,14 @@ Inputs = Mapping[str, Path | list[Path]]
 _STEPS = {
     **dict.fromkeys(("fetch", "model", "select", "lexicon"), "prepare"),
     **dict.fromkeys(("grammar", "train"), "train"),
+    **dict.fromkeys(("heads", "layers"), "heads"),
+    "count": "count",
     **dict.fromkeys(("score", "gather"), "score"),
     **dict.fromkeys(("decode", "collect"), "decode"),
     **dict.fromkeys(("table", "figure", "explorer"), "present"),
 }
 # Run again, these could give other bytes for the same settings, and every score that rests on them would be lost.
-_KEPT = ("model", "grammar", "train")
+_KEPT = ("model", "grammar", "train", "heads")
 
 
 def _hashes(root: Path, paths: Sequence[Path]) -> dict[str, str]:

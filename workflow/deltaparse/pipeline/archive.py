@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from deltaparse.errors import InputError
 from deltaparse.store.audit import ALIASES, verified
-from deltaparse.store.provenance import read_record, record_path, records
+from deltaparse.store.provenance import Record, read_record, record_path, records
 
-_COSTLY = ("gather", "grammar", "train", "model")
+_COSTLY = ("gather", "grammar", "train", "model", "count")
 _STAGES = {"fetch": "treebanks", "select": "datasets", "decode": "datasets", "table": "results", "figure": "results"}
 
 
@@ -21,15 +22,20 @@ def _copy(path: str, source: Path, destination: Path) -> None:
     shutil.copyfile(source / path, destination / path)
 
 
+def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
+    """The costly files behind a job. Counts stand in for the scores behind them, which would be too large."""
+    own = job["outputs"] if job["step"] in (*_COSTLY, "table", "figure") else ()
+    paths = {path for path in own if not path.endswith((".evidence.parquet", ".safetensors"))}
+    sources = () if job["step"] == "count" else job["inputs"].values()
+    return paths.union(*(_worth_keeping(jobs[record_path(source["path"])], jobs) for source in sources))
+
+
 def archive(root: Path, destination: Path) -> None:
-    """Copy the tables and figures with their records, score matrices and grammars. No treebank text goes with them."""
+    """Copy the tables and figures with their records, score matrices, counts and grammars, but no treebank text."""
     paths: set[str] = set()
     for final in records(root, "tables", "figures"):
         chain = verified(root / next(iter(final["outputs"])), "copied")
-        paths |= chain.jobs.keys()
-        for job in chain.jobs.values():
-            if job["step"] in (*_COSTLY, "table", "figure"):
-                paths |= {path for path in job["outputs"] if not path.endswith((".evidence.parquet", ".safetensors"))}
+        paths |= chain.jobs.keys() | _worth_keeping(final, chain.jobs)
     for path in paths:
         _copy(path, root, destination)
     for alias, path in ALIASES.items():

@@ -20,7 +20,7 @@ def _stored(texts: Sequence[Text], files: Sequence[Path], seed: int) -> dict[str
     """By scorer. The files are `SCORER/seedN.parquet`, and a scorer that draws nothing has only `seed0`."""
     by_scorer = {path.parent.name: path for stem in ("seed0", f"seed{seed}") for path in files if path.stem == stem}
     rows = {scorer: read_scores(path)[0] for scorer, path in by_scorer.items()}
-    return {scorer: [own[text.key] for text in texts] for scorer, own in rows.items()}
+    return {scorer: [own[text.key].of_seed(seed) for text in texts] for scorer, own in rows.items()}
 
 
 def _grammar(path: Path | None) -> Any:
@@ -60,7 +60,8 @@ def decode(
         made |= {name: score(texts, scorer, Resources(seed, files=files)) for name, scorer in to_score.items()}
         for name, variant in variants.items():
             system, constraints = System(**variant["system"]), Constraints(**variant["constraints"])
-            if untagged and (constraints.needs_tags or grammar):
+            tagged_here = any(own[0].tags for own in made.values())
+            if untagged and (constraints.needs_tags or system.prior or grammar) and not tagged_here:
                 raise InputError(f"{untagged[0]}: the sentence has no tags, which a grammar or the constraints need")
             gold_roots = roots if constraints.gold_root else None
             found = to_trees(texts, system, constraints, made, _grammar(grammar), gold_roots, directed)

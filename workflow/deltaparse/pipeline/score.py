@@ -99,6 +99,6 @@ def gather(matrices: Path, evidence: Path, shards: Sequence[Path]) -> Facts:
     if any(other != shared for _, other in parts):
         raise InputError(f"{matrices}: its shards were scored under different settings; run them again")
     rows = {key: scores for part, _ in parts for key, scores in part.items()}
-    write_scores(matrices, {key: Scores(scores.matrices) for key, scores in rows.items()}, shared)
+    write_scores(matrices, {key: Scores(scores.matrices, tags=scores.tags) for key, scores in rows.items()}, shared)
     write_scores(evidence, {key: Scores({}, scores.evidence) for key, scores in rows.items()}, shared)
     return {"sentences": len(rows)}

@@ -10,17 +10,21 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
 
-from deltaparse.config.scorers import Custom, Scorer
-from deltaparse.files import PACKAGE, canonical, code_digest, public_url
+from deltaparse.config.base import Precision
+from deltaparse.config.data import Model
+from deltaparse.config.scorers import Custom, OnePass, Scorer
+from deltaparse.config.scorers.base import ROLES
+from deltaparse.config.scorers.one_pass import SHIPPED_HEADS, CoTraining
+from deltaparse.files import PACKAGE, canonical, code_digest, project_file, public_url, sha256
 from deltaparse.models.hub import display_name
 from deltaparse.pipeline.study import Study
-from deltaparse.pipeline.variants import Variant
+from deltaparse.pipeline.variants import Variant, of_layers
 
 # Raise these when the same settings give other sentences or another lexicon, or other weights.
 SELECTION_VERSION, TRAINING_VERSION = 1, 1
 _DECODING_CODE = (
     *("decode", "parsing.py", "pipeline/decode.py"),
-    *("grammar/chart.py", "grammar/dmv.py", "scorers/baselines.py", "scorers/rules.py"),
+    *("grammar/chart.py", "grammar/dmv.py", "scorers/baselines.py", "scorers/rules.py", "scorers/word_order.py"),
 )
 
 
@@ -32,6 +36,15 @@ def _code(*parts: str) -> str:
 def portable(path: str) -> str:
     """A path as a record may hold it."""
     return PurePosixPath(path).name if path.startswith(("~", "/")) else path
+
+
+def _recorded(training: CoTraining) -> dict[str, Any]:
+    """With each treebank named as a record may name it."""
+    settings = training.model_dump(mode="json")
+    for text, own in zip(training.texts, settings["texts"], strict=True):
+        if not text.source.ud:
+            own["source"] = {"path": text.source.file}
+    return settings
 
 
 class Settings:
@@ -77,11 +90,15 @@ class Settings:
         training = self.study.systems[wildcards.system].model_dump(mode="json")["grammar"]
         return canonical({"training": training, "version": TRAINING_VERSION} | self._named(wildcards.treebank))
 
+    @property
+    def _device(self) -> str:
+        return "gpu" if self.config.require_gpu and self.config.device == "auto" else self.config.device
+
     def _running(self, dataset: str, scorer: Scorer) -> dict[str, Any]:
         """How and where a job runs the scorer's models."""
         config, models = self.config, self.study.models(dataset, scorer)
-        device = "gpu" if config.require_gpu and config.device == "auto" else config.device
-        locations = {role: model.name for role, model in models.items()} | {"device": device, "method": scorer.method}
+        locations = {role: model.name for role, model in models.items()}
+        locations |= {"device": self._device, "method": scorer.method}
         return {"precision": scorer.precision or config.precision, "locations": locations}
 
     def training(self, wildcards: Any) -> str:
@@ -90,9 +107,32 @@ class Settings:
         settings |= {"seed": self.config.sample_seed, "version": TRAINING_VERSION}
         return canonical(settings | self._running(wildcards.dataset, scorer))
 
+    def _encoding(self, model: Model, precision: Precision | None) -> dict[str, Any]:
+        locations = {"encoder": model.name, "device": self._device}
+        settings = {"seed": self.config.sample_seed, "version": TRAINING_VERSION, "locations": locations}
+        return settings | {"precision": precision or self.config.precision}
+
+    def heads(self, wildcards: Any) -> str:
+        scorer = self.config.scorer(wildcards.scorer)
+        assert isinstance(scorer, OnePass) and scorer.training
+        own = scorer.model_dump(include={"layers", "random_weights"}) | {"training": _recorded(scorer.training)}
+        return canonical({"scorer": own} | self._encoding(self.config.model(scorer.encoder), scorer.precision))
+
+    def layers(self, wildcards: Any) -> str:
+        layers, model = self.config.languages.layers, self.study.model_files[wildcards.model]
+        source = self.study.datasets[str(layers.dataset)].train
+        training = CoTraining.model_validate({"texts": [{"source": source, "sentences": layers.sentences}]})
+        about = asdict(of_layers(self.study, model))
+        return canonical({"training": _recorded(training), "about": about} | self._encoding(model, None))
+
+    def counting(self, wildcards: Any) -> str:
+        return canonical({"code": _code("evaluate/metrics.py", "pipeline/count.py")})
+
     def scoring(self, wildcards: Any) -> str:
         scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
-        own = scorer.model_dump(mode="json", exclude={"target", "proposal", "shards", "precision", "directed"})
+        own = scorer.model_dump(mode="json", exclude={*ROLES, "shards", "precision", "directed"})
+        if isinstance(scorer, OnePass) and scorer.training:
+            own["training"] = _recorded(scorer.training)
         settings = {
             "scorer": own | {"method": scorer.public_method},
             "version": scorer.version,
@@ -101,6 +141,8 @@ class Settings:
             "shard": int(wildcards.shard) - 1,
             "shards": int(wildcards.shards),
         }
+        if isinstance(scorer, OnePass) and not scorer.training:
+            settings["code"] = sha256(project_file(SHIPPED_HEADS))
         if isinstance(scorer, Custom):
             from deltaparse.scorers.custom import fingerprint
 
@@ -120,12 +162,13 @@ class Settings:
         }
         unstored = {name: scorer for name, scorer in scorers.items() if not scorer.stored}
         sampled = [scorer for scorer in scorers.values() if scorer.sampled]
+        trained_seeds = max((scorer.trained_seeds for scorer in scorers.values()), default=1)
         settings = {
             "variants": decoders,
             "about": [asdict(each.entry) for each in variants],
             "unstored": {name: scorer.model_dump(mode="json") for name, scorer in unstored.items()},
             "directed": [name for name, scorer in scorers.items() if scorer.is_directed],
-            "seeds": study.seeds(sampled[0]) if sampled else [0],
+            "seeds": study.seeds(sampled[0]) if sampled else list(range(trained_seeds)),
             "subsample": min((scorer.subsample for scorer in scorers.values() if scorer.subsample), default=None),
             "sample_seed": self.config.sample_seed,
             "code": _code(*_DECODING_CODE),

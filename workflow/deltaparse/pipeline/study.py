@@ -1,4 +1,4 @@
-"""Config, with the datasets, systems and constraint sets that the two studies derive from it. It knows no file."""
+"""Config, with the datasets, systems and constraint sets that the studies derive from it. It knows no file."""
 
 from collections.abc import Collection, Mapping
 from itertools import product
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from deltaparse.config.data import Dataset, Model, Source, slug
 from deltaparse.config.decoding import Constraints, System
-from deltaparse.config.scorers import Baseline, Custom, Random, Scorer
+from deltaparse.config.scorers import Baseline, Custom, OnePass, Random, Scorer
 from deltaparse.config.workflow import Config
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.files import digest, resource_table
@@ -47,11 +47,19 @@ class Study:
         _add("constraints", self.constraints, PERTURBED_DECODERS | _CPMI_DECODERS)
         self.languages = {self._language(language): language for language in config.cpmi.languages}
         """By the name of the dataset."""
+        self.compared = {language: self._whole(language) for language in config.languages.compare}
+        """The third study's datasets, by their labels."""
+        layered = self._layered()
+        self.layered = list(layered)
 
         self.scorer_names = [*(_BASELINES | config.all_scorers), *self._with_pos]
         used = [(dataset, self.scorer(dataset, name)) for dataset, name in product(self.datasets, self.scorer_names)]
         self.model_files = {model_file(model): model for pair in used for model in self.models(*pair).values()}
-        sources = (source for data in self.datasets.values() for source in (data.source, data.train, data.lexicon))
+        sources = [source for data in self.datasets.values() for source in (data.source, data.train, data.lexicon)]
+        self.model_files |= layered
+        for scorer in config.all_scorers.values():
+            if isinstance(scorer, OnePass) and scorer.training:
+                sources += [text.source for text in scorer.training.texts]
         self.treebanks = {source.name: source for source in sources if isinstance(source, Source) and source.available}
         self._check()
 
@@ -88,16 +96,40 @@ class Study:
         _add("constraints", self.constraints, sets)
         return list(sets)
 
+    def _pud(self, key: str, language: str, release: str) -> Source:
+        repositories = [pin["repo"] for pin in resource_table("pins.tsv") if pin["repo"].endswith("-PUD")]
+        known = [repository.removeprefix("UD_").removesuffix("-PUD") for repository in repositories]
+        if language not in known:
+            raise ConfigError(f"config: {key}: {unknown('language', language, [*known, *self.datasets])}")
+        return Source(ud=f"{language}-PUD", release=release)
+
+    def _whole(self, language: str) -> str:
+        """The name of a dataset that has all of the language's PUD treebank, which is added if there is none."""
+        if language in self.config.datasets:
+            return language
+        study = self.config.languages
+        source = self._pud("languages.compare", language, study.releases.get(language, study.release))
+        for name, data in self.config.datasets.items():
+            if data.source.name == source.name and not (data.max_words or data.subsample or data.min_words > 2):
+                return name
+        name = f"whole-pud-{language.lower()}"
+        _add("datasets", self.datasets, {name: Dataset(source=source, tables=False)})
+        return name
+
+    def _layered(self) -> dict[str, Model]:
+        """The models whose layers are measured, by the names of their files. There are none without the data."""
+        layers = self.config.languages.layers
+        data = self.datasets.get(layers.dataset or "")
+        if not (data and data.source.available and data.train and data.train.available):
+            return {}
+        return {model_file(model): model for model in map(self.config.model, layers.models)}
+
     def _language(self, language: str) -> str:
         """The name of the language's dataset, which is added if it is a PUD treebank."""
         cpmi = self.config.cpmi
         if language in self.config.datasets:
             return language
-        repositories = [pin["repo"] for pin in resource_table("pins.tsv") if pin["repo"].endswith("-PUD")]
-        known = [repository.removeprefix("UD_").removesuffix("-PUD") for repository in repositories]
-        if language not in known:
-            raise ConfigError(f"config: cpmi.languages: {unknown('language', language, [*known, *self.datasets])}")
-        source, name = Source(ud=f"{language}-PUD", release=cpmi.release), f"pud-{language.lower()}"
+        source, name = self._pud("cpmi.languages", language, cpmi.release), f"pud-{language.lower()}"
         sample = {"subsample": cpmi.subsample, "lexicon": "held-out"} if cpmi.subsample else {}
         values = {"source": source, "max_words": cpmi.max_words, "tables": False, **sample}
         self.datasets.setdefault(name, Dataset.model_validate(values))

@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, get_args
 
+from deltaparse.config.data import Model
 from deltaparse.config.decoding import Symmetrisation, System, Term
 from deltaparse.config.scorers import LstmPmi, Pmi
 from deltaparse.models.hub import display_name
 from deltaparse.pipeline.study import Study
 from deltaparse.report.entry import Entry, published
+
+_PRECISIONS = {"float32": [], "half": ["half precision"], "int8": ["int8"]}
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,13 @@ def _remarks(study: Study, dataset: str, system: System, constraints: str) -> st
     for term in system.scores:
         scorer = study.scorer(dataset, term.scorer)
         names = [display_name(model.name) for model in study.models(dataset, scorer).values()]
-        half = ["half precision"] if names and (scorer.precision or study.config.precision) == "half" else []
-        if details := ", ".join([*names, *scorer.remarks(), *half]):
+        precision = _PRECISIONS[scorer.precision or study.config.precision] if names else []
+        if details := ", ".join([*names, *scorer.remarks(), *precision]):
             parts.append(details if len(system.scores) == 1 else f"{term.scorer} ({details})")
+    if system.prior:
+        parts.append("with the rules as a prior")
+    if system.retag:
+        parts.append("with its own tags")
     if system.grammar and (source := study.datasets[dataset].train):
         parts.append(f"trained on the tags of {source.file}, sentences of up to {system.grammar.max_words} words")
     if study.constraints[constraints].gold_root:
@@ -66,6 +73,17 @@ def of_system(study: Study, dataset: str, system: str, constraints: str) -> list
 def of_control(study: Study, dataset: str, constraints: str) -> list[Variant]:
     system = System.of("distance")
     return [Variant(system, _describe(study, dataset, "distance", system, constraints))]
+
+
+def of_layers(study: Study, model: Model) -> Entry:
+    """What the entries for a model's layers share."""
+    layers, name = study.config.languages.layers, display_name(model.name)
+    data = study.datasets[str(layers.dataset)]
+    amount = f"up to {layers.sentences} sentences of " if layers.sentences else ""
+    training = f"heads trained on the tags of {amount}{data.train and data.train.file}"
+    remarks = ", ".join([training, *_PRECISIONS[study.config.precision]])
+    entry = Entry(label=name, dataset=str(layers.dataset), system=name, variant="", constraints="projective")
+    return replace(entry, remarks=remarks, subsample=data.subsample, max_words=data.max_words)
 
 
 def _readings(study: Study, dataset: str, name: str, readings: str) -> list[tuple[str, Symmetrisation, str]]:

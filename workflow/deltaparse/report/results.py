@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deltaparse.evaluate.metrics import Tally, length, ratio
+from deltaparse.evaluate.metrics import Counts, Tally, length, ratio
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, effect_difference_interval, paired_test
 from deltaparse.parsing import Tree
 from deltaparse.report.entry import Entry
@@ -89,15 +89,12 @@ class Results:
 
     def attachment(self, entry: Entry) -> dict[str, float | None]:
         """The shares of words with the right head, and with the right relation too. Punctuation is left out."""
-        trees, words, attached, labelled = self.trees(entry), 0, 0, 0
-        for number, tree in trees.items():
-            gold = self.sentences(entry)[number]
-            if tree.heads and gold.heads:
-                right = [word for word in gold.text.scored if tree.heads[word] == gold.heads[word]]
-                words, attached = words + len(gold.text.scored), attached + len(right)
-                labelled += sum(tree.relations[word] == gold.relation(word) for word in right) if tree.relations else 0
+        trees, gold = self.trees(entry), self.sentences(entry)
+        counts = [Counts.of(gold[number], (), tree.heads or (), tree.relations) for number, tree in trees.items()]
+        total = Counts(*np.sum(counts, 0).tolist())
         has_relations = any(tree.relations for tree in trees.values())
-        return {"uas": ratio(attached, words), "las": ratio(labelled, words) if has_relations else None}
+        labelled = ratio(total.right_relations, total.words) if has_relations else None
+        return {"uas": ratio(total.right_heads, total.words), "las": labelled}
 
     def note(self, entry: Entry) -> str:
         if entry.obstacle:

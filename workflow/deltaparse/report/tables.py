@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from deltaparse.evaluate.statistics import cohens_d
+from deltaparse.report import languages
 from deltaparse.report.cells import (
     METHOD,
     TEST,
@@ -178,10 +180,15 @@ def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequ
     return Table("Paired comparisons", pd.DataFrame(records), rows, [METHOD, method, *caveats(results, entries)])
 
 
-def summary(results: Results, entries: Sequence[Entry]) -> Table:
+def summary(results: Results, entries: Sequence[Entry], **counted: Any) -> Table:
+    """`counted` names the count files of the study of languages, if its rows are wanted."""
     distinct = list({(e.dataset, e.system, e.variant): e for e in entries if not e.obstacle}.values())
     data = results.accuracy(distinct)
     data["system"] = data["system"].mask(data["is_control"], "distance")
+    more = []
+    if counted:
+        by_language = languages.accuracy(results, **counted).dropna(subset="uuas")
+        data, more = pd.concat([data, by_language]), [languages.METHOD, *languages.notes(by_language)]
     data = data.drop_duplicates(["dataset", "system", "constraints"])
     rows = [["dataset", "system", "constraints", "sentences", "UUAS", "UAS", "LAS"]]
     for row in data.to_dict("records"):
@@ -192,5 +199,5 @@ def summary(results: Results, entries: Sequence[Entry]) -> Table:
         "UAS is the share of words, without punctuation, that have the right head, and LAS asks for the right relation "
         "too. Undirected trees are rooted by a rule, and have no relations."
     )
-    notes = [METHOD, directed, *caveats(results, distinct)]
+    notes = [METHOD, directed, *caveats(results, distinct), *more]
     return Table("Every UUAS of this run", data[[*columns, *DIRECTED]], rows, notes)

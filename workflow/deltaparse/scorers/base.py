@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 
 from deltaparse.config.base import Precision
 from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.config.scorers.one_pass import SHIPPED_HEADS
 from deltaparse.errors import ConfigError, InputError, ModelError
-from deltaparse.files import digest
+from deltaparse.files import digest, project_file
 from deltaparse.models.hub import Checkpoint
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.text import Text
@@ -22,10 +24,16 @@ if TYPE_CHECKING:
     import torch
 
     from deltaparse.models.causal import CausalEngine
+    from deltaparse.models.encoder import Encoder
     from deltaparse.models.masked import MaskedEngine
 
 Matrix = NDArray[np.floating[Any]]
 T = TypeVar("T")
+
+
+def seeded(quantity: str, seed: int) -> str:
+    """The name of a quantity's matrix for one of several training seeds."""
+    return f"{quantity}@{seed}" if seed else quantity
 
 
 @dataclass
@@ -37,6 +45,13 @@ class Scores:
 
     matrices: dict[str, Matrix]
     evidence: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
+    tags: list[str] | None = None
+    """The scorer's own tag for each token, if it has a tagger."""
+
+    def of_seed(self, seed: int) -> "Scores":
+        """With one training seed's matrices under the plain names, where there are several."""
+        matrices = {name: self.matrices.get(seeded(name, seed), matrix) for name, matrix in self.matrices.items()}
+        return Scores(matrices, self.evidence, self.tags)
 
     @classmethod
     def blank(cls, text: Text, quantities: Iterable[str] = ("score",)) -> "Scores":
@@ -91,6 +106,12 @@ class Resources:
 
         return MaskedEngine.open(_given(self.models.get("proposal"), "proposal"), self.device, self.precision)
 
+    @cached_property
+    def encoder(self) -> "Encoder":
+        from deltaparse.models.encoder import Encoder
+
+        return Encoder.open(_given(self.models.get("encoder"), "encoder"), self.device, self.precision)
+
     @property
     def lexicon(self) -> Lexicon:
         return _given(self.words_by_tag, "lexicon")
@@ -116,6 +137,11 @@ class Resources:
         return value
 
 
+def heads_file(resources: Resources) -> Path:
+    """The one-pass parser's heads: those that were given, or else the package's."""
+    return resources.files.get("heads") or project_file(SHIPPED_HEADS)
+
+
 def _given(resource: T | None, name: str) -> T:
     if resource is None:
         raise ConfigError(f"the scorer asked for its {name}, which it was not given; list it under `uses`")
@@ -136,18 +162,22 @@ def implementation(settings: Scorer) -> Any:
 
 def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
     """Whether every pair has a score in some direction. A user's own method may leave out what it likes."""
-    if isinstance(settings, Custom) or not (pairs := text.pairs(settings.window)):
+    if isinstance(settings, Custom):
         return True
-    rows, columns = np.transpose(pairs)
-    return not any(np.isnan(np.fmax(matrix, matrix.T)[rows, columns]).any() for matrix in scores.matrices.values())
+    words = np.array(text.scored, dtype=int)
+    apart = words - words[:, None]
+    wanted = (apart > 0) & (apart <= (settings.window or len(text)))
+    among_words = (np.fmax(matrix, matrix.T)[np.ix_(words, words)] for matrix in scores.matrices.values())
+    return not any(np.isnan(matrix[wanted]).any() for matrix in among_words)
 
 
 def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
     """Score a batch by the method that `settings` names."""
     method = implementation(settings).score
-    scorable = [text for text in texts if text.pairs(settings.window)]
-    made = iter(method(scorable, settings, resources) if scorable else ())
-    results = [next(made) if text.pairs(settings.window) else Scores.blank(text, settings.quantities) for text in texts]
+    scorable = [settings.gives_tags or bool(text.pairs(settings.window)) for text in texts]
+    made = iter(method(list(compress(texts, scorable)), settings, resources) if any(scorable) else ())
+    blank = partial(Scores.blank, quantities=settings.quantities)
+    results = [next(made) if wanted else blank(text) for text, wanted in zip(texts, scorable, strict=True)]
     for text, result in zip(texts, results, strict=True):
         infinite = any(np.isinf(matrix).any() for matrix in result.matrices.values())
         if infinite or not is_complete(text, result, settings):

@@ -13,6 +13,7 @@ SCORERS: list[type[Scorer]] = [
     scorers.Baseline,
     scorers.Random,
     scorers.Rules,
+    scorers.OnePass,
     scorers.ForwardCmi,
     scorers.DeltaEnergy,
     scorers.Pmi,

@@ -19,7 +19,7 @@ import numpy as np
 from deltaparse.files import check_format, digest
 from deltaparse.scorers.base import Matrix, Scores
 
-FORMAT, VERSION = "deltaparse-journal", 1
+FORMAT, VERSION = "deltaparse-journal", 2
 
 
 def _encode(matrix: Matrix) -> str:
@@ -58,10 +58,10 @@ class Journal:
                 continue
             check_format(path, header, FORMAT, VERSION)
             for batch in entries:
-                for key, (matrices, evidence) in batch["scores"].items():
+                for key, (matrices, *evidence_and_tags) in batch["scores"].items():
                     if key not in keys or key in found:
                         continue
-                    scores = Scores({name: _decode(each) for name, each in matrices.items()}, evidence)
+                    scores = Scores({name: _decode(each) for name, each in matrices.items()}, *evidence_and_tags)
                     if usable(key, scores):
                         found[key] = scores
                         seconds += batch["seconds"] / len(batch["scores"])
@@ -76,7 +76,7 @@ class Journal:
 
     def save(self, scores: Mapping[str, Scores], seconds: float) -> None:
         encoded = {
-            key: [{name: _encode(matrix) for name, matrix in each.matrices.items()}, each.evidence]
+            key: [{name: _encode(matrix) for name, matrix in each.matrices.items()}, each.evidence, each.tags]
             for key, each in scores.items()
         }
         self._append({"seconds": seconds, "scores": encoded})

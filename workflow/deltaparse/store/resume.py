@@ -8,7 +8,7 @@ from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.files import sha256
 from deltaparse.progress import log, progress
 from deltaparse.scorers import custom
-from deltaparse.scorers.base import Resources, batches, check, score
+from deltaparse.scorers.base import Resources, batches, check, heads_file, score
 from deltaparse.store.environment import environment, now
 from deltaparse.store.journal import Journal
 from deltaparse.treebank.text import Text
@@ -22,8 +22,10 @@ def identity(settings: Scorer, resources: Resources) -> dict[str, Any]:
     if isinstance(settings, Custom):
         found["settings"]["method"] = settings.public_method
         found["code"] = custom.fingerprint(settings.method)
+    if settings.gives_tags:
+        found["heads"] = sha256(heads_file(resources))
     for need in settings.needs:
-        if need in ("target", "proposal"):
+        if need in settings.roles:
             found |= {need: resources.models[need].revision, "precision": resources.precision}
         else:
             found[need] = resources.lexicon.key if need == "lexicon" else sha256(resources.files[need])

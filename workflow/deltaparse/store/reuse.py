@@ -13,6 +13,8 @@ from deltaparse.store.scores import read_scores
 def reuse(stored: Path, root: Path) -> int:
     """Enter the scores into the journals of `root` with the runs that computed them, and count the new matrices."""
     paths = [f"{record['name']}.parquet" for record in records(stored, "scores")]
+    # An archive has only the records of scores that it keeps as counts.
+    paths = [path for path in paths if (stored / path).is_file() or not (stored / "counts").is_dir()]
     chains = {path: verified(stored / path, "reused") for path in paths}
     added = 0
     for path, chain in chains.items():

@@ -11,7 +11,7 @@ from deltaparse.store.parquet import pack_matrices, read_table, unpack_matrices,
 
 FORMAT, VERSION = "deltaparse-trees", 1
 # Each has a value for every token, or is null. Release 0.1.0 wrote none of them.
-_BY_TOKEN = {"heads": pa.int16(), "probabilities": pa.float32(), "relations": pa.string()}
+_BY_TOKEN = {"heads": pa.int16(), "probabilities": pa.float32(), "relations": pa.string(), "tags": pa.string()}
 # By variant, then by seed, then by the sentence's number in its dataset.
 Trees = Mapping[str, Mapping[int, Mapping[int, Tree]]]
 

@@ -101,6 +101,9 @@ class Text:
                 spaces[index] = not is_clitic(right) and (spaces[index] or _would_fuse(left, right))
         return Text(tuple(words), tuple(spaces), self.punctuation, self.tags, self.left, self.right)
 
+    def retagged(self, tags: Sequence[str]) -> "Text":
+        return replace(self, punctuation=tuple(tag == "PUNCT" for tag in tags), tags=tuple(tags))
+
     def crop(self, start: int, stop: int) -> "Text":
         part = slice(start, stop)
         tags = self.tags and self.tags[part]

@@ -6,7 +6,8 @@ from pydantic import PositiveInt
 
 from deltaparse.config.base import Precision, Section
 
-Need = Literal["target", "proposal", "lexicon", "corpus", "trained", "treebank"]
+Need = Literal["target", "proposal", "encoder", "lexicon", "corpus", "trained", "treebank", "heads"]
+ROLES = ("target", "proposal", "encoder")
 PIECES_PER_WORD = 1.25
 
 
@@ -19,6 +20,7 @@ class Scorer(Section):
     module: ClassVar[str]
     trains_on_gpu: ClassVar[bool] = False
     sampled: ClassVar[bool] = False
+    gives_tags: ClassVar[bool] = False
     quantities: ClassVar[tuple[str, ...]] = ("score",)
 
     method: str
@@ -48,7 +50,7 @@ class Scorer(Section):
     @property
     def roles(self) -> tuple[Need, ...]:
         """The pretrained models among the needs."""
-        return tuple(need for need in self.needs if need in ("target", "proposal"))
+        return tuple(need for need in self.needs if need in ROLES)
 
     @property
     def batch_work(self) -> float:
@@ -68,6 +70,11 @@ class Scorer(Section):
     def is_directed(self) -> bool:
         """Whether a cell is `[head, dependent]`, with the score for being the root on the diagonal."""
         return False
+
+    @property
+    def trained_seeds(self) -> int:
+        """For how many separately trained models the scores have a matrix."""
+        return 1
 
     @property
     def has_pos(self) -> bool:
@@ -97,7 +104,7 @@ class Scorer(Section):
 
     def identity(self) -> dict[str, Any]:
         """The settings that can change a score. Models and trained weights count by their content instead."""
-        operational = {"target", "proposal", "subsample", "shards", "precision", "training", "directed"}
+        operational = {*ROLES, "subsample", "shards", "precision", "training", "directed"}
         return self.model_dump(mode="json", exclude=operational) | {"version": self.version}
 
     def remarks(self) -> list[str]:

@@ -30,13 +30,13 @@ class SecondOrder(Section):
     marked_root: FiniteFloat = 0
     """The root has an ADP and no AUX, or is a verb with a SCONJ or a PART, or has a CCONJ past the second word."""
     later_root: FiniteFloat = 0
-    """For each of up to two clauses before the root that have no SCONJ, PART or CCONJ."""
+    """For each of up to two clauses before the root that have no SCONJ, PART or CCONJ. Not in verb-final languages."""
     conjunct_before_head: FiniteFloat = 0
     """A word with a CCONJ has its head to its right."""
     conjunct_of_another_tag: FiniteFloat = 0
     """A word with a CCONJ has a head of another tag."""
     clause_before_head: FiniteFloat = 0
-    """A clause with no SCONJ or PART has a later clause as its head."""
+    """A clause with no SCONJ or PART has a later clause as its head. Not in verb-final languages."""
     across_adposition: FiniteFloat = 0
     """A word with an ADP heads a noun that has none, on the side where the ADP is."""
     noun_over_verb: FiniteFloat = 0
@@ -58,10 +58,22 @@ class RuleTable(Section):
     """Scores for being the root, by tag."""
     distance: FiniteFloat = Field(default_factory=float)
     """The multiple of the log of an arc's length in words."""
+    across_punctuation: FiniteFloat = Field(default_factory=float)
+    """The score of an arc that passes over punctuation."""
+    across_verb: FiniteFloat = Field(default_factory=float)
+    """The score of an arc that passes over a verb, unless its dependent is one."""
+    name: FiniteFloat = Field(default_factory=float)
+    """The score of an arc from the first of a run of PROPN to another of them."""
+    verb_final: FiniteFloat = Field(default_factory=float)
+    """In a verb-final language, the score of an arc from a head on the left to a word that is no function word."""
+    adjective_side: FiniteFloat = Field(default_factory=float)
+    """The score of an arc from a noun to an adjective on the side where the language's adjectives seldom stand."""
+    compound_side: FiniteFloat = Field(default_factory=float)
+    """The same for an arc within a run of nouns, unless both are PROPN."""
     wrong_side: FiniteFloat = Field(default_factory=float)
     """The score of an arc whose head is on the other side than `sides` gives its dependent."""
     sides: dict[Tag, Literal["left", "right", "learnt"]] = Field(default_factory=dict)
-    """Where a tag's head lies. `learnt` reads it from the tags of the treebank."""
+    """Where a tag's head lies. `learnt` reads it from the treebank, and scales `wrong_side` by how clear it is."""
     second_order: SecondOrder | None = Field(default_factory=SecondOrder)
     """Terms for coordination, subordination and copulas, or null for none."""
 
@@ -80,7 +92,9 @@ class Rules(Scorer):
 
     @property
     def needs(self) -> tuple[Need, ...]:
-        return ("treebank",) if "learnt" in self.table.sides.values() else ()
+        table = self.table
+        by_order = table.verb_final, table.adjective_side, table.compound_side, "learnt" in table.sides.values()
+        return ("treebank",) if any(by_order) else ()
 
     @property
     def batch_work(self) -> float:
@@ -101,5 +115,5 @@ class Rules(Scorer):
 
     def remarks(self) -> list[str]:
         own = ["not the shipped table"] * (self.table != RuleTable())
-        learnt = ["sides from the tags of the dataset's whole treebank"] * bool(self.needs)
+        learnt = ["word order from the tags of the dataset's whole treebank"] * bool(self.needs)
         return ["no language model", *own, *learnt, *super().remarks()]

@@ -1,0 +1,89 @@
+"""The one-pass parser: an encoder's first layers, and small heads that are trained without trees."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from deltaparse.config.base import Section
+from deltaparse.config.data import Source
+from deltaparse.config.scorers.base import PIECES_PER_WORD, Need, Scorer
+from deltaparse.config.scorers.rules import RuleTable
+
+SHIPPED_HEADS = "resources/one-pass.safetensors"
+
+
+class TrainingText(Section):
+    """A tagged treebank in one language. Its heads are never read, and may be missing."""
+
+    source: Source
+    """The treebank."""
+    sentences: PositiveInt | None = None
+    """Use a seeded sample of this many sentences. Each takes about 100 KB of memory."""
+
+
+class CoTraining(Section):
+    """Two views of a sentence learn from the rules, and then from each other."""
+
+    texts: Annotated[tuple[TrainingText, ...], Field(min_length=1)]
+    """What to train on."""
+    max_tokens: PositiveInt = 40
+    """Leave out longer sentences."""
+    seeds: PositiveInt = 1
+    """Train this many pairs of views. All are scored in the same pass, and `Parser` uses the first."""
+    rank: PositiveInt = 32
+    """The size of the space in which the first view measures distances."""
+    rounds: NonNegativeInt = 8
+    """How often the views teach each other, for an epoch each time."""
+    sharpness: PositiveFloat = 3
+    """Multiplies a teacher's scores, so that it is surer of its best tree."""
+    rate: PositiveFloat = 2e-3
+    """AdamW's learning rate, which falls to 0 in each round."""
+    batch: PositiveInt = 48
+    """Sentences in a batch."""
+    rules: RuleTable = Field(default_factory=RuleTable)
+    """The rules that teach."""
+
+
+class OnePass(Scorer):
+    """Directed scores and tags from one pass of an encoder."""
+
+    module = "one_pass"
+    gives_tags = True
+    method: Literal["one-pass"] = "one-pass"
+    encoder: str = "encoder"
+    """A masked or a causal model: a key of `models`, a hub name or a folder."""
+    layers: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (6, 8)
+    """A word's state is the mean of these layers. The attention of all layers up to the highest is read."""
+    random_weights: bool = False
+    """Replace the encoder's weights with random ones, to show what pretraining adds."""
+    training: CoTraining | None = None
+    """How the workflow trains the heads, or null for those that ship with the package."""
+
+    @property
+    def needs(self) -> tuple[Need, ...]:
+        return ("encoder", "heads") if self.training else ("encoder",)
+
+    @property
+    def is_directed(self) -> bool:
+        return True
+
+    @property
+    def batch_work(self) -> float:
+        return 8_000
+
+    @property
+    def trained_seeds(self) -> int:
+        return self.training.seeds if self.training else 1
+
+    def tokens(self, words: int) -> dict[Need, float]:
+        return {"encoder": words * PIECES_PER_WORD + 2}
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"seeds": self.trained_seeds}
+
+    def remarks(self) -> list[str]:
+        layers = f"layer{'s' * (len(self.layers) > 1)} {' and '.join(map(str, self.layers))}"
+        texts = self.training.texts if self.training else ()
+        named = texts[0].source.file if len(texts) == 1 else f"{len(texts)} treebanks"
+        heads = f"heads trained on the tags of {named}" if texts else "the shipped heads"
+        return [*["random weights"] * self.random_weights, layers, heads, *super().remarks()]

@@ -1,0 +1,92 @@
+"""The encoder: one pass of any model's first layers over a sentence, with its states and attention pooled by word."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+
+from deltaparse.errors import ModelError
+from deltaparse.models.align import Pieces
+from deltaparse.models.engine import Engine
+from deltaparse.treebank.text import Text
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the model made of a batch of sentences, padded with zeros to the one with most tokens."""
+
+    numbers: list[int]
+    """The sentences' places among those that were asked for."""
+    states: Tensor
+    """[layer, sentence, token, width]: the mean over each token's pieces. Layer 0 is the embeddings."""
+    attention: Tensor
+    """[sentence, source, target, head], for the heads of all layers in turn: the square root of the attention that
+    one of the source's pieces pays, on average, to all the target's."""
+
+
+class Encoder(Engine):
+    kind = "masked or causal language model"
+    depth: int | None = None
+    """Load only this many layers."""
+    untrained = False
+    """Take the model's shape and tokeniser, with random weights."""
+
+    @classmethod
+    def auto_class(cls, config: Any, tokenizer: Any) -> Any:
+        known = type(config) in transformers.MODEL_MAPPING and hasattr(config, "num_hidden_layers")
+        return transformers.AutoModel if known and not config.is_encoder_decoder else None
+
+    def cut(self, depth: int | None, *, untrained: bool = False) -> "Encoder":
+        if depth and depth > self.config.num_hidden_layers:
+            raise ModelError(f"{self.name} has {self.config.num_hidden_layers} layers, so it has no layer {depth}")
+        self.depth, self.untrained = depth, untrained
+        return self
+
+    def load(self) -> Any:
+        config = deepcopy(self.config)
+        if self.depth is not None:
+            config.num_hidden_layers = max(self.depth, 1)
+        if self.untrained:
+            with torch.random.fork_rng(devices=[]):
+                torch.manual_seed(0)
+                model = transformers.AutoModel.from_config(config, attn_implementation="eager", dtype=torch.float32)
+        else:
+            model = self._load(config=config, attn_implementation="eager")
+        return model.eval().requires_grad_(False).to(self.device)
+
+    def encode(self, texts: Sequence[Text]) -> list[Pieces]:
+        """A causal model starts from its beginning-of-text piece, which takes the attention that is for no word."""
+        tokenizer, apart = self.aligner.tokenizer, self.aligner.apart(texts)
+        if tokenizer.cls_token_id is None and tokenizer.bos_token_id is not None:
+            return [pieces.framed([tokenizer.bos_token_id]) for pieces in apart]
+        return [self.frame((), pieces) for pieces in apart]
+
+    def read(self, texts: Sequence[Text]) -> Iterator[Reading]:
+        encoded = self.encode(texts)
+        inputs = [pieces.ids for pieces in encoded]
+
+        def run(batch: list[int]) -> Reading:
+            ids, mask = self.padded([inputs[number] for number in batch])
+            wanted = {"output_hidden_states": True, "output_attentions": True}
+            output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **wanted)
+            sums = self.tensor(_membership([encoded[number] for number in batch])).float()
+            means = sums / sums.sum(-1, keepdim=True).clamp(min=1)
+            states = means @ torch.stack(output.hidden_states).float()
+            attention = means[:, None] @ torch.cat(output.attentions, 1).float() @ sums.mT[:, None]
+            return Reading(batch, self.finite(states), attention.sqrt().movedim(1, -1))
+
+        return self.by_length(inputs, run)
+
+
+def _membership(sentences: Sequence[Pieces]) -> Any:
+    """[sentence, token, piece]: whether the piece is the token's."""
+    tokens, pieces = (max(len(getattr(each, part)) for each in sentences) for part in ("spans", "ids"))
+    spans = np.zeros((len(sentences), tokens, 2, 1), dtype=int)
+    for row, each in zip(spans, sentences, strict=True):
+        row[: len(each.spans), :, 0] = each.spans
+    return (spans[:, :, 0] <= np.arange(pieces)) & (np.arange(pieces) < spans[:, :, 1])
