@@ -130,6 +130,7 @@ systems:
     scores: [forward-cmi, masked-embedding]
     standardise: true
     distance: 1
+    language: en
     constraints: best
     tables: [table2, table4, grid]
   # The control for any system that is given tags.
@@ -137,7 +138,7 @@ systems:
   one-pass: {scores: [one-pass], prior: {}, constraints: projective, tables: []}
   one-pass-own-tags: {scores: [one-pass], prior: {}, retag: true, constraints: projective, tables: []}
   random-encoder: {scores: [random-encoder], prior: {}, constraints: projective, tables: []}
-  best-control: {scores: [distance], constraints: best-control, tables: [table2, table4]}
+  best-control: {scores: [distance], constraints: best-control, language: en, tables: [table2, table4]}
   distance: {scores: [distance], tables: [table1]}
   adjacent: {scores: [adjacent], tables: [table2, table4, grid]}
   random: {scores: [random], symmetrise: none, tables: [table2, grid]}

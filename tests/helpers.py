@@ -47,7 +47,9 @@ def run(*command, check=True, env=(), **options):
 
 def tiny_values(model, **overrides):
     """The demo configuration with tiny models."""
-    masked = dict.fromkeys(("proposal", "perturbed", "gibbs", "embedding", "multilingual"), str(model("bert")))
+    masked = dict.fromkeys(
+        ("proposal", "perturbed", "gibbs", "embedding", "multilingual", "encoder"), str(model("bert"))
+    )
     train = str(project_file("resources/demo-train.conllu"))
     small = {
         "models": {"target": str(model("gpt2")), **masked},
@@ -55,7 +57,11 @@ def tiny_values(model, **overrides):
             "demo": {"source": str(project_file("resources/demo-test.conllu")), "train": train},
             "example": {"source": str(project_file("resources/example.conllu")), "train": train},
         },
-        "scorers": {"masked-embedding": {"layer": 1}},
+        "scorers": {
+            "masked-embedding": {"layer": 1},
+            "one-pass": {"layers": [1, 2]},
+            "random-encoder": {"layers": [1, 2]},
+        },
         "systems": {name: {"grammar": {"iterations": 5}} for name in ("dmv", "lcdmv")},
     }
     return merge(merge(read_values(project_file("config/demo.yaml")), small), overrides)

@@ -6,6 +6,7 @@ import torch
 
 from deltaparse.bench import fidelity, gpu
 from deltaparse.bench.meters import operations
+from deltaparse.bench.parsers import compare
 from deltaparse.bench.setting import Setting
 from deltaparse.bench.speed import BASELINE, benchmark
 from deltaparse.config.scorers import DeltaEnergy
@@ -53,6 +54,7 @@ def test_the_gpu_check_writes_its_figures_and_fails_on_a_wrong_score(small_shape
 
     monkeypatch.setattr(gpu, "score", score)
     monkeypatch.setattr(gpu, "benchmark", lambda setting, **_: benchmark(setting, 1, 2))
+    monkeypatch.setattr(gpu, "compare", lambda _, __, *more: compare(*SHAPES, *more[:2], 3, *more[3:]))
     if fault == 1:
         gpu.check(*SHAPES, DEMO, TRAIN, "cpu:0", tmp_path / "report.md")
     else:
@@ -60,7 +62,10 @@ def test_the_gpu_check_writes_its_figures_and_fails_on_a_wrong_score(small_shape
             gpu.check(*SHAPES, DEMO, TRAIN, "cpu:0", tmp_path / "report.md")
     report = (tmp_path / "report.md").read_text()
     assert ("FAILED" in report) == (fault != 1)
-    assert all(name in report for name in (*gpu.SCORERS, BASELINE))
+    assert all(
+        name in report
+        for name in (*gpu.SCORERS, BASELINE, "| one-pass ", "one-pass, float32", "forward-cmi, window 8 ")
+    )
 
 
 @pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")

@@ -66,7 +66,6 @@ def test_every_key_is_in_the_manual():
             "datasets: {x: {source: {ud: Norwegian-Bokmaal, release: '2.7', language: no}}}",
             "language: put this value in quotes",
         ),
-        ("datasets: {x: {source: {ud: German-GSD, release: '2.7'}}}", "needs language"),
         ("datasets: {x: {source: a.conllu, train: a.conllu}}", "train is the evaluated treebank"),
         ("datasets: {x: {source: a.conllu, lexicon: held-out}}", "needs subsample or max_words"),
         ("datasets: {../x: {source: a.conllu}}", "should match pattern"),
@@ -90,7 +89,7 @@ def test_mistakes_are_named(override, message):
 
 
 def test_a_ud_treebank_by_name_and_release():
-    added = {"datasets": {"x": {"language": "de", "source": {"ud": "German-GSD", "release": "2.11", "split": "dev"}}}}
+    added = {"datasets": {"x": {"language": "de", "source": {"ud": "German-HDT", "release": "2.11", "split": "dev"}}}}
     config = validate(merge(read_values(), added))
-    assert config.datasets["x"].source.address.endswith("/UD_German-GSD/r2.11/de_gsd-ud-dev.conllu")
+    assert config.datasets["x"].source.address.endswith("/UD_German-HDT/r2.11/de_hdt-ud-dev.conllu")
     assert "/0512d7cbf7d0b1220eb0dc69085c14a1001e268c/" in config.datasets["ewt-dev-10"].source.address

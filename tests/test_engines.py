@@ -133,8 +133,8 @@ def test_padding_changes_no_masked_state(resources, name):
 @pytest.mark.parametrize("kind", ["wordpiece", "bpe", "spm"])
 @pytest.mark.parametrize(
     "text",
-    [tokenise("I don't know John's (big) dog."), Text.of(["我们", "喜欢", "猫", "。"]), Text.of(["25 000", "walked"])],
-    ids=["clitics", "unspaced", "spaced form"],
+    [tokenise("I know John's (big) dog."), Text.of(["25 000", "walked"])],
+    ids=["clitics", "spaced form"],
 )
 def test_pieces_are_those_of_the_running_text(kind, text):
     tokenizer = tiny.tokeniser(kind)
@@ -148,6 +148,16 @@ def test_pieces_are_those_of_the_running_text(kind, text):
     for word, (start, stop) in zip(text.words, pieces.spans, strict=True):
         end = str(text).index(word, end) + len(word)
         assert expected.offset_mapping[start][0] < end <= expected.offset_mapping[stop - 1][1]
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "spm"])
+@pytest.mark.parametrize("text", [tokenise("I don't know, you cannot go."), Text.of(["我们", "喜欢", "猫", "。"])])
+def test_no_two_words_share_a_piece(kind, text):
+    tokenizer = tiny.tokeniser(kind)
+    (pieces,) = Aligner(tokenizer).align([text])
+    places = [place for word in text.scored for place in pieces.positions(word)]
+    assert len(places) == len(set(places)) and all(pieces.positions(word) for word in text.scored)
+    assert "".join(tokenizer.decode(pieces.ids).split()) == "".join(text.words)
 
 
 def test_xlms_tokeniser_has_no_offsets_and_is_aligned_word_by_word(tmp_path):
@@ -168,7 +178,7 @@ def test_the_real_wordpiece_tokeniser():
     engine = MaskedEngine.open(locate("distilbert/distilbert-base-uncased"))
     text = Text(("I", "can", "not", "\u200b", "☃"), (False, True, False, True, True), (False,) * 5)
     (pieces,) = engine.encode([text])
-    assert pieces.spans == ((1, 2), (2, 3), (2, 3), (3, 3), (3, 4))
+    assert pieces.spans == ((1, 2), (2, 3), (3, 4), (4, 4), (4, 5))
     assert engine.check(text, "here") == 2
     assert np.isfinite(score([text], Pmi(), type("Held", (), {"proposal": engine}))[0].matrices["score"][3, :3]).all()
 

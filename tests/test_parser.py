@@ -171,7 +171,7 @@ def test_evaluate_names_the_first_difference(tmp_path, gold, guess, message):
         (["--text", "a b", "--scorer", "forward"], "nearest valid one is 'forward-cmi'"),
         (["--text", "a b", "--constraints", "functoin"], "nearest valid one is 'function'"),
         (["--text", "a b", "--system", "dmv"], "needs a stored grammar"),
-        (["--text", GOLD + conllu("a/X/7"), "--target", "./none"], "line 13: the head 7 is out of range"),
+        (["--text", GOLD + "1\tshort\n", "--target", "./none"], "line 13: expected 10 tab-separated columns"),
         (["--text", "a b", "--target", "./none"], "not a model folder"),
     ],
     ids=range(6),

@@ -9,14 +9,15 @@ from deltaparse import Parser, read
 from deltaparse.config.scorers import Rules
 from deltaparse.decode.relations import relations
 from deltaparse.errors import ConfigError, InputError
-from deltaparse.scorers.rules import LEFT, RIGHT, Rulebook, learn_sides
+from deltaparse.scorers.rules import Rulebook
+from deltaparse.scorers.word_order import LEFT, RIGHT, WordOrder
 from deltaparse.treebank.read import read_string
 from deltaparse.treebank.sentence import DEPREL, HEAD
 from deltaparse.treebank.text import Text
-from helpers import conllu, make, table, tiny_values
+from helpers import conllu, make, snakemake, table, tiny_values
 from tiny import DEMO, TRAIN
 
-ENGLISH = dict.fromkeys(("ADP", "AUX", "DET", "PART", "SCONJ"), RIGHT)
+ENGLISH = WordOrder(dict.fromkeys(("ADP", "AUX", "DET", "PART", "SCONJ"), RIGHT), modified_noun=RIGHT)
 
 
 def tagged(line):
@@ -24,14 +25,37 @@ def tagged(line):
     return list(words), list(tags)
 
 
+def of_tags(tags):
+    return Text.of(tags.split(), tags.split())
+
+
+@pytest.mark.parametrize(
+    ("term", "tags", "cells"),
+    [
+        ("across_punctuation", "NOUN PUNCT ADJ ADJ", [(0, 1), (0, 2), (1, 0), (2, 0)]),
+        ("across_verb", "NOUN VERB VERB", [(2, 0)]),
+        ("name", "PROPN PROPN PROPN PUNCT PROPN NOUN PROPN", [(0, 1), (0, 2)]),
+        ("verb_final", "NOUN ADP VERB", [(0, 2), (1, 2)]),
+        ("adjective_side", "ADJ NOUN ADJ", [(1, 2)]),
+        ("compound_side", "NOUN PROPN PROPN ADP NOUN", [(0, 1), (0, 2)]),
+    ],
+)
+def test_a_term_applies_to_its_arcs_alone(term, tags, cells):
+    order = replace(ENGLISH, verb_final=True)
+    books = (Rulebook(Rules(table={term: weight, "second_order": None}).table, order) for weight in (0, 1))
+    without, with_term = (book.scores([of_tags(tags)])[0] for book in books)
+    assert list(map(tuple, np.argwhere(~np.isclose(with_term, without)))) == cells
+
+
 def test_first_order_scores_by_hand():
-    scores = Rulebook(Rules().table, ENGLISH).first_order(["PRON", "VERB", "DET", "NOUN"])
+    book, text = Rulebook(Rules().table, ENGLISH), of_tags("PRON VERB DET NOUN")
+    scores = book.grammar(text) + book.nearness(text)
     two, three = np.log(2), np.log(3)
     expected = [
-        [0, -1.5, -1.5 - two - 6, -1.5 - three],
+        [0, -1.5, -2 - two - 6, -2 - three],
         [2, 2, -6, 2 - two],
-        [-8 - two, -8, -8, -8],
-        [-three, -two, 2, 0],
+        [-8.5 - two, -8, -8, -8],
+        [-0.5 - three, -two, 2, 0],
     ]
     np.testing.assert_allclose(scores, expected)
 
@@ -48,7 +72,7 @@ def test_first_order_scores_by_hand():
     ],
 )
 def test_a_second_order_term_is_weighted_by_the_probability_of_its_marker(term, tags, marker, cell):
-    tags = tags.split()
+    tags = of_tags(tags)
     without, book = (Rulebook(Rules(table={"second_order": own}).table, ENGLISH) for own in (None, {term: 1}))
     (first,), (both,) = without.scores([tags]), book.scores([tags])
     every = trees(len(tags), projective=True)
@@ -61,14 +85,20 @@ def test_a_second_order_term_is_weighted_by_the_probability_of_its_marker(term, 
 def test_sides_come_from_the_ends_of_stretches():
     prepositions = Text.of(*tagged("in/ADP town/NOUN ,/PUNCT with/ADP luck/NOUN we/PRON won/VERB"))
     postpositions = Text.of(*tagged("machi/NOUN de/ADP 、/PUNCT kat/VERB ta/AUX"))
-    assert learn_sides([prepositions])["ADP"] == RIGHT
-    assert learn_sides([postpositions]) == {"NOUN": RIGHT, "ADP": LEFT, "VERB": RIGHT, "AUX": LEFT}
+    assert WordOrder.learn([prepositions] * 10).sides["ADP"] == RIGHT * 20 / 25
+    assert WordOrder.learn([postpositions] * 5).sides == {"NOUN": 0.5, "ADP": -0.5, "VERB": 0.5, "AUX": -0.5}
+
+
+def test_the_place_of_verbs_and_adjectives_is_counted():
+    first, final = of_tags("VERB NOUN ADJ PUNCT"), of_tags("ADJ NOUN VERB AUX PUNCT")
+    orders = [WordOrder.learn([final] * count + [first] * (10 - count)) for count in (1, 6, 8)]
+    assert [(each.verb_final, each.modified_noun) for each in orders] == [(False, LEFT), (False, RIGHT), (True, RIGHT)]
 
 
 def test_word_order_is_the_lexicons(tmp_path, caplog):
     sentence = tagged("a/NOUN of/ADP b/NOUN c/VERB")
     for order, head in (("of/ADP/2 x/NOUN/0", 2), ("x/NOUN/0 of/ADP/1", 0)):
-        (tmp_path / "order.conllu").write_text(conllu(order))
+        (tmp_path / "order.conllu").write_text(conllu(order) * 20)
         assert Parser(system="rules", lexicon=tmp_path / "order.conllu").parse(*sentence).heads[1] == head
     with caplog.at_level(logging.WARNING):
         Parser(system="rules")
@@ -146,3 +176,15 @@ def test_a_treebank_without_tags_reads_not_run(model, tmp_path, warm):
         name: system | {"tables": ["table2"] * (name == "rules")} for name, system in values["systems"].items()
     }
     assert table(make(values, tmp_path, "table2"), "table2")["note"].tolist() == ["not run: needs tags"]
+
+
+def test_best_warns_on_another_language(model, tmp_path, caplog):
+    (german := tmp_path / "de_toy-ud-test.conllu").write_text(conllu("Es/PRON/2 regnet/VERB/0"))
+    values = tiny_values(model, datasets={"other": {"source": str(german), "train": str(TRAIN)}})
+    warnings = [
+        line for line in snakemake(values, tmp_path, "table4", "-n").stderr.splitlines() if "for English" in line
+    ]
+    assert sorted(line.split(": ")[1] for line in warnings) == ["best on other", "best-control on other"]
+    for language, count in (("en-GB", 0), ("de", 1)):
+        Parser(system="best", language=language)
+        assert caplog.text.count("are for English") == count

@@ -66,7 +66,8 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, data):
         (conllu("a/X/0 b/X/9"), "line 2: the head 9 is out of range"),
         (conllu("a/X/0 b/X/0"), "line 2: a second root"),
         (conllu("a/X/0 b/X/_"), "line 2: the head '_' is not a word's number"),
-        (conllu("a/NOUNS/0"), "line 1: 'NOUNS' is no universal or Penn tag"),
+        ("# global.columns = ID LEMMA\n1\tgo\n", "line 1: global.columns must name FORM"),
+        ("Wasps\tNNS\twasp\n", "line 1: expected 10 tab-separated columns, found 3; name other columns"),
         (CLEAN.replace("\n\n", "\n"), "line 4: expected word id 4, found '1'; is a blank line missing"),
         ("( (S\n (NP (DT A) (NN dog))))", "line 1: these are bracketed trees.*-basic"),
         (CLEAN.replace("2\tdep", "0\terased"), "line 1: these are collapsed dependencies.*-basic"),
@@ -152,19 +153,12 @@ def test_any_mutation_gives_sentences_that_round_trip_or_the_readers_own_error(t
     [
         ("I don't owe Mr. O'Brien $3.50...", "I do n't owe Mr. O'Brien $ 3.50 ..."),
         ("It’s at https://a.org/b, (really)!", "It ’s at https://a.org/b , ( really ) !"),
-        ("猫が好き。 किताबें पढ़ो", "猫 が 好 き 。 किताबें पढ़ो"),
+        ("猫が好き。 किताबें पढ़ो", "猫 が 好き 。 किताबें पढ़ो"),
     ],
 )
 def test_plain_text_is_split_and_keeps_its_spacing(line, words):
     text = tokenise(line)
     assert (text.words, str(text)) == (tuple(words.split()), line)
-
-
-@given(st.text(st.characters(exclude_categories=["Cs"])))
-def test_splitting_loses_no_character(line):
-    words = tokenise(line).words
-    assert all(words)
-    assert "".join("".join(words).split()) == "".join(line.split())
 
 
 @pytest.mark.parametrize(

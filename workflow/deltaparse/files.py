@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import glob
 import hashlib
 import json
 import os
@@ -28,6 +29,13 @@ def user_file(name: str) -> Path:
     """A path from config. A project that has no `resources/` of its own, such as a deployed one, gets the package's."""
     path = Path(name).expanduser()
     return project_file(name) if not path.exists() and name.startswith("resources/") else path
+
+
+def user_files(pattern: str) -> list[Path]:
+    """The file of this name, or else those that match it, in order. If none does, the name, for an error to show."""
+    if (path := user_file(pattern)).exists():
+        return [path]
+    return sorted(map(Path, glob.glob(str(path), recursive=True))) or [path]  # noqa: PTH207
 
 
 @cache

@@ -9,9 +9,24 @@ from tqdm import tqdm
 log = logging.getLogger("deltaparse")
 
 
+class _Once(logging.Filter):
+    """A command reads its input more than once, and should give each warning about it once."""
+
+    def __init__(self) -> None:
+        self._given: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno != logging.WARNING:
+            return True
+        is_new = record.getMessage() not in self._given
+        self._given.add(record.getMessage())
+        return is_new
+
+
 def log_to_stderr() -> None:
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("deltaparse: %(message)s"))
+    handler.addFilter(_Once())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
     log.propagate = False

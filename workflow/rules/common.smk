@@ -14,10 +14,11 @@ def training_text_of(wildcards):
 
 
 def local_treebank(wildcards):
-    path = study.treebanks[wildcards.treebank].path
-    if path and not user_file(path).is_file():
-        raise SystemExit(f"deltaparse: config: the treebank {path} is not a file")
-    return [user_file(path)] if path else []
+    files = study.treebanks[wildcards.treebank].local_files()
+    for path in files:
+        if not path.is_file():
+            raise SystemExit(f"deltaparse: config: the treebank {path} is not a file")
+    return files
 
 
 def local_model(wildcards):

@@ -5,6 +5,7 @@ import os
 import sys
 from importlib.util import find_spec
 from itertools import product
+from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -13,9 +14,10 @@ if not find_spec("deltaparse"):
     sys.path.append(workflow.current_basedir.join("..").get_path_or_uri(True))
 
 from deltaparse.config.decoding import System
+from deltaparse.config.reading import read_yaml
 from deltaparse.config.workflow import validate
 from deltaparse.errors import ConfigError
-from deltaparse.files import PACKAGE, user_file
+from deltaparse.files import PACKAGE
 from deltaparse.models.hub import folder_files, is_folder
 from deltaparse.pipeline import guard, variants
 from deltaparse.pipeline.cost import Costs
@@ -23,6 +25,10 @@ from deltaparse.pipeline.settings import Settings
 from deltaparse.pipeline.study import PERTURBED_DECODERS, Study, model_file
 
 try:
+    # Snakemake has merged these already, and says nothing of a key that one of them gives twice.
+    for file in map(Path, map(str, workflow.configfiles)):
+        if file.suffix in (".yaml", ".yml") and file.is_file():
+            read_yaml(file)
     study = Study(validate(config))
 except ConfigError as error:
     # Snakemake would bury any other exception in a traceback.

@@ -528,7 +528,7 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: The code that starts the file names of its UD sources.
+        description: Its language's code, which also starts the file names of its UD sources.
         title: Language
       train:
         anyOf:
@@ -1913,7 +1913,7 @@ $defs:
     - type: string
       title: url
     - additionalProperties: false
-      description: 'A treebank file: give one of `ud`, `url` and `path`. A bare string is a URL or a path.'
+      description: 'A treebank: give one of `ud`, `url` and `path`. A bare string, or a list of them, is a `url` or a `path`.'
       properties:
         ud:
           anyOf:
@@ -1944,22 +1944,30 @@ $defs:
           - type: string
           - type: 'null'
           default: null
-          description: The code that starts its file names. Needed unless the treebank is pinned.
+          description: The code that starts its file names. Left out, it is looked up when the treebank is fetched.
           title: Language
         url:
           anyOf:
           - pattern: ^https?://
             type: string
+          - items:
+              pattern: ^https?://
+              type: string
+            type: array
           - type: 'null'
           default: null
-          description: An address to download.
+          description: An address to download, or a list of them to join.
           title: Url
         path:
           anyOf:
           - type: string
+          - items:
+              type: string
+            type: array
           - type: 'null'
           default: null
-          description: A local file. Left null, the dataset is not run.
+          description: A local file, a pattern such as `parts/*.conllu`, or a list of either. Left null, the dataset is not
+            run.
           title: Path
         sha256:
           anyOf:
@@ -2024,6 +2032,13 @@ $defs:
         description: Ignore the given tags, and use those of a scorer that has a tagger.
         title: Retag
         type: boolean
+      language:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The code of the one language that its models and sides suit. Using it on another gives a warning.
+        title: Language
       constraints:
         default: none
         description: A key of `constraints`. For a grammar, it sets only those of the control.

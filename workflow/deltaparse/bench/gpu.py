@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from deltaparse.bench.parsers import compare
 from deltaparse.bench.setting import Setting
 from deltaparse.bench.speed import benchmark
 from deltaparse.config.scorers import (
@@ -13,6 +14,7 @@ from deltaparse.config.scorers import (
     ForwardCmi,
     MaskedEmbedding,
     MlmBias,
+    OnePass,
     PerturbedMasking,
     Pmi,
     PosPmi,
@@ -25,6 +27,8 @@ from deltaparse.models.device import choose
 from deltaparse.progress import log
 from deltaparse.report.render import Table
 from deltaparse.scorers.base import Matrix, Resources, score
+from deltaparse.scorers.one_pass import untrained_heads
+from deltaparse.scorers.views import StoredHeads
 from deltaparse.training import probe
 
 # Every method that scores on a GPU, small enough for the CPU to follow in minutes.
@@ -50,7 +54,8 @@ def _scores(setting: Setting, resources: Resources) -> dict[str, Matrix]:
     """Each scorer's values on two short sentences."""
     texts = sorted((sentence.text for sentence in setting.sample(10)), key=len)[:2]
     found = {}
-    for name, settings in SCORERS.items():
+    one_pass = OnePass(layers=tuple(StoredHeads.load(resources.files["heads"]).about["layers"]))
+    for name, settings in (SCORERS | {"one-pass": one_pass}).items():
         log.info("scoring by %s on %s in %s", name, resources.device, resources.precision)
         found[name] = np.hstack([each.matrices["score"].ravel() for each in score(texts, settings, resources)])
     return found
@@ -59,6 +64,8 @@ def _scores(setting: Setting, resources: Resources) -> dict[str, Matrix]:
 def _agreement(setting: Setting) -> Table:
     files = {"trained": Path(setting.scratch.name, "probe.safetensors")}
     probe.train(setting.sample(20), ProbeTraining(epochs=2), 0, setting.resources.proposal, files["trained"])
+    files["heads"] = Path(setting.scratch.name, "heads.safetensors")
+    untrained_heads(OnePass(), setting.resources).save(files["heads"])
     expected = _scores(setting, replace(setting.resources, files=files, precision="float32", device_name="cpu"))
     records = []
     for precision in ("float32", "half"):
@@ -82,7 +89,12 @@ def check(target: str, proposal: str, treebank: Path, lexicon: Path, device: str
     setting = Setting.of(target, proposal, treebank, lexicon, device, "half")
     agreement = _agreement(setting)
     write_text(report, agreement.to_markdown())
-    write_text(report, agreement.to_markdown() + "\n" + benchmark(setting, sentences=40, steps=10).to_markdown())
+    tables = [agreement, benchmark(setting, sentences=40, steps=10)]
+    write_text(report, "\n".join(table.to_markdown() for table in tables))
+    tables.append(
+        compare(target, "random:bert-base", treebank, lexicon, 2000, device, "half", Path(setting.scratch.name))
+    )
+    write_text(report, "\n".join(table.to_markdown() for table in tables))
     if failed := agreement.data.loc[~agreement.data["passed"], "scorer"].unique().tolist():
         raise ModelError(f"{', '.join(failed)} gave other scores on the GPU than on the CPU; see {report}")
     log.info("every scorer agrees with the CPU; the figures are in %s", report)

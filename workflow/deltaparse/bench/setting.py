@@ -38,6 +38,7 @@ class Setting:
             role: random_checkpoint(name, known, Path(scratch.name, role)) if name.startswith(PREFIX) else locate(name)
             for role, name in (("target", target), ("proposal", proposal))
         }
+        models["encoder"] = models["proposal"]
         return cls(treebank.name, sentences, Resources(0, models, words, {}, precision, device), scratch)
 
     def sample(self, size: int) -> list[Sentence]:

@@ -1,6 +1,7 @@
 """The commands that measure speed and the estimators' fidelity."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 from typer import Option
@@ -31,12 +32,20 @@ def bench(
     device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
     precision: Precision = "float32",
     output: Output = None,
+    parsers: Annotated[int, Option(min=0, help="Instead, time whole parsers on this many sentences.")] = 0,
+    encoder: Annotated[str | None, Option(help="For --parsers: another model, or random:bert-base.")] = None,
 ) -> None:
-    """Time every scorer beside the paper's sampler on stock models."""
+    """Time every scorer beside the paper's sampler, or one-pass beside forward CMI and spaCy."""
+    from deltaparse.bench.parsers import compare
     from deltaparse.bench.setting import Setting
     from deltaparse.bench.speed import benchmark
 
-    table = benchmark(Setting.of(target, proposal, *_files(treebank, lexicon), device, precision), sentences, steps)
+    files = _files(treebank, lexicon)
+    if parsers:
+        with TemporaryDirectory() as scratch:
+            table = compare(target, encoder, *files, parsers, device, precision, Path(scratch))
+    else:
+        table = benchmark(Setting.of(target, proposal, *files, device, precision), sentences, steps)
     print(table.to_markdown())
     if output:
         table.save(output)

@@ -1,24 +1,36 @@
 """Where treebanks and models come from, and which sentences make a dataset."""
 
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from deltaparse.config.base import Quoted, Section
-from deltaparse.files import digest, resource_table
+from deltaparse.files import digest, resource_table, user_files
 
 _UD = "https://raw.githubusercontent.com/UniversalDependencies"
+_UD_LISTINGS = "https://api.github.com/repos/UniversalDependencies"
+Url = Annotated[str, StringConstraints(pattern=r"^https?://")]
 
 
 def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")
 
 
+def language_of_file(name: str) -> str | None:
+    """The code that starts the name of a file of Universal Dependencies."""
+    found = re.match(r"([a-z]{2,3})_\w+-ud-", PurePosixPath(name).name)
+    return found[1] if found else None
+
+
+def _listed(given: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else given or ()
+
+
 class Source(Section):
-    """A treebank file: give one of `ud`, `url` and `path`. A bare string is a URL or a path."""
+    """A treebank: give one of `ud`, `url` and `path`. A bare string, or a list of them, is a `url` or a `path`."""
 
     ud: Annotated[str, StringConstraints(pattern=r"^[\w-]+-\w+$")] | None = None
     """A Universal Dependencies treebank, such as English-EWT."""
@@ -27,11 +39,11 @@ class Source(Section):
     split: Literal["train", "dev", "test"] = "test"
     """Its split."""
     language: Annotated[Quoted, StringConstraints(pattern=r"^[a-z]+$")] | None = None
-    """The code that starts its file names. Needed unless the treebank is pinned."""
-    url: Annotated[str, StringConstraints(pattern=r"^https?://")] | None = None
-    """An address to download."""
-    path: str | None = None
-    """A local file. Left null, the dataset is not run."""
+    """The code that starts its file names. Left out, it is looked up when the treebank is fetched."""
+    url: Url | tuple[Url, ...] | None = None
+    """An address to download, or a list of them to join."""
+    path: str | tuple[str, ...] | None = None
+    """A local file, a pattern such as `parts/*.conllu`, or a list of either. Left null, the dataset is not run."""
     sha256: Annotated[Quoted, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$")] | None = None
     """The file's checksum. Without one, that of the first download is recorded and enforced."""
     converter: Quoted | None = None
@@ -39,7 +51,8 @@ class Source(Section):
 
     @classmethod
     def expand(cls, value: Any) -> Any:
-        return {"url" if "://" in value else "path": value} if isinstance(value, str) else value
+        first = value[0] if isinstance(value, list) and value else value
+        return {"url" if "://" in first else "path": value} if isinstance(first, str) else value
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -47,13 +60,27 @@ class Source(Section):
             raise ValueError("give only one of ud, url and path; set to null one that another config file gave")
         if self.ud and not self.release:
             raise ValueError('a UD treebank needs its release, such as release: "2.11"')
-        if self.ud and not self.language and not self._pins():
-            raise ValueError(f"{self.ud} is not pinned, so it needs language: the code that starts its file names")
         return self
 
     @property
     def available(self) -> bool:
         return bool(self.ud or self.url or self.path)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return _listed(self.path)
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        return _listed(self.url)
+
+    def local_files(self) -> list[Path]:
+        return [file for path in self.paths for file in user_files(path)]
+
+    @property
+    def listing(self) -> str:
+        """Where a UD treebank's files are listed, for when it has none of the usual name."""
+        return f"{_UD_LISTINGS}/{self.repository}/contents?ref={self.tag}"
 
     @property
     def repository(self) -> str:
@@ -68,9 +95,10 @@ class Source(Section):
 
     @property
     def file(self) -> str:
+        """Its name, or that of its first part. A language that is not known is a `*`."""
         if not self.ud:
-            return PurePosixPath(urlsplit(self.url).path if self.url else self.path or "").name
-        language = self.language or self._pins()[0]["file"].partition("_")[0]
+            return PurePosixPath([*(urlsplit(url).path for url in self.urls), *self.paths, ""][0]).name
+        language = self.language or next((language_of_file(pin["file"]) for pin in self._pins()), "*")
         return f"{language}_{self.repository.rpartition('-')[2].lower()}-ud-{self.split}.conllu"
 
     @property
@@ -78,7 +106,7 @@ class Source(Section):
         return next((pin for pin in self._pins() if (pin["tag"], pin["file"]) == (self.tag, self.file)), {})
 
     @property
-    def address(self) -> str | None:
+    def address(self) -> str | tuple[str, ...] | None:
         return f"{_UD}/{self.repository}/{self.pin.get('commit', self.tag)}/{self.file}" if self.ud else self.url
 
     @property
@@ -89,6 +117,8 @@ class Source(Section):
     @property
     def name(self) -> str:
         stem = self.file.partition(".")[0]
+        if self.ud and stem.startswith("*"):
+            stem = stem.replace("*", self.repository.removeprefix("UD_").rpartition("-")[0].lower())
         return slug(f"{stem}-{self.tag if self.ud else digest(self.url or self.path)[:6]}")
 
 
@@ -113,7 +143,7 @@ class Dataset(Section):
     source: Source
     """The treebank that holds them."""
     language: Quoted | None = None
-    """The code that starts the file names of its UD sources."""
+    """Its language's code, which also starts the file names of its UD sources."""
     train: Source | None = None
     """The treebank for grammars and other trained models, and for the lexicon unless that is given."""
     lexicon: Literal["held-out"] | Source | None = Field(default=None, union_mode="left_to_right")
@@ -144,11 +174,22 @@ class Dataset(Section):
             key: source | {"language": source.get("language") or value["language"]} for key, source in sources.items()
         }
 
+    @property
+    def language_code(self) -> str | None:
+        """For a UD treebank whose code is not known, its language's name."""
+        source = self.source
+        by_name = source.ud and source.repository.removeprefix("UD_").rpartition("-")[0].replace("English", "en")
+        return self.language or language_of_file(source.file) or by_name
+
     @model_validator(mode="after")
     def _separate(self) -> Self:
         for key, other in (("train", self.train), ("lexicon", self.lexicon)):
             if isinstance(other, Source) and other.available and other.name == self.source.name:
                 raise ValueError(f"{key} is the evaluated treebank; give another split, or lexicon: held-out")
+            if isinstance(other, Source) and other.paths not in ((), self.source.paths):
+                ours, theirs = ([file.resolve() for file in each.local_files()] for each in (self.source, other))
+                if (both := set(ours) & set(theirs)) and len(ours) + len(theirs) > 2:
+                    raise ValueError(f"{key} takes in {min(both).name}, which is evaluated")
         if self.lexicon == "held-out" and not (self.subsample or self.max_words):
             raise ValueError("lexicon: held-out needs subsample or max_words, to leave sentences out")
         return self

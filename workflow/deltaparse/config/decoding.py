@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, TypeAdapter, model_validator
 
-from deltaparse.config.base import Section, Tag
+from deltaparse.config.base import Quoted, Section, Tag
 from deltaparse.config.scorers.rules import RuleTable
 from deltaparse.config.training import GrammarTraining
 
@@ -105,6 +105,8 @@ class System(Section):
     """Add the rules to the sum, which needs directed scores and tags."""
     retag: bool = False
     """Ignore the given tags, and use those of a scorer that has a tagger."""
+    language: Quoted | None = None
+    """The code of the one language that its models and sides suit. Using it on another gives a warning."""
     constraints: str = "none"
     """A key of `constraints`. For a grammar, it sets only those of the control."""
     tables: tuple[Literal["table1", "table2", "table4", "grid"], ...] = ("table1", "table2", "table4", "grid")
@@ -119,6 +121,15 @@ class System(Section):
     @property
     def scorers(self) -> list[str]:
         return list(dict.fromkeys(term.scorer for term in self.scores))
+
+    def mismatch(self, language: str | None) -> str | None:
+        """What to tell someone who uses the system on this language."""
+        if not self.language or language in (None, self.language):
+            return None
+        own = {"en": "English"}.get(self.language, self.language)
+        return (
+            f"its models and sides are for {own}, and the text's language is {language}; one-pass is for any language"
+        )
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

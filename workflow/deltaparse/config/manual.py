@@ -6,8 +6,10 @@ from typing import Any
 import yaml
 
 from deltaparse.config.data import Dataset, Model, Source
-from deltaparse.config.decoding import Constraints, System, Term
+from deltaparse.config.decoding import Constraints, Prior, System, Term
+from deltaparse.config.languages import Languages, Layers
 from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.config.scorers.one_pass import CoTraining, TrainingText
 from deltaparse.config.scorers.rules import ArcRule, RuleTable, SecondOrder
 from deltaparse.config.training import GrammarTraining
 from deltaparse.config.workflow import Config, Cpmi, Rates, Report
@@ -17,7 +19,7 @@ from deltaparse.scorers.registry import BUILT_IN
 _INTRODUCTION = """\
 # Configuration keys
 
-`config.yaml` holds the two studies at full size. The other files here are merged over it
+`config.yaml` holds the three studies at full size. The other files here are merged over it
 with `--configfile`. [docs/configuration.md](../docs/configuration.md) has worked examples. Defaults below are those of
 a key that no file sets. `make schema` generates this page.
 """
@@ -30,9 +32,12 @@ _SECTIONS: dict[str, Any] = {
     "`constraints.NAME`": Constraints,
     "`systems.NAME`": System,
     "An item of a system's `scores`": Term,
+    "A system's `prior`": Prior,
     "A system's `grammar`": GrammarTraining,
     "`report`": Report,
     "`cpmi`": Cpmi,
+    "`languages`": Languages,
+    "`languages.layers`": Layers,
     "`scorers.NAME`": Scorer,
     **{
         "Method " + " or ".join(f"`{name}`" for name in BUILT_IN if BUILT_IN[name] is kind): kind
@@ -45,8 +50,10 @@ _SECTIONS: dict[str, Any] = {
     **{
         f"`training` of `{name}`": kind.model_fields["training"].annotation
         for name, kind in BUILT_IN.items()
-        if "training" in kind.model_fields
+        if "training" in kind.model_fields and name != "one-pass"
     },
+    "`training` of `one-pass`": CoTraining,
+    "An item of its `texts`": TrainingText,
 }
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import (
     BeforeValidator,
     Field,
@@ -19,10 +18,11 @@ from deltaparse.config.base import Name, Precision, Quoted, Section
 from deltaparse.config.data import Dataset, Model
 from deltaparse.config.decoding import Constraints, System
 from deltaparse.config.languages import Languages
+from deltaparse.config.reading import read_yaml
 from deltaparse.config.removal import without_removed
 from deltaparse.config.scorers import Scorer
 from deltaparse.decode.registry import DECODERS
-from deltaparse.errors import ConfigError, unknown
+from deltaparse.errors import ConfigError, short, unknown
 from deltaparse.files import project_file
 from deltaparse.scorers.registry import AnyScorer, scorer_settings
 
@@ -32,6 +32,7 @@ def _without_nulls(value: Any) -> Any:
     return {key: entry for key, entry in value.items() if entry is not None} if isinstance(value, dict) else value
 
 
+_MOST_MESSAGES = 3
 Removable = BeforeValidator(_without_nulls)
 
 
@@ -203,9 +204,10 @@ def _explain(error: ValidationError) -> str:
         key = ".".join(str(part) for part in problem["loc"] if not set(str(part)) & set("<["))
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] not in ("value_error", "missing"):
-            message += f", not {problem['input']!r}"
+            message += f", not {short(problem['input'])}"
         messages.append(f"{key}: {message}" if key else message)
-    return "; ".join(messages)
+    more = [f"and {len(messages) - _MOST_MESSAGES} more"] * (len(messages) > _MOST_MESSAGES)
+    return "; ".join(messages[:_MOST_MESSAGES] + more)
 
 
 def validate(values: Mapping[str, Any]) -> Config:
@@ -230,16 +232,7 @@ def read_values(*paths: Path, defaults: bool = True) -> dict[str, Any]:
     if defaults:
         paths = (project_file("config/config.yaml"), *paths)
     for path in paths:
-        try:
-            with path.open("rb") as stream:
-                content = yaml.safe_load(stream) or {}
-        except OSError as error:
-            raise ConfigError(f"{path}: {error.strerror}") from None
-        except yaml.YAMLError as error:
-            raise ConfigError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-        if not isinstance(content, dict):
-            raise ConfigError(f"{path}: a config file must be a mapping of keys to values")
-        values = merge(values, content)
+        values = merge(values, read_yaml(path))
     return values
 
 

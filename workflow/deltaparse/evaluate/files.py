@@ -14,7 +14,7 @@ from deltaparse.treebank.sentence import Sentence
 
 
 def _difference(gold: Sentence, predicted: Sentence) -> str:
-    for number, (ours, theirs) in enumerate(zip(gold.forms, predicted.forms, strict=False), 1):
+    for number, (ours, theirs) in enumerate(zip(gold.composed_forms, predicted.composed_forms, strict=False), 1):
         if ours != theirs:
             return f"word {number} is {ours!r} in the first and {theirs!r} in the second"
     return f"the first has {len(gold.forms)} words and the second {len(predicted.forms)}"
@@ -27,7 +27,7 @@ def _line_up(
     guess = next(predicted, None)
     for sentence in gold:
         wanted = max_words is None or within(sentence, max_words)
-        if guess is not None and guess.forms == sentence.forms:
+        if guess is not None and guess.composed_forms == sentence.composed_forms:
             if wanted:
                 yield sentence, guess
             guess = next(predicted, None)

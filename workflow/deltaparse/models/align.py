@@ -4,21 +4,24 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from deltaparse.treebank.text import Text, is_clitic
+from deltaparse.treebank.text import Text, is_clitic, looks_like_punctuation
 
 Ids = tuple[int, ...]
 Integers = NDArray[np.int64]
 # Fills a row of an array of sequences after its last piece.
 PAD = -1
-# A private-use character, which no vocabulary joins to what follows it.
-_UNJOINABLE = "\ue000"
+# A word, and whether a space precedes it; None at the start of a text.
+Spelling = tuple[bool | None, str]
+# What a word is put after, to spell it alone. No vocabulary joins a private-use character to what follows it.
+_BEFORE = {True: "a", False: "\ue000", None: ""}
+_MOST_SPELLINGS = 50_000
 
 
 def as_rows(sequences: Sequence[Ids]) -> Integers:
@@ -38,8 +41,8 @@ def rows_of(pieces: Integers, lengths: Integers) -> Integers:
 class Pieces:
     """Word i has `ids[start:stop]` for `start, stop = spans[i]`.
 
-    A piece belongs to the word in which it starts. A word inside another's piece ("can|not") shares that piece,
-    and a word that the tokeniser drops has an empty span.
+    A piece belongs to the word in which it starts. Punctuation may share a piece with its neighbour, and a word
+    that the tokeniser drops has an empty span.
     """
 
     ids: Ids
@@ -65,6 +68,7 @@ class Aligner:
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         self._fast: Any = None
+        self._spelt: dict[Spelling, Ids] = {}
         if backend := getattr(tokenizer, "backend_tokenizer", None):
             self._fast = Tokenizer.from_str(backend.to_str())
             self._fast.no_truncation()
@@ -72,6 +76,37 @@ class Aligner:
             self._fast.encode_special_tokens = True
 
     def align(self, texts: Sequence[Text]) -> list[Pieces]:
+        """The running text's pieces, except that two words in one piece ("can|not") are given their own."""
+        return [self._parted(text, pieces) for text, pieces in zip(texts, self._running(texts), strict=True)]
+
+    def _parted(self, text: Text, pieces: Pieces) -> Pieces:
+        """Spell anew, word by word, each stretch between spaces in which two words share a piece."""
+        if all(stop <= start for (_, stop), (start, _) in pairwise(pieces.spans)):
+            return pieces
+        ids, spans = list[int](), list[tuple[int, int]]()
+        starts = [at for at, space in enumerate(text.spaces) if space or not at]
+        for first, last in pairwise([*starts, len(text)]):
+            words, own = text.words[first:last], pieces.spans[first:last]
+            stretch = Pieces(pieces.ids[own[0][0] : own[-1][1]], tuple((a - own[0][0], b - own[0][0]) for a, b in own))
+            of_words = [span for word, span in zip(words, own, strict=True) if not looks_like_punctuation(word)]
+            if any(start < stop for (_, stop), (start, _) in pairwise(of_words)):
+                spaces = [True if first else None, *[False] * (len(words) - 1)]
+                stretch = Pieces.joined(self._alone(list(zip(spaces, words, strict=True))))
+            spans += stretch.framed(ids).spans
+            ids += stretch.ids
+        return Pieces(tuple(ids), tuple(spans))
+
+    def _alone(self, spellings: Sequence[Spelling]) -> list[Ids]:
+        """Each word's own pieces, of which it has at least one."""
+        if len(self._spelt) > _MOST_SPELLINGS:
+            self._spelt.clear()
+        if new := [spelling for spelling in dict.fromkeys(spellings) if spelling not in self._spelt]:
+            texts = [Text((_BEFORE[space], word), (False, bool(space)), ()) for space, word in new]
+            for spelling, pieces in zip(new, self._running(texts), strict=True):
+                self._spelt[spelling] = pieces.ids[slice(*pieces.spans[1])] or (self.tokenizer.unk_token_id or 0,)
+        return [self._spelt[spelling] for spelling in spellings]
+
+    def _running(self, texts: Sequence[Text]) -> list[Pieces]:
         if self._fast is None:
             return [self._word_by_word(text) for text in texts]
         encodings = self._fast.encode_batch([str(text) for text in texts], add_special_tokens=False)
@@ -93,15 +128,8 @@ class Aligner:
 
     def apart(self, texts: Sequence[Text]) -> list[Pieces]:
         """Pieces that no two words share, and at least one for each word. Spacing is still that of the running text."""
-        spellings = [list(zip((True, *text.spaces[1:]), text.words, strict=True)) for text in texts]
-        distinct = list(dict.fromkeys(chain.from_iterable(spellings)))
-        alone = [Text(("a" if space else _UNJOINABLE, word), (False, space), ()) for space, word in distinct]
-        unknown = (self.tokenizer.unk_token_id or 0,)
-        ids = {
-            spelling: pieces.ids[slice(*pieces.spans[1])] or unknown
-            for spelling, pieces in zip(distinct, self.align(alone), strict=True)
-        }
-        return [Pieces.joined([ids[spelling] for spelling in sentence]) for sentence in spellings]
+        spellings = (list(zip((True, *text.spaces[1:]), text.words, strict=True)) for text in texts)
+        return [Pieces.joined(self._alone(sentence)) for sentence in spellings]
 
     def spell(self, words: Sequence[str], *, spaced: bool = True) -> list[Ids]:
         """Each word's pieces in mid-sentence: after a space, or else after an opening bracket. Clitics attach."""

@@ -10,7 +10,7 @@ import transformers
 from torch import Tensor
 
 from deltaparse.config.base import Precision
-from deltaparse.errors import InputError, ModelError
+from deltaparse.errors import InputError, ModelError, TooLongError
 from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
 from deltaparse.models.device import send
 from deltaparse.models.hub import Checkpoint
@@ -159,10 +159,8 @@ class Engine:
         """Refuse a sentence that is too long for the model, and count the words that it cannot read."""
         (pieces,) = self.encode([text])
         if len(pieces.ids) > self.limit:
-            raise InputError(
-                f"{origin}: the sentence makes {len(pieces.ids)} pieces and {self.name} takes {self.limit}; "
-                "split it or leave it out"
-            )
+            size = f"the sentence makes {len(pieces.ids)} pieces and {self.name} takes {self.limit}"
+            raise TooLongError(origin, size, "split it, or ")
         return self.aligner.unreadable(pieces)
 
     def tensor(self, values: Any) -> Tensor:

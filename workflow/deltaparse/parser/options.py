@@ -21,7 +21,7 @@ DEFAULT_SCORER = "forward-cmi"
 def load_config(path: Path | None) -> Config:
     """The parser's defaults under the user's own file, whose datasets and report concern the workflow alone."""
     own = read_values(path, defaults=False) if path else {}
-    relevant = {key: value for key, value in own.items() if key not in ("datasets", "report")}
+    relevant = {key: value for key, value in own.items() if key not in ("datasets", "report", "languages")}
     return validate(merge(read_values(Path(__file__).with_name("defaults.yaml")), relevant))
 
 
@@ -83,7 +83,8 @@ def choose(config: Config, scorer: str | None, system: str | None, switches: fro
     else:
         chosen, scorers = _named_scorer(config, scorer or DEFAULT_SCORER)
     rules = own = config.constraints[chosen.constraints]
-    if switches is not None or not system:
+    # A directed scorer's trees are its system's: the switches are the paper's, for symmetric scores.
+    if switches is not None or not (system or chosen.prior):
         rules, pos = _switched(config, scorers.values(), switches)
         scorers = {name: each.with_pos(pos) for name, each in scorers.items()}
     if scorer in config.systems and switches is None and _differ(rules, own):

@@ -1,7 +1,8 @@
-"""Loads models once, and parses strings, word lists and CoNLL-U sentences."""
+"""Loads models once, and parses strings, word lists, CoNLL-U sentences and other libraries' documents."""
 
-import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,77 +10,47 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from deltaparse.config.base import Precision
-from deltaparse.config.data import Model
+from deltaparse.config.data import language_of_file
 from deltaparse.config.scorers import Custom, Scorer
-from deltaparse.errors import ConfigError, InputError
-from deltaparse.models.hub import Checkpoint, locate
+from deltaparse.errors import ConfigError, InputError, TooLongError
+from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.options import choose, load_config, switches_of
 from deltaparse.parser.result import Parse
+from deltaparse.parser.supplies import Supplies
+from deltaparse.parser.tagging import SHIPPED, ModelTagger, ShippedTagger
 from deltaparse.parsing import Tree, to_trees
 from deltaparse.progress import log
 from deltaparse.scorers.base import Resources, Scores, batches, check, score
+from deltaparse.treebank.documents import Splitting, refuse
 from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.read import read, read_string
+from deltaparse.treebank.read import Format, read
 from deltaparse.treebank.select import Neighbours, check_scorable, with_neighbours
 from deltaparse.treebank.sentence import Sentence
-from deltaparse.treebank.tags import universal
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import with_tags
 
 if TYPE_CHECKING:
     from deltaparse.grammar.dmv import Grammar
-    from deltaparse.models.tagger import Tagger
 
-Input = str | Sequence[str] | Sentence
-
-
-def as_sentence(item: Any, tags: Sequence[str] | None = None) -> Sentence:
-    """A string is one sentence, as running text or as CoNLL-U."""
-    if hasattr(item, "serialize"):  # the conllu package's TokenList
-        item = item.serialize()
-    if isinstance(item, str):
-        columns = item.count("\t") >= 5
-        found = list(read_string(item, "conll") if columns else read_string(" ".join(item.split()), "text"))
-        if len(found) != 1:
-            raise InputError(f"expected one sentence and found {len(found)}; parse_all takes several")
-        item = found[0]
-    elif not isinstance(item, Sentence):
-        words = [unicodedata.normalize("NFC", " ".join(word.split())) for word in item]
-        if not words or not all(words):
-            raise InputError("a word list must have words, and none of them may be empty")
-        item = Sentence.of(Text.of(words))
-    sentence: Sentence = item
-    if tags is None:
-        return sentence
-    if len(tags) != len(sentence.forms) or not all(map(universal, tags)):
-        raise InputError(f"expected {len(sentence.forms)} universal or Penn tags, one a word, and got {list(tags)}")
-    return with_tags(sentence, tags)
+# Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
+Input = str | Sequence[str] | Sentence | Any
+_TAGGERS = "--tagger one-pass supplies tags, and --system one-pass needs none"
 
 
-class _Models(Mapping[str, Checkpoint]):
-    """Finds a model, downloading it if need be, only when a scorer asks for it."""
-
-    def __init__(self, models: Mapping[str, Model]) -> None:
-        self._models = models
-
-    def __getitem__(self, role: str) -> Checkpoint:
-        model = self._models[role]
-        return locate(model.name, model.revision, allow_pickle=model.allow_pickle, prefer_cache=True)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._models)
-
-    def __len__(self) -> int:
-        return len(self._models)
+__all__ = ["Input", "Parser", "as_sentence"]
 
 
 class Parser:
     """A scorer (forward CMI by default) or a configured system, ready to parse. Models load on first use.
 
-    `target` is the causal model, `proposal` the masked one and `tagger` a token-classification model, each a hub
-    name or a folder. `lexicon` is a tagged treebank. `constraints` is "none" or some of pos, adjacent and function;
-    those that need missing tags or a missing lexicon are dropped with a notice. `trained` is a grammar or other
-    weights that the workflow stored, and `config` a file with more scorers and systems.
+    `target` is the causal model, `proposal` the masked one and `encoder` that of one-pass, each a hub name or a
+    folder. `tagger` is "one-pass" or a token-classification model, and `retag` ignores given tags. `lexicon` is a
+    tagged treebank. `constraints` is "none" or some of pos, adjacent and function; those that need missing tags or a
+    missing lexicon are dropped with a notice. `trained` is a grammar or other weights that the workflow stored, and
+    `config` a file with more scorers and systems.
+
+    Plain text has a sentence a line, unless `split_sentences` finds them by the rules of `language`. `pretokenized`
+    splits words on white space alone. With `skip_long`, sentences that are too long are named in `left_out`.
     """
 
     def __init__(
@@ -98,15 +69,33 @@ class Parser:
         seed: int = 0,
         device: str | None = None,
         precision: Precision | None = None,
+        encoder: str | Path | None = None,
+        retag: bool = False,
+        split_sentences: bool = False,
+        language: str | None = None,
+        pretokenized: bool = False,
+        skip_long: bool = False,
     ) -> None:
         settings = load_config(Path(config) if config else None)
         self._recipe = choose(settings, scorer, system, None if constraints is None else switches_of(constraints))
-        files = {"corpus": lexicon, "treebank": lexicon, "trained": trained}
+        self.splitting = replace(Splitting.of(split_sentences, language, pretokenized), on_too_long=self._leave_out)
+        self.left_out: list[str] = []
+        self._skip_long, self._retag, self._noticed = skip_long, retag or self._recipe.system.retag, set[str]()
+        self._check_language(language and self.splitting.language)
+        if trained and not Path(trained).is_file():
+            raise InputError(f"{trained}: no such file")
+        self._tags_itself = any(each.gives_tags for each in self._recipe.scorers.values())
+        reads_own = self._recipe.system.grammar or any(
+            "trained" in each.needs for each in self._recipe.scorers.values()
+        )
+        files = {"corpus": lexicon, "treebank": lexicon, "trained" if reads_own else "heads": trained}
         self._files = {role: Path(path) for role, path in files.items() if path}
-        self._tagger_name, self._device = tagger, device or settings.device
-        self._noticed: set[str] = set()
-        words = Lexicon.build(read(lexicon), str(lexicon)) if lexicon else None
-        given = {"target": target, "proposal": proposal}
+        if self._recipe.system.grammar and not self._files:
+            raise ConfigError(f"{system} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
+
+        words = Lexicon.build(read(lexicon, trees=False), str(lexicon)) if lexicon else None
+        models = {"target": target, "proposal": proposal, "encoder": encoder}
+        supplies = Supplies(settings, models, words, self._files, seed, device or settings.device, precision)
         self._scorers: dict[str, tuple[Scorer, Resources]] = {}
         for name, each in self._recipe.scorers.items():
             if not words and each.has_pos:
@@ -114,47 +103,77 @@ class Parser:
                 each = each.with_pos(False)
             if "treebank" in each.needs and not lexicon:
                 self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
-            for need, option in (("corpus", "--lexicon TREEBANK"), ("trained", "--trained FILE")):
-                if need in each.needs and need not in self._files:
-                    raise ConfigError(f"{name} needs {option}")
-            models = {role: settings.model(str(model or getattr(each, role))) for role, model in given.items()}
-            exactness = precision or each.precision or settings.precision
-            resources = Resources(seed, _Models(models), words, self._files, exactness, self._device)
-            self._scorers[name] = each.model_copy(update={"window": window} if window else {}), resources
-        if self._recipe.system.grammar and not self._files:
-            raise ConfigError(f"{system} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
-        if trained and not Path(trained).is_file():
-            raise InputError(f"{trained}: no such file")
+            self._scorers[name] = supplies.equip(name, each.model_copy(update={"window": window} if window else {}))
+        self._tagger: ModelTagger | ShippedTagger | None = None
+        if tagger and tagger != SHIPPED:
+            self._tagger = ModelTagger(str(tagger), supplies.device)
+        elif (tagger or retag) and not self._tags_itself:
+            self._tagger = ShippedTagger(*supplies.equip(SHIPPED, settings.scorer(SHIPPED)))
 
     def parse(self, sentence: Input, tags: Sequence[str] | None = None) -> Parse:
-        (parse,) = self.parse_all([as_sentence(sentence, tags)])
+        whole = as_sentence(sentence, tags, replace(self.splitting, on_too_long=refuse))
+        if self._skip_long:
+            self.check(whole)
+        (parse,) = self.parse_all([whole])
         return parse
 
     def parse_all(self, sentences: Iterable[Input]) -> Iterator[Parse]:
         """Streams: sentences are read, scored and returned a batch at a time. They are one another's `context`."""
-        if isinstance(sentences, str):
-            sentences = read_string(sentences)
+        before = len(self.left_out)
+        yield from filter(None, self.parse_each(all_sentences(sentences, self.splitting)))
+        if count := len(self.left_out) - before:
+            log.warning("%d too long sentence%s left out", count, " was" if count == 1 else "s were")
+
+    def parse_file(self, path: str | Path, kind: Format = "auto") -> Iterator[Parse]:
+        self._check_language(language_of_file(str(path)))
+        return self.parse_all(read(path, kind, trees=False, splitting=self.splitting))
+
+    def parse_each(self, sentences: Iterable[Input]) -> Iterator[Parse | None]:
+        """One result for each sentence, in order: None for one that `skip_long` leaves out."""
         pace = next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
-        unreadable = 0
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
-        stream = with_neighbours(map(as_sentence, sentences), reach)
+        stream = with_neighbours((as_sentence(each, splitting=self.splitting) for each in sentences), reach)
+        unreadable = 0
         for batch in batches(stream, *pace, text=lambda item: item[0].text):
-            unreadable += sum(self.check(sentence) for sentence, _ in batch)
-            yield from self._parse(self._tagged([sentence for sentence, _ in batch]), [near for _, near in batch])
+            counts = [self._admit(sentence) for sentence, _ in batch]
+            unreadable += sum(filter(None, counts))
+            kept = [item for item, count in zip(batch, counts, strict=True) if count is not None]
+            parses = deque(self._parse([sentence for sentence, _ in kept], [near for _, near in kept]) if kept else ())
+            yield from (None if count is None else parses.popleft() for count in counts)
         if unreadable:
             log.warning("%d words have no piece or an unknown one in the model; they keep their rows", unreadable)
 
     def check(self, sentence: Sentence) -> int:
         """Refuse a sentence that cannot be parsed, loading no weights. Counts the words that a model cannot read."""
         check_scorable(sentence)
-        text = sentence.text
-        if text.tags is None and self._tagger_name:
+        text, system = sentence.text, self._recipe.system
+        if self._tagger and self._wants_tags(text):
             self._tagger.check(text, sentence.origin)
-            text = with_tags(sentence, ["X"] * len(text)).text
-        if text.tags is None and self._recipe.system.grammar:
-            raise InputError(f"{sentence.origin}: the sentence has no tags, which a grammar needs; see --tagger")
+            text = text.retagged(["X"] * len(text))
+        if text.tags is None and not self._tags_itself:
+            needy = [each.method for each, _ in self._scorers.values() if self._fitted(each, text).needs_tags]
+            for name in (*needy, *["a grammar"] * bool(system.grammar), *["the prior"] * bool(system.prior)):
+                raise InputError(f"{sentence.origin}: the sentence has no tags, which {name} needs; {_TAGGERS}")
         counts = (check(text, sentence.origin, self._fitted(each, text), held) for each, held in self._scorers.values())
         return max(counts, default=0)
+
+    def _admit(self, sentence: Sentence) -> int | None:
+        """As `check`, or None for a sentence that is left out."""
+        try:
+            return self.check(sentence)
+        except TooLongError as error:
+            self._leave_out(error)
+            return None
+
+    def _leave_out(self, error: TooLongError) -> None:
+        if not self._skip_long:
+            raise error
+        self.left_out.append(error.sentence)
+        log.warning("%s, so it is left out", error.sentence)
+
+    def _check_language(self, code: str | None) -> None:
+        if mismatch := self._recipe.system.mismatch(code):
+            self._notice(f"this system is not for this text: {mismatch}")
 
     def _notice(self, message: str) -> None:
         if message not in self._noticed:
@@ -165,20 +184,17 @@ class Parser:
     def _fitted(scorer: Scorer, text: Text) -> Scorer:
         return scorer.with_pos(False) if text.tags is None else scorer
 
-    @cached_property
-    def _tagger(self) -> "Tagger":
-        from deltaparse.models.device import choose as choose_device
-        from deltaparse.models.tagger import Tagger
-
-        return Tagger.open(locate(str(self._tagger_name), prefer_cache=True), choose_device(self._device))
+    def _wants_tags(self, text: Text) -> bool:
+        """X and PUNCT alone are what is written for a sentence that had no tags."""
+        return self._retag or set(text.tags or ()) <= {"X", "PUNCT"}
 
     def _tagged(self, batch: list[Sentence]) -> list[Sentence]:
-        bare = [sentence.text for sentence in batch if sentence.text.tags is None]
-        if bare and self._tagger_name:
+        if self._tagger and (bare := [each.text for each in batch if self._wants_tags(each.text)]):
             tags = iter(self._tagger.tag(bare))
-            return [sentence if sentence.text.tags else with_tags(sentence, next(tags)) for sentence in batch]
-        if bare and (self._recipe.constraints.needs_tags or any(each.needs_tags for each, _ in self._scorers.values())):
-            self._notice("the text has no tags, so the constraints that need them are off; --tagger supplies tags")
+            return [with_tags(each, next(tags)) if self._wants_tags(each.text) else each for each in batch]
+        need_tags = self._recipe.constraints.needs_tags or any(each.needs_tags for each, _ in self._scorers.values())
+        if need_tags and not self._tags_itself and any(each.text.tags is None for each in batch):
+            self._notice(f"the text has no tags, so the constraints that need them are off; {_TAGGERS}")
         return batch
 
     def _scores(self, name: str, batch: list[Sentence], neighbours: list[Neighbours]) -> list[Scores]:
@@ -191,8 +207,11 @@ class Parser:
         return [found[text] for text in texts]
 
     def _parse(self, batch: list[Sentence], neighbours: list[Neighbours]) -> Iterator[Parse]:
-        system = self._recipe.system
+        system, batch = self._recipe.system.model_copy(update={"retag": False}), self._tagged(batch)
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
+        if self._tags_itself and not self._tagger:
+            together = zip(batch, next(own for own in scores.values() if own[0].tags), strict=True)
+            batch = [with_tags(each, own.tags or ()) if self._wants_tags(each.text) else each for each, own in together]
         texts = [sentence.text for sentence in batch]
         directed = [name for name, (scorer, _) in self._scorers.items() if scorer.is_directed]
         trees = to_trees(texts, system, self._recipe.constraints, scores, self._grammar, directed=directed)
@@ -205,7 +224,9 @@ class Parser:
         weights = np.full((len(text), len(text)), np.nan)
         if tree.weights.size:
             weights[np.ix_(text.scored, text.scored)] = tree.weights
-        by_pair = {(i, j): evidence[key] for i, j in text.pairs() if (key := f"{i},{j}") in evidence}
+        by_pair = {
+            (i, j): evidence[key] for i, j in (text.pairs() if evidence else ()) if (key := f"{i},{j}") in evidence
+        }
         return Parse(sentence, weights, edges, tree.heads or [], by_pair, tree.probabilities, tree.relations)
 
     @cached_property
@@ -218,4 +239,4 @@ class Parser:
         if "trained" in self._files:
             return Grammar.load(self._files["trained"])
         corpus = self._files["corpus"]
-        return train((sentence.text for sentence in read(corpus)), settings, str(corpus))[0]
+        return train((sentence.text for sentence in read(corpus, trees=False)), settings, str(corpus))[0]

@@ -1,11 +1,17 @@
 """One sentence's parse."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from conllu.parser import DEFAULT_FIELDS
 
 from deltaparse.report import arcs
 from deltaparse.scorers.base import Matrix
 from deltaparse.treebank.sentence import Edge, Sentence
 from deltaparse.treebank.write import Labeller, to_conllu, with_tree
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,7 +19,7 @@ class Parse:
     """Positions count every token from 0, punctuation included."""
 
     sentence: Sentence
-    """The input, with its gold tree if it had one."""
+    """The input, with its gold tree if it had one, and with the tags that were used."""
     scores: Matrix
     """Symmetric, tokens by tokens. NaN for punctuation, outside a window, and throughout for a grammar."""
     edges: list[Edge]
@@ -33,7 +39,18 @@ class Parse:
 
     def to_conllu(self, labeller: Labeller | None = None) -> str:
         """Pass one `Labeller` for all the sentences of a file, so that their ids are unique."""
-        return to_conllu((labeller or Labeller())(with_tree(self.sentence, self.heads, self.relations)))
+        return to_conllu((labeller or Labeller())(self._parsed))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each word, with the columns of CoNLL-U: `id` counts from 1, and the root's `head` is 0."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self._parsed.word_rows, columns=DEFAULT_FIELDS).astype({"id": int, "head": int})
+        return frame.assign(probability=self.probabilities or float("nan"))
+
+    @property
+    def _parsed(self) -> Sentence:
+        return with_tree(self.sentence, self.heads, self.relations)
 
     def to_svg(self) -> str:
         return arcs.to_svg(self.sentence, self.edges)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from deltaparse.config.scorers import Scorer
 from deltaparse.errors import InputError
-from deltaparse.files import user_file
 from deltaparse.models.size import parameters
 from deltaparse.pipeline.study import Study
 from deltaparse.treebank.read import read
@@ -23,8 +22,8 @@ Shard = tuple[str, str, int]
 
 
 @cache
-def _measured(path: Path, max_words: int | None, min_words: int, size: int | None, seed: int) -> list[int]:
-    eligible = [sentence for sentence in read(path) if within(sentence, max_words, min_words)]
+def _measured(paths: tuple[Path, ...], max_words: int | None, min_words: int, size: int | None, seed: int) -> list[int]:
+    eligible = [sentence for path in paths for sentence in read(path) if within(sentence, max_words, min_words)]
     return [len(eligible[index].forms) for index in subsample(eligible, size, seed)]
 
 
@@ -43,11 +42,11 @@ class Costs:
         """The lengths of the dataset's sentences in tokens, and whether they are measured rather than assumed."""
         data, results = self.study.datasets[dataset], self.config.pathvars.get("results", "results")
         source = data.source
-        path = user_file(source.path) if source.path else Path(results, "treebanks", f"{source.name}.conllu")
+        paths = tuple(source.local_files() or [Path(results, "treebanks", f"{source.name}.conllu")])
         # A faulty treebank is for its own job to report.
         with suppress(InputError):
             selection = data.max_words, data.min_words, data.subsample, self.config.sample_seed
-            if (fetched or source.path) and (sizes := _measured(path, *selection)):
+            if (fetched or source.path) and (sizes := _measured(paths, *selection)):
                 return sizes, True
         shortest, longest = (data.min_words, data.max_words + 1) if data.max_words else (6, 36)
         typical = range(min(shortest, longest), longest + 1)

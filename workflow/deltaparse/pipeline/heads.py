@@ -16,7 +16,7 @@ from deltaparse.parsing import Tree, to_trees
 from deltaparse.pipeline.prepare import Locations, fetched_model
 from deltaparse.scorers.base import Resources, Scores
 from deltaparse.scorers.co_training import Example, co_train, examples_of
-from deltaparse.scorers.one_pass import encoder_of
+from deltaparse.scorers.one_pass import encoder_of, made_for
 from deltaparse.scorers.rules import Rulebook
 from deltaparse.scorers.views import StoredHeads
 from deltaparse.scorers.word_order import WordOrder
@@ -35,7 +35,7 @@ def _resources(encoder: Path, locations: Locations, precision: Precision) -> Res
 def _languages(treebanks: Sequence[Path], training: CoTraining, seed: int) -> Iterator[tuple[list[Text], Rulebook]]:
     """Each treebank's sample, and the rules with the word order of all its sentences. Gold heads stop here."""
     for wanted, path in zip(training.texts, treebanks, strict=True):
-        tagged = [sentence for sentence in read(path) if sentence.text.tags]
+        tagged = [sentence for sentence in read(path, trees=False) if sentence.text.tags]
         usable = [each for each in tagged if len(each.text.scored) > 2 and len(each.text) <= training.max_tokens]
         if not usable:
             raise InputError(
@@ -65,12 +65,10 @@ def heads(
     settings, training = OnePass(**scorer), CoTraining(**scorer["training"])
     languages = list(_languages(treebanks, training, seed))
     resources = _resources(encoder, locations, precision)
-    engine, checkpoint = encoder_of(settings, resources), resources.models["encoder"]
+    engine = encoder_of(settings, resources)
     examples = [each for texts, rules in languages for each in examples_of(texts, rules, engine, settings.layers)]
     about = {
-        "encoder": checkpoint.name,
-        "revision": checkpoint.revision,
-        **settings.model_dump(mode="json", include={"layers", "random_weights"}),
+        **made_for(settings, resources),
         "training": training.model_dump(mode="json", exclude={"texts"}) | {"seed": seed, "precision": precision},
         "texts": list(map(_credit, training.texts, treebanks, (texts for texts, _ in languages))),
     }

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from deltaparse.errors import DownloadError, InputError
-from deltaparse.files import read_document, sha256, user_file, write_document, write_text
+from deltaparse.files import read_document, sha256, user_files, write_document, write_text
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.progress import log
 from deltaparse.store.loaded import load_sentences
@@ -20,13 +21,15 @@ INDEX = "treebank_index"
 Locations = Mapping[str, str]
 
 
-def _download(destination: Path, address: str, mirrored: str, expected: str | None, first_seen: Path) -> str:
+def _download(
+    destination: Path, urls: list[str], mirrored: str, listing: str | None, expected: str | None, first_seen: Path
+) -> str:
     """A file with no pinned checksum is held to that of its first download."""
     from deltaparse.treebank import fetch as transfer
 
     remembered = first_seen.read_text().strip() if not expected and first_seen.exists() else None
     try:
-        origin = transfer.fetch(address, mirrored, destination, expected or remembered)
+        origin = transfer.fetch_parts(urls, mirrored, listing, destination, expected or remembered)
     except DownloadError as error:
         if remembered and "checksum" in str(error):
             advice = f"the first download set it, so to accept the change delete {first_seen}"
@@ -39,20 +42,29 @@ def _download(destination: Path, address: str, mirrored: str, expected: str | No
 
 
 def fetch(
-    destination: Path, root: Path, locations: Locations, sha256: str | None, mirrored: str = "", **_notes: str | None
+    destination: Path,
+    root: Path,
+    locations: Mapping[str, Any],
+    sha256: str | None,
+    mirrored: str = "",
+    listing: str | None = None,
+    **_notes: Any,
 ) -> Facts:
     """The notes, such as the licence, are for the record alone."""
+    given = locations.get("url") or locations["path"]
+    parts = [given] if isinstance(given, str) else list(given)
     if "url" in locations:
         # Not an output: Snakemake would delete it before fetching again.
         first_seen = root / "checksums" / f"{destination.stem}.sha256"
-        return {"origin": _download(destination, locations["url"], mirrored, sha256, first_seen)}
-    from deltaparse.treebank.fetch import copy
+        return {"origin": _download(destination, parts, mirrored, listing, sha256, first_seen)}
+    from deltaparse.treebank.fetch import join
 
     # Read where it lies, so that an error names the user's own file.
-    local = user_file(locations["path"])
-    sentences = sum(1 for _ in read(local))
-    copy(local, destination, sha256)
-    return {"origin": "local file", "sentences": sentences}
+    files = [file for part in parts for file in user_files(part)]
+    sentences = sum(1 for file in files for _ in read(file))
+    join(files, destination, sha256)
+    several = {"parts": [file.name for file in files]} if len(files) > 1 else {}
+    return {"origin": "local file", "sentences": sentences, **several}
 
 
 def model(destination: Path, locations: Locations, name: str, revision: str | None, allow_pickle: bool) -> Facts:

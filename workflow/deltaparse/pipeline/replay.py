@@ -4,7 +4,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from deltaparse.files import user_file
 from deltaparse.pipeline import adapter
 from deltaparse.store.provenance import Record
 
@@ -21,7 +20,7 @@ def arguments_of(record: Record, root: Path) -> tuple[dict[str, Any], dict[str, 
             name = "read" if "entries" in settings else "scores" if step == "decode" else role.partition("/")[0]
             lists[name].append(root / source["path"])
     if step == "fetch":
-        where = {"url": settings["url"]} if "url" in settings else {"path": str(user_file(settings["path"]))}
+        where = {"url": settings["url"]} if "url" in settings else {"path": settings["path"]}
         settings |= {"locations": where, "sha256": next(iter(record["outputs"].values()))}
     elif step == "select":
         settings["locations"] = {"treebank": record["name"]}

@@ -38,6 +38,10 @@ def portable(path: str) -> str:
     return PurePosixPath(path).name if path.startswith(("~", "/")) else path
 
 
+def _each(change: Callable[[str], str], given: str | Sequence[str]) -> str | list[str]:
+    return change(given) if isinstance(given, str) else list(map(change, given))
+
+
 def _recorded(training: CoTraining) -> dict[str, Any]:
     """With each treebank named as a record may name it."""
     settings = training.model_dump(mode="json")
@@ -60,10 +64,12 @@ class Settings:
         source = self.study.treebanks[wildcards.treebank]
         settings: dict[str, Any] = {"sha256": source.sha256 or source.pin.get("sha256"), "converter": source.converter}
         if source.path:
-            settings |= {"path": portable(source.path), "locations": {"path": source.path}}
+            settings |= {"path": _each(portable, source.path), "locations": {"path": source.path}}
         else:
             url = source.address or ""
-            settings |= {"url": public_url(url), "mirrored": source.mirrored, "locations": {"url": url}}
+            settings |= {"url": _each(public_url, url), "mirrored": source.mirrored, "locations": {"url": url}}
+        if source.ud and not source.pin:
+            settings["listing"] = source.listing
         if source.ud:
             settings |= {"treebank": source.repository, "tag": source.tag, "licence": source.pin.get("licence")}
         return canonical(settings)
@@ -75,7 +81,7 @@ class Settings:
     def _named(self, treebank: str) -> dict[str, Any]:
         """So that an error names the user's own file."""
         source = self.study.treebanks[treebank]
-        return {"locations": {"treebank": source.path or source.file}}
+        return {"locations": {"treebank": ", ".join(source.paths) or source.file}}
 
     def selection(self, wildcards: Any) -> str:
         data = self.study.datasets[wildcards.dataset]
@@ -155,7 +161,7 @@ class Settings:
         scorers = {name: study.scorer(first.entry.dataset, name) for name in first.system.scorers}
         decoders = {
             each.entry.variant: {
-                "system": each.system.model_dump(mode="json", exclude={"tables", "constraints"}),
+                "system": each.system.model_dump(mode="json", exclude={"tables", "constraints", "language"}),
                 "constraints": study.constraints[each.entry.constraints].model_dump(mode="json", exclude_defaults=True),
             }
             for each in variants

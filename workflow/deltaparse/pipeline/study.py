@@ -142,7 +142,7 @@ class Study:
         for name, data in self.datasets.items():
             for key in ("source", "train", "lexicon"):
                 if isinstance(source := getattr(data, key), Source) and source.path:
-                    paths[f"datasets.{name}.{key}"] = source.path
+                    paths[f"datasets.{name}.{key}"] = ", ".join(map(str, source.local_files()))
         for key, path in paths.items():
             if "{" in path or "}" in path:
                 raise ConfigError(f"config: {key}: Snakemake reads the braces in {path!r} as a wildcard; rename it")

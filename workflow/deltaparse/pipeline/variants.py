@@ -1,6 +1,7 @@
 """What a tree file holds: one or more ways to decode a system, each with what a table must say about it."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from typing import Any, get_args
 
@@ -9,9 +10,11 @@ from deltaparse.config.decoding import Symmetrisation, System, Term
 from deltaparse.config.scorers import LstmPmi, Pmi
 from deltaparse.models.hub import display_name
 from deltaparse.pipeline.study import Study
+from deltaparse.progress import log
 from deltaparse.report.entry import Entry, published
 
 _PRECISIONS = {"float32": [], "half": ["half precision"], "int8": ["int8"]}
+_warn_once = cache(log.warning)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ def _remarks(study: Study, dataset: str, system: System, constraints: str) -> st
             parts.append(details if len(system.scores) == 1 else f"{term.scorer} ({details})")
     if system.prior:
         parts.append("with the rules as a prior")
+    if mismatch := system.mismatch(study.datasets[dataset].language_code):
+        parts.append(mismatch)
     if system.retag:
         parts.append("with its own tags")
     if system.grammar and (source := study.datasets[dataset].train):
@@ -63,6 +68,8 @@ def _describe(study: Study, dataset: str, name: str, system: System, constraints
 def of_system(study: Study, dataset: str, system: str, constraints: str) -> list[Variant]:
     """A published figure stands only beside the system as it was published."""
     own = study.systems[system]
+    if mismatch := own.mismatch(study.datasets[dataset].language_code):
+        _warn_once(f"deltaparse: {system} on {dataset}: {mismatch}")
     entry = _describe(study, dataset, system, own, constraints)
     result = system if constraints == own.constraints else None
     if system == study.perturbed:

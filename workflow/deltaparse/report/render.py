@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"\ensuremath{\pm}", "\n": " "}
+    | {'"': r"\UseTextSymbol{T1}{\textquotedbl}", "`": r"\textasciigrave{}"}
     | {
         char: f"\\text{name}{{}}"
         for char, name in zip(
@@ -21,10 +22,12 @@ _LATEX = str.maketrans(
         )
     }
 )
+# TeX would set these pairs as one dash or one quotation mark.
+_LIGATURE = re.compile(r"([-',])(?=\1)")
 
 
 def latex(text: str) -> str:
-    return text.translate(_LATEX)
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
 
 
 def markdown(text: str) -> str:

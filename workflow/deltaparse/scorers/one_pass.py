@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,12 +12,30 @@ from deltaparse.errors import ConfigError
 from deltaparse.models.encoder import Encoder
 from deltaparse.progress import log
 from deltaparse.scorers.base import Resources, Scores, heads_file, seeded
-from deltaparse.scorers.views import Heads, StoredHeads
+from deltaparse.scorers.views import Heads, StoredHeads, Views
 from deltaparse.treebank.text import Text
 
 
 def encoder_of(settings: OnePass, resources: Resources) -> Encoder:
     return resources.encoder.cut(max(settings.layers), untrained=settings.random_weights)
+
+
+def made_for(settings: OnePass, resources: Resources) -> dict[str, Any]:
+    """What stored heads say about the states that they read."""
+    checkpoint, own = (
+        resources.models["encoder"],
+        settings.model_dump(mode="json", include={"layers", "random_weights"}),
+    )
+    return {"encoder": checkpoint.name, "revision": checkpoint.revision, **own}
+
+
+def untrained_heads(settings: OnePass, resources: Resources) -> StoredHeads:
+    """For timing, and for comparing devices."""
+    config = resources.encoder.config
+    settings = settings.model_copy(update={"layers": tuple(min(n, config.num_hidden_layers) for n in settings.layers)})
+    views = Views(config.hidden_size, max(settings.layers) * config.num_attention_heads, rank=32)
+    torch.nn.init.normal_(views.directions, std=0.1)
+    return StoredHeads(Heads(config.hidden_size, [views]), made_for(settings, resources) | {"training": {"seeds": 1}})
 
 
 def _fitting_heads(path: Path, settings: OnePass, resources: Resources) -> Heads:

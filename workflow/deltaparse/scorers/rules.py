@@ -56,7 +56,7 @@ class Rulebook:
         compound = _in_one_run(text, nominal) * (1 - np.outer(name, name))
         scores += table.compound_side * against_modifiers * compound
         one_name = _in_one_run(text, name)
-        opens_name = ~np.tril(one_name, -1).any(1)
+        opens_name = np.tril(one_name, -1).sum(1) == 0
         scores += table.name * one_name * opens_name[:, None]
         np.fill_diagonal(scores, self.as_root[ids])
         return scores
@@ -138,7 +138,7 @@ def _head_offsets(size: int) -> Matrix:
 def score(texts: Sequence[Text], settings: Rules, resources: Resources) -> list[Scores]:
     def order() -> WordOrder:
         treebank = resources.files.get("treebank")
-        return WordOrder.learn(sentence.text for sentence in read(treebank)) if treebank else WordOrder()
+        return WordOrder.learn(sentence.text for sentence in read(treebank, trees=False)) if treebank else WordOrder()
 
     rulebook = Rulebook(settings.table, resources.once("order", order))
     results = [Scores.blank(text) for text in texts]

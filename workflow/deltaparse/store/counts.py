@@ -13,7 +13,7 @@ KEYS = ["entry", "seed", "sentence"]
 
 def write_counts(path: Path, counts: pd.DataFrame, about: list[dict[str, Any]]) -> None:
     """`entry` is a row's place in `about`, which says how tables label it."""
-    columns = {name: counts[name].to_numpy("int32" if name == "sentence" else "int16") for name in counts}
+    columns = {str(name): counts[name].to_numpy("int32" if name == "sentence" else "int16") for name in counts}
     write_table(path, columns, {"format": FORMAT, "version": VERSION, "about": about})
 
 

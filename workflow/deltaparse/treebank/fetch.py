@@ -1,16 +1,27 @@
 """Gets a treebank: from the mirror folder if it is there, else by a checked download. Nothing partial is left."""
 
+import json
 import os
 import shutil
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
 
 import pooch
 import requests
 
 from deltaparse.errors import DownloadError
 from deltaparse.files import atomic, public_url, sha256
+from deltaparse.treebank.lines import read_lines
 
 MIRROR = "DELTAPARSE_TREEBANKS"
+
+
+class MissingError(DownloadError):
+    """The server has no such file."""
 
 
 def _verify(path: Path, expected: str | None, origin: object) -> None:
@@ -24,13 +35,26 @@ def copy(source: Path, destination: Path, expected: str | None) -> None:
         _verify(scratch, expected, source)
 
 
+def join(parts: Sequence[Path], destination: Path, expected: str | None) -> None:
+    """One file is copied as it is. Several become one UTF-8 file, with a blank line after each."""
+    if len(parts) == 1:
+        copy(parts[0], destination, expected)
+        return
+    with atomic(destination) as scratch:
+        with scratch.open("w", encoding="utf-8", newline="\n") as stream:
+            for part in parts:
+                stream.writelines(line for _, line in read_lines(part))
+                stream.write("\n\n")
+        _verify(scratch, expected, f"{parts[0].name} and the other parts, joined")
+
+
 def _attempt(url: str, scratch: str, _: object) -> None:
     """pooch tries again after any error of `requests`, so one that cannot pass is raised as ours."""
     try:
         pooch.HTTPDownloader(timeout=60)(url, scratch, None)
     except requests.HTTPError as error:
         if error.response.status_code < 500 and error.response.status_code != 429:
-            raise DownloadError(f"{public_url(url)}: {_cause(error)}; check the name, release or address") from None
+            raise MissingError(f"{public_url(url)}: {_cause(error)}; check the name, release or address") from None
         raise
 
 
@@ -66,4 +90,44 @@ def fetch(url: str, mirrored: str, destination: Path, expected: str | None) -> s
             copy(nested if nested.is_file() else flat, destination, expected)
             return "mirror"
     download(url, destination, expected)
+    return "download"
+
+
+def _parts_among(names: Sequence[str], file: str) -> list[str]:
+    """UD splits a large `de_hdt-ud-train.conllu` into `de_hdt-ud-train-a-1.conllu` and so on."""
+    whole = [name for name in names if fnmatchcase(name, file)]
+    return whole or sorted(name for name in names if fnmatchcase(name, file.replace(".conllu", "-*.conllu")))
+
+
+def _listed_parts(listing: str, url: str, scratch: Path) -> list[str]:
+    """The addresses of the files that stand for the one at `url`, from a listing in the form that GitHub gives."""
+    download(listing, scratch / "listing.json", None)
+    names = [entry["name"] for entry in json.loads((scratch / "listing.json").read_bytes())]
+    folder, _, file = url.rpartition("/")
+    if not (parts := _parts_among(names, file)):
+        present = ", ".join(name for name in names if name.endswith(".conllu")) or "none"
+        raise DownloadError(f"{public_url(folder)} has no {file}, whole or in parts; its treebank files are: {present}")
+    return [f"{folder}/{name}" for name in parts]
+
+
+def fetch_parts(
+    urls: Sequence[str], mirrored: str, listing: str | None, destination: Path, expected: str | None
+) -> str:
+    """As `fetch`, for several addresses, or for a UD treebank whose `listing` may show it to be in parts."""
+    if listing and (mirror := os.environ.get(MIRROR)):
+        folder = Path(mirror, mirrored).parent
+        if names := _parts_among([path.name for path in folder.glob("*")], Path(mirrored).name):
+            join([folder / name for name in names], destination, expected)
+            return "mirror"
+    if len(urls) == 1 and not (listing and "*" in mirrored):
+        with suppress(*[MissingError] * bool(listing)):
+            return fetch(urls[0], mirrored, destination, expected)
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
+        addresses = _listed_parts(listing, urls[0], Path(scratch)) if listing else urls
+        names = [PurePosixPath(urlsplit(url).path).name for url in addresses]
+        parts = [Path(scratch, f"{number}-{name}") for number, name in enumerate(names, 1)]
+        for url, part in zip(addresses, parts, strict=True):
+            download(url, part, None)
+        join(parts, destination, expected)
     return "download"

@@ -5,18 +5,20 @@ import io
 import json
 import re
 import sys
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deltaparse.errors import InputError
 
+# Each line with its number. All but perhaps the last end in a line feed, whatever ended them in the file.
 Lines = Iterator[tuple[int, str]]
+LONGEST_LINE = 20_000_000
 STDIN = "-"
-_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+_UNDECODED = re.compile("[\ud800-\udfff\x00]")
 
 
 def display_name(path: str | Path) -> str:
@@ -24,8 +26,14 @@ def display_name(path: str | Path) -> str:
 
 
 def clean(line: str) -> str:
-    """Drop the line end, byte-order marks (joined files have several) and DOS's end mark, and compose accents."""
-    return unicodedata.normalize("NFC", line.rstrip("\r\n\x1a").lstrip("\ufeff"))
+    """Drop byte-order marks (joined files have several) and DOS's end mark."""
+    return line.removesuffix("\n").rstrip("\x1a").lstrip("\ufeff") + "\n" * line.endswith("\n")
+
+
+def string_lines(content: str) -> Lines:
+    if _UNDECODED.search(content):
+        raise InputError("the text holds a null character or bytes that are not UTF-8")
+    return enumerate(map(clean, io.StringIO(content, newline=None)), 1)
 
 
 def read_lines(path: str | Path) -> Lines:
@@ -41,7 +49,9 @@ def read_lines(path: str | Path) -> Lines:
             # The standard library's way to tell UTF-8, -16 and -32 apart, with or without a byte-order mark.
             decoded = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="surrogateescape")
             stack.callback(decoded.detach)
-            for number, line in enumerate(decoded, 1):
+            for number, line in enumerate(iter(partial(decoded.readline, LONGEST_LINE + 1), ""), 1):
+                if len(line) > LONGEST_LINE:
+                    raise InputError(f"{name}, line {number}: the line has over {LONGEST_LINE:,} characters")
                 if _UNDECODED.search(line):
                     raise InputError(f"{name}, line {number}: not UTF-8 or UTF-16 text; save the file as UTF-8")
                 yield number, clean(line)

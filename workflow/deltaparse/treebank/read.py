@@ -1,4 +1,4 @@
-"""The one reader of CoNLL-U, CoNLL-X and plain text."""
+"""The one reader of CoNLL-U, its relatives and plain text."""
 
 import re
 from collections.abc import Iterator
@@ -7,91 +7,93 @@ from pathlib import Path
 from typing import Literal
 
 from deltaparse.errors import InputError
-from deltaparse.treebank.lines import Lines, clean, display_name, read_lines
-from deltaparse.treebank.plain import tokenise
-from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, XPOS, Row, Sentence
-from deltaparse.treebank.tags import universal
+from deltaparse.progress import log
+from deltaparse.treebank.columns import HEADER, Layout, are_columns
+from deltaparse.treebank.documents import Splitting, plain_sentences
+from deltaparse.treebank.lines import Lines, display_name, read_lines, string_lines
+from deltaparse.treebank.sentence import DEPREL, HEAD, ID, Row, Sentence
 
 Format = Literal["auto", "conll", "text"]
 _NUMBER = "(0|[1-9][0-9]{0,5})"
 _OTHER_ID = re.compile(rf"{_NUMBER}[-.]{_NUMBER}")
-_BRACKETS = re.compile(r"\s*(\(\s*\([A-Z]|\((ROOT|TOP|S)\s*(\(|$)|\*x\*)")
-_TOKEN_LINE = re.compile(r"\s*\d+([-.]\d+)?(\t.*\t|(\s+\S+){5}\s+(\d+|_)(\s+\S+){3}\s*$)|(.*\t){5}")
-_CONVERT = "convert them with the Stanford converter's -basic -keepPunct -conllx (docs/configuration.md)"
+_SUFFIXES = {".conllu", ".conllup", ".conllx", ".conll", ".mrg"}
+_BY_LINE = Splitting()
 
 
-def read(path: str | Path, kind: Format = "conll") -> Iterator[Sentence]:
-    """Stream the sentences of a file, or of standard input if `path` is "-". Plain text has a sentence a line."""
-    if kind == "auto" and {".conllu", ".conllx", ".conll", ".mrg"} & set(Path(str(path).lower()).suffixes):
+def read(
+    path: str | Path, kind: Format = "conll", *, trees: bool = True, splitting: Splitting = _BY_LINE
+) -> Iterator[Sentence]:
+    """Stream the sentences of a file, or of standard input if `path` is "-".
+
+    Heads that make no tree are refused. Without `trees` they are dropped, for a reader that does not need them.
+    """
+    if kind == "auto" and _SUFFIXES & set(Path(str(path).lower()).suffixes):
         kind = "conll"
-    return _sentences(read_lines(path), display_name(path), kind)
+    return _sentences(read_lines(path), display_name(path), kind, trees, splitting)
 
 
-def read_string(content: str, kind: Format = "auto", name: str = "text") -> Iterator[Sentence]:
-    return _sentences(enumerate(map(clean, re.split(r"\r\n?|\n", content)), 1), name, kind)
+def read_string(
+    content: str, kind: Format = "auto", name: str = "text", *, trees: bool = True, splitting: Splitting = _BY_LINE
+) -> Iterator[Sentence]:
+    return _sentences(string_lines(content), name, kind, trees, splitting)
 
 
-def _sentences(lines: Lines, name: str, kind: Format) -> Iterator[Sentence]:
+def _sentences(lines: Lines, name: str, kind: Format, trees: bool, splitting: Splitting) -> Iterator[Sentence]:
     if kind == "auto":
         start = list(islice(lines, 100))
         lines = chain(start, lines)
-        kind = "conll" if any(_TOKEN_LINE.match(line) or _BRACKETS.match(line) for _, line in start) else "text"
-    if kind == "conll":
-        yield from _conll(lines, name)
+        kind = "conll" if are_columns([line for _, line in start]) else "text"
+    if kind == "text":
+        yield from plain_sentences(lines, name, splitting)
         return
-    for number, line in lines:
-        if text := tokenise(line):
-            yield Sentence.of(text, f"{name}, line {number}")
+    noticed = False
+    for rows, comments in _blocks(lines, name):
+        sentence = sentence_of(rows, comments, trees=trees)
+        if not noticed and (tag := sentence.foreign_tag):
+            noticed = True
+            log.warning("%s: %r is no universal or Penn tag, so such sentences count as untagged", sentence.origin, tag)
+        yield sentence
 
 
-def _conll(lines: Lines, name: str) -> Iterator[Sentence]:
+def _blocks(lines: Lines, name: str) -> Iterator[tuple[list[tuple[str, Row]], list[str]]]:
+    """Each sentence's rows, with where they are, and its comments."""
+    layout: Layout | None = None
     comments: list[str] = []
     rows: list[tuple[str, Row]] = []
     for number, line in chain(lines, [(0, "")]):
+        where = f"{name}, line {number}"
         if not line.strip():
             if rows:
-                yield _sentence(rows, comments)
+                yield rows, comments
                 comments, rows = [], []
-        elif line.startswith("#"):
-            comments.append(line.rstrip())
+        elif header := HEADER.match(line):
+            layout = Layout.declared(header[1], where)
+        elif (layout or Layout.guessed(line)).is_comment(line):
+            comments.append(line.rstrip(" \t\n"))
         else:
-            where = f"{name}, line {number}"
-            rows.append((where, _columns(line, where)))
+            layout = layout or Layout.guessed(line)
+            rows.append((where, layout.row(line, where, len(rows) + 1)))
 
 
-def _columns(line: str, where: str) -> Row:
-    columns = [column.strip() for column in line.split("\t")]
-    if len(columns) != 10:
-        if _BRACKETS.match(line):
-            raise InputError(f"{where}: these are bracketed trees, not dependencies; {_CONVERT}")
-        if re.match(r"[\w:]+\(.+-\d+'*, .+-\d+'*\)", line):
-            raise InputError(f"{where}: these are typed dependencies, not columns; {_CONVERT}")
-        if len(line.split()) >= 10 > len(columns):
-            raise InputError(f"{where}: columns are separated by spaces; they must be separated by tabs")
-        raise InputError(f"{where}: expected 10 tab-separated columns, found {len(columns)}")
-    for column, label in ((FORM, "form"), (HEAD, "head")):
-        if not columns[column]:
-            raise InputError(f"{where}: the {label} (column {column + 1}) is empty")
-    if columns[DEPREL] == "erased":
-        raise InputError(f"{where}: these are collapsed dependencies, which erase words; {_CONVERT}")
-    return tuple(column or "_" for column in columns)
-
-
-def _sentence(rows: list[tuple[str, Row]], comments: list[str]) -> Sentence:
+def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: bool) -> Sentence:
+    """Checks the ids and the heads. Each row comes with where it is, for messages."""
     words: list[tuple[str, Row]] = []
     for where, row in rows:
-        if _OTHER_ID.fullmatch(row[ID]):
+        if not row[ID].isdigit() and _OTHER_ID.fullmatch(row[ID]):
             continue
         if row[ID] != str(len(words) + 1):
             hint = "; is a blank line missing?" if row[ID] == "1" else ""
             raise InputError(f"{where}: expected word id {len(words) + 1}, found {row[ID]!r}{hint}")
-        if row[UPOS] != "_" and universal(row[UPOS], row[XPOS]) is None:
-            raise InputError(f"{where}: {row[UPOS]!r} is no universal or Penn tag; column 4 may be _ for no tag")
         words.append((where, row))
     if not words:
         raise InputError(f"{rows[0][0]}: the sentence has no words")
-    if any(row[HEAD] != "_" for _, row in words):
-        _check_tree(words)
+    try:
+        if any(row[HEAD] != "_" for _, row in words):
+            _check_tree(words)
+    except InputError:
+        if trees:
+            raise
+        rows = [(where, (*row[:HEAD], "_", "_", *row[DEPREL + 1 :])) for where, row in rows]
     return Sentence(tuple(row for _, row in rows), tuple(comments), rows[0][0])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, tee
 
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, TooLongError
 from deltaparse.files import digest
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
@@ -24,8 +24,13 @@ def subsample(sentences: Sequence[Sentence], size: int | None, seed: int) -> lis
     """The indices of a seeded sample, in order. A sample holds every smaller one of the same seed."""
     if size is None:
         return list(range(len(sentences)))
-    ranked = sorted(range(len(sentences)), key=lambda index: digest([seed, sentences[index].forms]))
+    ranked = sorted(range(len(sentences)), key=lambda index: digest([seed, sentences[index].composed_forms]))
     return sorted(ranked[:size])
+
+
+def too_long(origin: str, tokens: str) -> TooLongError:
+    size = f"the sentence has {tokens} tokens and the limit is {LONGEST_SENTENCE}"
+    return TooLongError(origin, size, "split plain text with --split-sentences, or ")
 
 
 def check_scorable(sentence: Sentence) -> None:
@@ -35,10 +40,7 @@ def check_scorable(sentence: Sentence) -> None:
             "restore it from the licensed source as the treebank's README describes"
         )
     if len(sentence.forms) > LONGEST_SENTENCE:
-        raise InputError(
-            f"{sentence.origin}: the sentence has {len(sentence.forms)} tokens and the limit is {LONGEST_SENTENCE}; "
-            "split it (plain text needs one sentence a line) or leave it out with a word limit"
-        )
+        raise too_long(sentence.origin, str(len(sentence.forms)))
 
 
 def with_context(texts: Sequence[Text], index: int, words: int) -> Text:

@@ -1,10 +1,11 @@
 """A sentence as a treebank holds it."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from conllu.parser import DEFAULT_FIELDS, parse_dict_value, parse_pair_value
-from conllu.serializer import serialize_field
+from conllu.parser import DEFAULT_FIELDS, parse_pair_value
 
 from deltaparse.treebank.tags import unescape, universal
 from deltaparse.treebank.text import Text, guess_spaces, looks_like_punctuation
@@ -15,7 +16,7 @@ Edge = tuple[int, int]
 
 
 def no_space_after(row: Row) -> bool:
-    return (parse_dict_value(row[MISC]) or {}).get("SpaceAfter") == "No"
+    return "SpaceAfter=No" in row[MISC].split("|")
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,10 @@ class Sentence:
     @classmethod
     def of(cls, text: Text, origin: str = "input") -> "Sentence":
         tags, spaces_after = text.tags or ("_",) * len(text), (*text.spaces[1:], True)
-        rows = []
-        for number, (word, tag, space) in enumerate(zip(text.words, tags, spaces_after, strict=True), 1):
-            fields = {"id": str(number), "form": word, "upos": tag, "misc": None if space else {"SpaceAfter": "No"}}
-            rows.append(tuple(serialize_field(fields.get(name)) for name in DEFAULT_FIELDS))
+        rows = (
+            (str(number), word, "_", tag, "_", "_", "_", "_", "_", "_" if space else "SpaceAfter=No")
+            for number, (word, tag, space) in enumerate(zip(text.words, tags, spaces_after, strict=True), 1)
+        )
         return cls(tuple(rows), (f"# text = {text}",), origin)
 
     def comment(self, key: str) -> str | None:
@@ -46,7 +47,20 @@ class Sentence:
 
     @property
     def forms(self) -> tuple[str, ...]:
+        """As they were given."""
         return tuple(row[FORM] for row in self.word_rows)
+
+    @property
+    def composed_forms(self) -> tuple[str, ...]:
+        """With accents composed (NFC), as models see them and as they are compared."""
+        return tuple(unicodedata.normalize("NFC", form) for form in self.forms)
+
+    @cached_property
+    def foreign_tag(self) -> str | None:
+        """A tag that shows the sentence's tag set to be neither universal nor Penn's."""
+        rows = self.word_rows
+        column = UPOS if any(row[UPOS] != "_" for row in rows) else XPOS
+        return next((row[column] for row in rows if row[column] != "_" and not universal(row[UPOS], row[XPOS])), None)
 
     @cached_property
     def heads(self) -> tuple[int, ...] | None:
@@ -56,8 +70,8 @@ class Sentence:
         return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
 
     def relation(self, word: int) -> str:
-        """Without its subtype."""
-        return self.word_rows[word][DEPREL].split(":")[0].lower()
+        """Without its subtype, or the deep feature that SUD writes after @."""
+        return re.split("[:@]", self.word_rows[word][DEPREL])[0].lower()
 
     @cached_property
     def edges(self) -> dict[Edge, str]:
@@ -76,8 +90,8 @@ class Sentence:
     @cached_property
     def text(self) -> Text:
         spaced = self.records_spacing
-        words = tuple(unescape(form, penn=not spaced) for form in self.forms)
-        tags = [universal(row[UPOS], row[XPOS]) for row in self.word_rows]
+        words = tuple(unescape(form, penn=not spaced) for form in self.composed_forms)
+        tags = [None if self.foreign_tag else universal(row[UPOS], row[XPOS]) for row in self.word_rows]
         marks = tuple(
             tag == "PUNCT" if tag else looks_like_punctuation(word) for word, tag in zip(words, tags, strict=True)
         )

@@ -1,5 +1,7 @@
 """Older tag sets and Penn Treebank spellings, mapped to Universal Dependencies'."""
 
+from functools import lru_cache
+
 from deltaparse.config.base import UPOS
 
 _OLDER_UNIVERSAL = {"CONJ": "CCONJ", "PRT": "PART"}
@@ -27,6 +29,7 @@ _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "["
 _QUOTES = {"``": '"', "''": '"', "`": "'"}
 
 
+@lru_cache(1 << 12)
 def universal(coarse: str, fine: str = "_") -> str | None:
     """The UPOS tag for columns 4 and 5: column 4 if it is universal, else whichever holds a Penn tag."""
     coarse, fine = coarse.upper(), fine.upper()

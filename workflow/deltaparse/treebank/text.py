@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from deltaparse.files import digest
 
@@ -21,6 +21,7 @@ def is_clitic(word: str) -> bool:
     return _CLITIC.fullmatch(word) is not None
 
 
+@lru_cache(1 << 14)
 def looks_like_punctuation(word: str) -> bool:
     """The guess for words with no tag. Treebanks count `#`, `%`, `&` and `@` as words."""
     return all(unicodedata.category(char).startswith("P") and char not in "#%&@" for char in word)

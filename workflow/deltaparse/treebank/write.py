@@ -6,7 +6,8 @@ from dataclasses import replace
 from conllu import Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_pair_value
 
-from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, Sentence, no_space_after
+from deltaparse.config.base import UPOS as UNIVERSAL_TAGS
+from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, XPOS, Row, Sentence, no_space_after
 
 
 def to_conllu(sentence: Sentence) -> str:
@@ -21,10 +22,13 @@ def with_comment(sentence: Sentence, key: str, value: object) -> Sentence:
 
 
 def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:
-    rows = (
-        (*row[:UPOS], tags[int(row[ID]) - 1], *row[UPOS + 1 :]) if row[ID].isdigit() else row for row in sentence.rows
-    )
-    return replace(sentence, rows=tuple(rows))
+    """A tag of another set moves from column 4 to column 5, if that is free."""
+
+    def tagged(row: Row) -> Row:
+        moves = row[XPOS] == "_" and row[UPOS].upper() not in UNIVERSAL_TAGS
+        return (*row[:UPOS], tags[int(row[ID]) - 1], row[UPOS if moves else XPOS], *row[XPOS + 1 :])
+
+    return replace(sentence, rows=tuple(tagged(row) if row[ID].isdigit() else row for row in sentence.rows))
 
 
 def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str] | None = None) -> Sentence:

@@ -1,0 +1,149 @@
+"""Whatever a program hands to `Parser`, as sentences. It imports neither spaCy nor Stanza."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from conllu import TokenList
+from conllu.parser import DEFAULT_FIELDS
+from conllu.serializer import serialize_field
+
+from deltaparse.errors import InputError, short
+from deltaparse.treebank.documents import Splitting
+from deltaparse.treebank.read import read_string, sentence_of
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.tags import universal
+from deltaparse.treebank.text import Text
+from deltaparse.treebank.write import with_tags
+
+_ACCEPTED = "a string, a list of words, a Sentence, a conllu TokenList, or a spaCy or Stanza document or sentence"
+_ONE_A_LINE = Splitting()
+
+
+def _is(item: object, package: str, name: str) -> bool:
+    return any(kind.__module__.partition(".")[0] == package and kind.__name__ == name for kind in type(item).__mro__)
+
+
+def _refusal(item: object, wanted: str = _ACCEPTED) -> InputError:
+    return InputError(f"expected {wanted}, and got the {type(item).__name__} {short(item)}")
+
+
+def _items(given: Any, wanted: str) -> Iterator[Any]:
+    """A mapping or a set can be iterated, but has no words in order."""
+    if not isinstance(given, Iterable) or isinstance(given, str | bytes | bytearray | Mapping | Set):
+        raise _refusal(given, wanted)
+    return iter(given)
+
+
+def _of_fields(tokens: Iterable[Mapping[str, Any]], comments: Sequence[str] = ()) -> Sentence:
+    """From tokens with the names that the conllu package gives to the columns. A missing id is counted."""
+    rows = []
+    for number, token in enumerate(tokens, 1):
+        if not token.get("form"):
+            raise InputError(f"token {number} has no form: {short(token)}")
+        fields = {name: token.get(name) for name in DEFAULT_FIELDS} | {"id": token.get("id") or number}
+        cells = (serialize_field(value).replace("\t", " ").replace("\n", " ") or "_" for value in fields.values())
+        rows.append((f"input, token {number}", tuple(cells)))
+    if not rows:
+        raise InputError("the sentence has no words")
+    return replace(sentence_of(rows, list(comments), trees=False), origin="input")
+
+
+def _spacing(spaced: object) -> str | None:
+    return None if spaced else "SpaceAfter=No"
+
+
+def _of_spacy(span: Any) -> Sentence:
+    """Tokens of white space are left out."""
+    words = [token for token in span if not token.is_space]
+    spaced = [word.idx + len(word) < after.idx for word, after in pairwise(words)]
+    tokens = [
+        {"form": word.text, "lemma": word.lemma_, "upos": word.pos_, "xpos": word.tag_, "feats": str(word.morph)}
+        | {"misc": _spacing(space)}
+        for word, space in zip(words, [*spaced, True], strict=False)
+    ]
+    return _of_fields(tokens, [f"# text = {' '.join(span.text.split())}"])
+
+
+def _of_stanza(sentence: Any) -> Sentence:
+    tokens = []
+    for token in sentence.tokens:
+        misc = _spacing(token.spaces_after != "" and "SpaceAfter=No" not in (token.misc or ""))
+        if is_multiword := len(token.words) > 1:
+            tokens.append({"id": f"{token.words[0].id}-{token.words[-1].id}", "form": token.text, "misc": misc})
+        for word in token.words:
+            own = {name: getattr(word, name) for name in ("id", "lemma", "upos", "xpos", "feats")}
+            tokens.append(own | {"form": word.text, "misc": None if is_multiword else misc})
+    return _of_fields(tokens, [f"# text = {' '.join(sentence.text.split())}"] if sentence.text else [])
+
+
+def spacy_sentences(doc: Any, splitting: Splitting) -> list[Any]:
+    """The Doc's sentences as spans. If it marks none, it is one, unless `splitting` asks for more."""
+    if doc.has_annotation("SENT_START"):
+        spans = list(doc.sents)
+    else:
+        cuts = set(splitting.sentence_starts(doc.text) if splitting.split_sentences else ())
+        starts = [token.i for token in doc if not token.i or token.idx in cuts]
+        spans = [doc[start:stop] for start, stop in zip(starts, [*starts[1:], len(doc)], strict=False)]
+    return [span for span in spans if span.text.strip()]
+
+
+def _of_words(given: Any) -> Sentence:
+    words = list(_items(given, _ACCEPTED))
+    for word in words:
+        if not isinstance(word, str):
+            raise _refusal(word, "each word of a list to be a string (parse_all takes several sentences)")
+    words = [" ".join(word.split()) for word in words]
+    if not words or not all(words):
+        raise InputError("a word list must have words, and none of them may be empty")
+    return Sentence.of(Text.of(words))
+
+
+def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE) -> Iterator[Sentence]:
+    """A string is CoNLL-U, or running text in which a line break ends no sentence."""
+    if isinstance(item, Sentence):
+        yield item
+    elif isinstance(item, str) and item.count("\t") >= 5:
+        yield from read_string(item, "conll", trees=False)
+    elif isinstance(item, str):
+        text = item if splitting.split_sentences else " ".join(item.split())
+        yield from read_string(text, "text", splitting=splitting)
+    elif isinstance(item, TokenList):
+        comments = [f"# {key} = {value}" if value else f"# {key}" for key, value in item.metadata.items()]
+        yield _of_fields(item, [comment for comment in comments if not comment.startswith("# global.columns")])
+    elif _is(item, "spacy", "Doc"):
+        yield from map(_of_spacy, spacy_sentences(item, splitting))
+    elif _is(item, "spacy", "Span"):
+        yield _of_spacy(item)
+    elif _is(item, "stanza", "Document"):
+        yield from map(_of_stanza, item.sentences)
+    elif _is(item, "stanza", "Sentence"):
+        yield _of_stanza(item)
+    elif hasattr(item, "serialize"):
+        yield from sentences_in(item.serialize(), splitting)
+    else:
+        yield _of_words(item)
+
+
+def all_sentences(given: Any, splitting: Splitting) -> Iterator[Sentence]:
+    """From a file's content, a document, or any number of the things that `sentences_in` takes."""
+    if isinstance(given, str):
+        yield from read_string(given, trees=False, splitting=splitting)
+        return
+    is_document = _is(given, "spacy", "Doc") or _is(given, "spacy", "Span") or _is(given, "stanza", "Document")
+    for item in [given] if is_document else _items(given, "a text, a document or a list of sentences"):
+        may_be_several = splitting.split_sentences or not isinstance(item, str) or item.count("\t") >= 5
+        yield from sentences_in(item, splitting) if may_be_several else [as_sentence(item, splitting=splitting)]
+
+
+def as_sentence(item: Any, tags: Sequence[str] | None = None, splitting: Splitting = _ONE_A_LINE) -> Sentence:
+    found = list(sentences_in(item, splitting))
+    if len(found) != 1:
+        raise InputError(f"expected one sentence and found {len(found)}; parse_all takes several")
+    if tags is None:
+        return found[0]
+    tags, count = list(_items(tags, "a list of tags")), len(found[0].forms)
+    if len(tags) != count or not all(isinstance(tag, str) and universal(tag) for tag in tags):
+        raise InputError(f"expected {count} universal or Penn tags, one a word, and got {short(tags)}")
+    return with_tags(found[0], [str(universal(tag)) for tag in tags])
