@@ -68,6 +68,7 @@ scorers:
   corpus-pmi: {method: corpus-pmi}
   adjacent: {method: adjacent}
   rules: {method: rules}
+  # The package has the heads that these settings make, so they are trained only if one changes, or with retrain: true.
   one-pass: &one-pass
     method: one-pass
     precision: int8
@@ -146,6 +147,7 @@ systems:
 report:
   dataset: ewt-dev-10
   example: example
+  paper: [delta-energy, perturbed-masking, pmi]
   grid: [none, projective, paper, leaves, right, best]
   comparisons:
     - [best, rules]

@@ -4,6 +4,7 @@ models:
   large-proposal: google-bert/bert-large-cased
 
 scorers:
+  one-pass: {retrain: true}
   delta-energy-large:
     method: delta-energy
     estimator: sweep

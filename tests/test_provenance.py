@@ -117,8 +117,13 @@ def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finis
 
 def test_ro_crate(copied, tmp_path):
     export(copied, crate_file := tmp_path / "run.zip")
-    assert not [name for name in zipfile.ZipFile(crate_file).namelist() if name.endswith(".conllu")]
+    assert not [
+        name for name in zipfile.ZipFile(crate_file).namelist() if name.endswith((".conllu", ".evidence.parquet"))
+    ]
     crate = ROCrate(crate_file)
+    assert crate.license["name"] == "All rights reserved"
+    export(copied, tmp_path / "open", "CC-BY-4.0")
+    assert ROCrate(tmp_path / "open").license.id == "https://spdx.org/licenses/CC-BY-4.0"
     action = crate.get("#tables/table2")
     assert crate.get("tables/table2.tsv") in action["result"]
     assert sha256(copied / "sentences/demo.conllu") in [entity["sha256"] for entity in action["object"]]

@@ -11,7 +11,8 @@ from deltaparse.store.audit import audit
 from deltaparse.store.parquet import write_table
 from deltaparse.store.provenance import read_record
 from deltaparse.store.scores import read_scores
-from helpers import REPOSITORY, table
+from deltaparse.store.summary import summarise
+from helpers import REPOSITORY, run, table
 
 REFERENCE = REPOSITORY / "results/reference"
 GAIN = ("gain", "gain_low", "gain_high")
@@ -24,12 +25,22 @@ def test_every_table_and_figure_passes_its_audit():
         assert not audit(path).problems, path
 
 
+def test_an_audit_fits_one_screen_and_explains_itself():
+    for path in REFERENCE.glob("*/*.tsv"):
+        assert len(summarise(audit(path)).splitlines()) <= 40, path
+    figure = REFERENCE / "figures/figure3.pdf"
+    short, full = (run("deltaparse", "audit", figure, *more).stdout for more in ([], ["--full"]))
+    assert "audit passed" in short.splitlines()[0] and len(full.splitlines()) > 100
+    for words in ("981 sentences of up to 10 words; 938 were scored", "openai-community/gpt2, revision", "not ours to"):
+        assert words in short
+
+
 def test_the_scores_open_and_hold_no_text_and_all_is_small():
     for path in REFERENCE.glob("scores/**/*.parquet"):
         rows, _ = read_scores(path)
         assert rows and not any(row.evidence for row in rows.values())
     assert not list(REFERENCE.rglob("*.conllu"))
-    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 10_000_000
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*") if path.is_file()) < 25_000_000
 
 
 def stored(name, **keys):

@@ -1,23 +1,27 @@
 """Tables, figures and statistics, from runs with tiny models."""
 
+import re
 import shutil
 from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import font_manager
 
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, paired_test
 from deltaparse.pipeline.score import balance
 from deltaparse.report.arcs import to_tikz
-from deltaparse.report.render import Table
+from deltaparse.report.plot import Plot, panels, style
+from deltaparse.report.render import Printed, Table
 from deltaparse.store.scores import read_scores
 from deltaparse.store.trees import read_trees
 from deltaparse.treebank.read import read, read_string
-from helpers import FINISHED, PLUGINS, conllu, failure, make, record, run, table, tiny_values
+from helpers import FINISHED, PLUGINS, REPOSITORY, conllu, failure, make, record, run, table, tiny_values
 from tiny import DEMO, TRAIN
 
 NASTY = ["<script>", "50%", "a_b", "$x$", "=SUM(A1)", "\\foo{", "a|b", "$\\bad$"]
+LIGATURES = ['"no"', "a--b", "x---y"]
 
 
 def test_statistics():
@@ -34,7 +38,7 @@ def test_every_table_and_figure_is_made(finished):
     for number in range(1, 6):
         for name in (
             *(f"tables/table{number}.{s}" for s in ("tsv", "md", "tex")),
-            *(f"figures/figure{number}.{s}" for s in ("pdf", "png", "tsv")),
+            *(f"figures/figure{number}.{s}" for s in ("pdf", "png", "tsv", "caption.txt")),
         ):
             assert (finished / name).stat().st_size
     assert len(table(finished, "table3").dropna(subset="pos").groupby(["pos", "adjacent", "function"])) == 8
@@ -181,6 +185,7 @@ def test_tables_and_tikz_compile(finished, tmp_path):
     (sentence,) = read_string(conllu(" ".join(f"{word}/NOUN/{n}" for n, word in enumerate(NASTY))))
     parts = [
         to_tikz(sentence, [(0, 1), (0, 2)]),
+        to_tikz(*read_string(conllu(" ".join(f"{word}/X/_" for word in LIGATURES))), []),
         Table("50%", pd.DataFrame(), [["[a]"], *zip(NASTY)], NASTY).to_latex(),
     ]
     parts += [path.read_text() + r"\clearpage" for path in sorted(finished.glob("tables/*.tex"))]
@@ -191,5 +196,54 @@ def test_tables_and_tikz_compile(finished, tmp_path):
     )
     run("pdflatex", "-halt-on-error", "all.tex", cwd=tmp_path)
     assert all(
-        word in run("pdftotext", "all.pdf", "-", cwd=tmp_path).stdout for word in ("<script>", "50%", "=SUM(A1)")
+        word in run("pdftotext", "all.pdf", "-", cwd=tmp_path).stdout
+        for word in ("<script>", "50%", "=SUM(A1)", *LIGATURES)
     )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
+def test_the_main_tables_fit_a_two_column_page(finished, tmp_path):
+    """The page has the measures of ACL's style. A table that is too wide shows that the check can fail."""
+
+    def faults(paths):
+        page = r"\documentclass[11pt,twocolumn]{article}\usepackage{booktabs}"
+        page += r"\textwidth=16cm\columnsep=0.6cm\textheight=24.7cm"
+        tables = "".join(path.read_text() + r"\clearpage" for path in paths)
+        (tmp_path / "page.tex").write_text(rf"{page}\begin{{document}}{tables}\end{{document}}")
+        return re.findall(
+            "Overfull.*|Float too large.*", run("pdflatex", "-halt-on-error", "page.tex", cwd=tmp_path).stdout
+        )
+
+    paths = [
+        root / f"tables/table{n}.tex" for root in (finished, REPOSITORY / "results/reference") for n in range(1, 6)
+    ]
+    assert faults(paths) == []
+    for path in paths:
+        source = path.read_text()
+        assert rf"\label{{tab:{path.stem}}}" in source and r"\toprule" in source and "resizebox" not in source
+        assert "control: distance" not in source and ("& control" in source) == (path.stem != "table1")
+    (wide := tmp_path / "wide.tex").write_text(Printed([[["word"] * 40]], "").to_latex("Wide", "wide"))
+    assert faults([wide])
+
+
+def test_figures_have_a_columns_width_intervals_and_a_caption_beside_them(finished):
+    for number, width in ((1, 3.03), (2, 3.03), (3, 3.03), (4, 6.3), (5, 6.3)):
+        page = re.search(rb"MediaBox \[ 0 0 ([\d.]+)", (finished / f"figures/figure{number}.pdf").read_bytes())
+        assert float(page[1]) == pytest.approx(72 * width)
+        assert "tiny-gpt2" in (finished / f"figures/figure{number}.caption.txt").read_text()
+    papers, ours = (table(finished, name, "figures") for name in ("figure3", "accuracy-by-length"))
+    assert set(papers["system"]) == {"delta-energy", "perturbed-masking", "pmi"} < set(ours["system"])
+    assert ((papers["ci_low"] <= papers["uuas"]) & (papers["uuas"] <= papers["ci_high"])).all()
+    if shutil.which("pdftotext"):
+        assert not re.search("Figure|tiny-gpt2", run("pdftotext", finished / "figures/figure3.pdf", "-").stdout)
+
+
+def test_a_missing_font_is_found_or_named(tmp_path, caplog, monkeypatch):
+    """Of the fonts that come with matplotlib, STIX has a character that the default lacks, and none has Thai."""
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [font_manager.findfont("STIXGeneral")])
+    figure, (axes,) = panels("Words", 2, 2)
+    label = axes.set_xlabel("\u23df แมว")
+    with style():
+        Plot(figure, pd.DataFrame()).save(tmp_path / "words")
+    assert label.get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
+    assert "install Noto Sans Thai" in caplog.text and "\u23df" not in caplog.text

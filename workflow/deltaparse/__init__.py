@@ -11,6 +11,7 @@ from deltaparse.version import __version__
 
 if TYPE_CHECKING:
     from deltaparse.errors import DeltaparseError
+    from deltaparse.evaluate.compare import compare_files
     from deltaparse.evaluate.files import evaluate_files
     from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
@@ -27,6 +28,7 @@ __all__ = [
     "Sentence",
     "Text",
     "__version__",
+    "compare_files",
     "evaluate_files",
     "read",
 ]
@@ -37,6 +39,7 @@ _HOMES = {
     "Resources": "scorers.base",
     "Sentence": "treebank.sentence",
     "Text": "treebank.text",
+    "compare_files": "evaluate.compare",
     "evaluate_files": "evaluate.files",
     "read": "treebank.read",
 }

@@ -52,7 +52,7 @@ def other_needs_of(wildcards):
 
 
 def heads_inputs(wildcards):
-    scorer = study.config.scorer(wildcards.scorer)
+    scorer = study.scorer(None, wildcards.scorer)
     encoder = model_file(study.config.model(scorer.encoder))
     treebanks = [treebank_file(text.source) for text in scorer.training.texts]
     return {"encoder": f"<results>/models/{encoder}.json", "treebanks": treebanks}

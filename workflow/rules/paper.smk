@@ -1,10 +1,11 @@
 MAIN = [REPORT.dataset]
 TABLE1, TABLE2, TABLE4, GRID = map(study.listed, ["table1", "table2", "table4", "grid"])
+PAPERS_OWN = [name for name in REPORT.paper if name in TABLE1]
 TESTS = [
     *REPORT.comparisons,
-    *((name, REPORT.system) for name in TABLE4 if name != REPORT.system),
+    *((name, REPORT.system) for name in TABLE4 if REPORT.system not in (name, None)),
 ]
-EFFECTS = distinct([(REPORT.system, REPORT.rival)], REPORT.effects)
+EFFECTS = distinct([(REPORT.system, REPORT.rival)] * bool(REPORT.system and REPORT.rival), REPORT.effects)
 EVIDENCE = evidence_of(REPORT.dataset, distinct(TABLE2, GRID))
 
 
@@ -47,29 +48,31 @@ rule table2:
         RUN
 
 
-rule table3:
-    """The constraint ablation."""
-    input:
-        sentences=sentences_of(MAIN),
-        trees=expand(
-            rules.decode.output.trees,
-            dataset=MAIN,
-            system=study.ablated_systems,
-            constraints=study.ablated_constraints,
-        ),
-        controls=controls_of(MAIN, [REPORT.system], study.ablated_constraints),
-    output:
-        **table("table3"),
-    log:
-        "<results>/logs/tables/table3.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("table"),
-        settings=settings.made_by("tables.ablation"),
-    shell:
-        RUN
+if REPORT.system:
+
+    rule table3:
+        """The constraint ablation."""
+        input:
+            sentences=sentences_of(MAIN),
+            trees=expand(
+                rules.decode.output.trees,
+                dataset=MAIN,
+                system=study.ablated_systems,
+                constraints=study.ablated_constraints,
+            ),
+            controls=controls_of(MAIN, [REPORT.system], study.ablated_constraints),
+        output:
+            **table("table3"),
+        log:
+            "<results>/logs/tables/table3.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            step=step("table"),
+            settings=settings.made_by("tables.ablation"),
+        shell:
+            RUN
 
 
 rule table4:
@@ -92,50 +95,54 @@ rule table4:
         RUN
 
 
-rule table5:
-    """Perturbed masking with its released and its corrected softmax."""
-    input:
-        sentences=sentences_of(DATASETS),
-        trees=trees_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
-        controls=controls_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
-    output:
-        **table("table5"),
-    log:
-        "<results>/logs/tables/table5.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("table"),
-        settings=settings.made_by("tables.perturbed"),
-    shell:
-        RUN
+if REPORT.perturbed:
+
+    rule table5:
+        """Perturbed masking with its released and its corrected softmax."""
+        input:
+            sentences=sentences_of(DATASETS),
+            trees=trees_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
+            controls=controls_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
+        output:
+            **table("table5"),
+        log:
+            "<results>/logs/tables/table5.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            step=step("table"),
+            settings=settings.made_by("tables.perturbed"),
+        shell:
+            RUN
 
 
-rule figure1:
-    """One sentence's scores over its gold tree."""
-    input:
-        sentences=sentences_of([REPORT.example]),
-        trees=trees_of([REPORT.example], [REPORT.system]),
-    output:
-        **figure("figure1"),
-    log:
-        "<results>/logs/figures/figure1.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("figure"),
-        settings=settings.made_by("figures.heatmap"),
-    shell:
-        RUN
+if REPORT.system and REPORT.example:
+
+    rule figure1:
+        """One sentence's scores over its gold tree."""
+        input:
+            sentences=sentences_of([REPORT.example]),
+            trees=trees_of([REPORT.example], [REPORT.system]),
+        output:
+            **figure("figure1"),
+        log:
+            "<results>/logs/figures/figure1.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            step=step("figure"),
+            settings=settings.made_by("figures.heatmap"),
+        shell:
+            RUN
 
 
 rule figure2:
     """Cohen's d by the distance between two words."""
     input:
         sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE1),
+        trees=trees_of(MAIN, PAPERS_OWN or TABLE1),
     output:
         **figure("figure2"),
     log:
@@ -154,7 +161,7 @@ rule figure3:
     """UUAS by the length of the gold edge."""
     input:
         sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE1),
+        trees=trees_of(MAIN, PAPERS_OWN or TABLE1),
     output:
         **figure("figure3"),
     log:
@@ -169,42 +176,68 @@ rule figure3:
         RUN
 
 
-rule figure4:
-    """The relations on which two systems differ."""
-    input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, [REPORT.system, REPORT.rival]),
-    output:
-        **figure("figure4"),
-    log:
-        "<results>/logs/figures/figure4.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("figure"),
-        settings=settings.made_by("figures.contrast"),
-    shell:
-        RUN
+if REPORT.system and REPORT.rival:
+
+    rule figure4:
+        """The relations on which two systems differ."""
+        input:
+            sentences=sentences_of(MAIN),
+            trees=trees_of(MAIN, [REPORT.system, REPORT.rival]),
+        output:
+            **figure("figure4"),
+        log:
+            "<results>/logs/figures/figure4.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            step=step("figure"),
+            settings=settings.made_by("figures.contrast"),
+        shell:
+            RUN
 
 
-rule figure5:
-    """The relations that each constraint helps."""
+if REPORT.system:
+
+    rule figure5:
+        """The relations that each constraint helps."""
+        input:
+            sentences=sentences_of(MAIN),
+            trees=rules.table3.input.trees,
+        output:
+            **figure("figure5"),
+        log:
+            "<results>/logs/figures/figure5.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            step=step("figure"),
+            settings=settings.made_by("figures.ablation"),
+        shell:
+            RUN
+
+
+# Figure 2 with every system of Table 1.
+use rule figure2 as separation_by_length with:
     input:
         sentences=sentences_of(MAIN),
-        trees=rules.table3.input.trees,
+        trees=trees_of(MAIN, TABLE1),
     output:
-        **figure("figure5"),
+        **figure("separation-by-length"),
     log:
-        "<results>/logs/figures/figure5.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("figure"),
-        settings=settings.made_by("figures.ablation"),
-    shell:
-        RUN
+        "<results>/logs/figures/separation-by-length.log",
+
+
+# Figure 3 with every system of Table 1.
+use rule figure3 as accuracy_by_length with:
+    input:
+        sentences=sentences_of(MAIN),
+        trees=trees_of(MAIN, TABLE1),
+    output:
+        **figure("accuracy-by-length"),
+    log:
+        "<results>/logs/figures/accuracy-by-length.log",
 
 
 rule grid:
@@ -266,12 +299,14 @@ rule effects:
         RUN
 
 
-SUMMED_UP = [
-    rules.table4.input,
-    rules.table2.input,
-    rules.grid.input,
-    rules.table3.input,
-]
+# With `only.systems`, the default target is each system under its own constraints, and little more.
+PAPER = ["table1", "table3", "table5", "figure1", "figure2", "figure3", "figure4", "figure5", "grid", "effects"]
+PAPER += ["separation_by_length", "accuracy_by_length"] * bool(PAPERS_OWN)
+LACKING = ["table1", "figure2", "figure3", "separation_by_length", "accuracy_by_length"] * (not TABLE1)
+LACKING += ["grid"] * (not GRID or not REPORT.grid) + ["effects"] * (not EFFECTS)
+WANTED = ["table4", "table2", *([] if ONLY.systems else PAPER), *["comparisons"] * (len(TABLE4) > 1)]
+MADE = {name: getattr(rules, name) for name in WANTED if name not in LACKING and workflow.is_rule(name)}
+SUMMED_UP = [MADE[name].input for name in ("table4", "table2", "grid", "table3") if name in MADE]
 ALSO_SUMMED = COUNTED | {"control": None} if MULTILINGUAL.in_summary else {}
 
 
@@ -300,7 +335,7 @@ rule explorer:
     """The page for browsing trees."""
     input:
         sentences=sentences_of(MAIN),
-        trees=distinct(rules.table2.input.trees, rules.grid.input.trees),
+        trees=distinct(*(MADE[name].input.trees for name in ("table2", "grid") if name in MADE)),
         evidence=in_results(EVIDENCE.values()),
     output:
         page=f"<results>/explorer/{REPORT.dataset}.html",

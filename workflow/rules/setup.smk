@@ -34,8 +34,8 @@ except ConfigError as error:
     # Snakemake would bury any other exception in a traceback.
     raise SystemExit(f"deltaparse: {error}") from None
 settings, costs = Settings(study), Costs(study)
-REPORT, CPMI = study.config.report, study.config.cpmi
-DATASETS = [name for name, dataset in study.datasets.items() if dataset.tables]
+REPORT, CPMI = study.report, study.config.cpmi
+DATASETS, ONLY = study.tabled, study.config.only
 
 # With a rate limit, Snakemake's scheduler sets one more repeating timer for each finished job, and soon takes a whole
 # core. The default of 100 jobs a second is never reached here, so it is dropped. A limit of the user's own is kept.
@@ -83,7 +83,7 @@ def result_files(folder, name, **forms):
 
     files = {}
     for form, label in forms.items():
-        path = f"<results>/{folder}/{name}.{form}"
+        path = f"<results>/{folder}/{name}.{form}" + ".txt" * (form == "caption")
         files[form] = shown(path, label) if label else path
     chain = shown(f"<results>/chains/{folder}/{name}.txt", "provenance", "chain")
     record = f"<results>/provenance/{folder}/{name}.json"
@@ -95,7 +95,7 @@ def table(name):
 
 
 def figure(name):
-    return result_files("figures", name, pdf=None, png="figure", tsv="data")
+    return result_files("figures", name, pdf=None, png="figure", tsv="data", caption="caption")
 
 
 def is_shard(job):
@@ -108,14 +108,21 @@ def pending_shards():
     return sorted((each.dataset, each.scorer, int(each.shards)) for each in wildcards)
 
 
+def say_what_is_left_out():
+    for notice in study.left_out():
+        print(f"deltaparse: {notice}", file=sys.stderr)
+
+
 @atexit.register
 def print_the_cost_of_a_dry_run():
     """A dry run calls no `onstart`."""
     if workflow.dryrun and workflow.dag:
+        say_what_is_left_out()
         print(costs.estimate(pending_shards()))
 
 
 onstart:
+    say_what_is_left_out()
     if pending := pending_shards():
         print(costs.estimate(pending), file=sys.stderr)
         wants_gpu = study.config.require_gpu and study.config.device != "cpu"

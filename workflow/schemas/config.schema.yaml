@@ -173,6 +173,49 @@ $defs:
         description: The rules that teach.
     title: CoTraining
     type: object
+  Compare:
+    additionalProperties: false
+    description: 'A paired comparison of systems, or of models within one system: `snakemake compare`.'
+    properties:
+      systems:
+        default: []
+        description: Each of these is tested against the first.
+        items:
+          type: string
+        title: Systems
+        type: array
+      models:
+        default: []
+        description: 'Or each of these, with all else equal: keys of `models`, hub names or folders.'
+        items:
+          type: string
+        title: Models
+        type: array
+      system:
+        default: forward-cmi
+        description: The system that the models are put into.
+        title: System
+        type: string
+      role:
+        anyOf:
+        - enum:
+          - target
+          - proposal
+          - encoder
+          type: string
+        - type: 'null'
+        default: null
+        description: Which of its models they replace. Left out, the first that it uses.
+        title: Role
+      datasets:
+        default: []
+        description: Left out, the report's dataset.
+        items:
+          type: string
+        title: Datasets
+        type: array
+    title: Compare
+    type: object
   Constraints:
     additionalProperties: false
     description: A decoder, and what it must respect.
@@ -1325,7 +1368,37 @@ $defs:
         - type: 'null'
         default: null
         description: How the workflow trains the heads, or null for those that ship with the package.
+      retrain:
+        default: false
+        description: Train even if the package's heads were made with just these settings. With any others, training runs
+          anyway.
+        title: Retrain
+        type: boolean
     title: OnePass
+    type: object
+  Only:
+    additionalProperties: false
+    description: Narrows the default target, and the tables, to a part of config.
+    properties:
+      datasets:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        description: Keys of `datasets`. Left out, all of them.
+        title: Datasets
+      systems:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        description: Keys of `systems`, which are then in the tables whatever their own `tables` say. Left out, all of them.
+        title: Systems
+    title: Only
     type: object
   PerturbedMasking:
     additionalProperties: false
@@ -1643,28 +1716,47 @@ $defs:
     description: What the paper's tables and figures show.
     properties:
       dataset:
-        description: The dataset of Tables 1 to 3 and Figures 2 to 5.
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The dataset of Tables 1 to 3 and Figures 2 to 5. If it is null or is left out by `only`, the first one.
         title: Dataset
-        type: string
       example:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
         description: The dataset whose first sentence is drawn in Figure 1.
         title: Example
-        type: string
       system:
+        anyOf:
+        - type: string
+        - type: 'null'
         default: delta-energy
         description: The system of Figure 1 and of the ablation.
         title: System
-        type: string
       rival:
+        anyOf:
+        - type: string
+        - type: 'null'
         default: perturbed-masking
         description: The system that Figure 4 sets against it.
         title: Rival
-        type: string
       perturbed:
+        anyOf:
+        - type: string
+        - type: 'null'
         default: perturbed-masking
         description: The perturbed-masking scorer of Table 5.
         title: Perturbed
-        type: string
+      paper:
+        default: []
+        description: The systems of Figures 2 and 3. If there are some, all those of Table 1 get two more figures.
+        items:
+          type: string
+        title: Paper
+        type: array
       grid:
         default: []
         description: The constraint sets of the table of every scorer under every set.
@@ -1985,6 +2077,9 @@ $defs:
           title: Converter
       title: Source
       type: object
+    - type: array
+      items:
+        type: string
   System:
     additionalProperties: false
     description: Scores, how they are combined, and constraints; or else a grammar.
@@ -2050,7 +2145,7 @@ $defs:
         - table2
         - table4
         - grid
-        description: The tables that list the system. Figures 2 and 3 show those of Table 1.
+        description: The tables that list the system.
         items:
           enum:
           - table1
@@ -2320,6 +2415,18 @@ properties:
       - type: 'null'
   report:
     $ref: '#/$defs/Report'
+  only:
+    $ref: '#/$defs/Only'
+    description: Make only this part.
+  compare:
+    anyOf:
+    - $ref: '#/$defs/Compare'
+    - type: 'null'
+    - type: array
+      items:
+        type: string
+    default: null
+    description: Models or systems to compare. A bare list is of systems if its first name is one, and else of models.
   cpmi:
     $ref: '#/$defs/Cpmi'
     description: The CPMI study.

@@ -7,45 +7,24 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from deltaparse.cli.parsing import MaxWords
+from deltaparse.cli.evaluating import AsJson
 from deltaparse.errors import InputError
 from deltaparse.progress import log
 
-AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 Root = Annotated[Path, Argument(help="A results folder.")]
 
 
-def evaluate(
-    gold: Annotated[str, Argument(help="The gold trees, as CoNLL-U or CoNLL-X.")],
-    predicted: Annotated[str, Argument(help="The predicted trees; - is standard input.")],
-    max_words: MaxWords = None,
+def audit(
+    file: Annotated[Path, Argument(help="A file in a results folder.")],
     as_json: AsJson = False,
+    full: Annotated[bool, Option("--full", help="Print every job, setting and hash.")] = False,
 ) -> None:
-    """Compare predicted trees with gold ones: UUAS, precision, UAS, and UUAS by length and relation."""
-    from deltaparse.evaluate.files import evaluate_files
-
-    found = evaluate_files(gold, predicted, max_words)
-    if found["without_gold"]:
-        log.warning("%d sentences have no gold tree and are left out", found["without_gold"])
-    if as_json:
-        print(json.dumps(found, indent=1))
-        return
-    for key in ("sentences", "edges", "correct"):
-        print(f"{key:<11}{found[key]}")
-    print(f"UUAS       {found['uuas']:.4f}  (95% interval {found['ci_low']:.4f} to {found['ci_high']:.4f})")
-    print(f"precision  {found['precision'] or 0:.4f}\nUAS        {found['uas']:.4f}")
-    for by in ("length", "relation"):
-        print(f"\n{by:<12}{'edges':>7}{'UUAS':>8}")
-        for key, counts in found[f"by_{by}"].items():
-            print(f"{key:<12}{counts['edges']:>7}{counts['uuas']:>8.3f}")
-
-
-def audit(file: Annotated[Path, Argument(help="A file in a results folder.")], as_json: AsJson = False) -> None:
-    """Print a result's chain back to the downloads, and check every hash. Exits with 1 if a file was altered."""
+    """Say where a result came from, and check every hash back to the downloads. Exits with 1 if a file was altered."""
     from deltaparse.store.audit import audit as follow
+    from deltaparse.store.summary import summarise
 
     found = follow(file)
-    print(json.dumps(found.as_json(), indent=1) if as_json else found)
+    print(json.dumps(found.as_json(), indent=1) if as_json else found if full else summarise(found))
     if found.problems:
         for path, problem in found.problems.items():
             log.error("%s: %s", path, problem)
@@ -78,8 +57,14 @@ def reuse(
     log.info("%d score matrices of %s are new to %s", enter(stored, root), stored, root)
 
 
-def crate(root: Root, destination: Annotated[Path, Argument(help="A .zip file or a folder.")]) -> None:
+def crate(
+    root: Root,
+    destination: Annotated[Path, Argument(help="A .zip file or a folder.")],
+    licence: Annotated[
+        str | None, Option("--licence", "--license", help="An SPDX name, such as CC-BY-4.0, or an address.")
+    ] = None,
+) -> None:
     """Export a run as an RO-Crate."""
     from deltaparse.store.crate import export
 
-    export(root, destination)
+    export(root, destination, licence)

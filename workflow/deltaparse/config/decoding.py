@@ -110,7 +110,7 @@ class System(Section):
     constraints: str = "none"
     """A key of `constraints`. For a grammar, it sets only those of the control."""
     tables: tuple[Literal["table1", "table2", "table4", "grid"], ...] = ("table1", "table2", "table4", "grid")
-    """The tables that list the system. Figures 2 and 3 show those of Table 1."""
+    """The tables that list the system."""
     grammar: GrammarTraining | None = None
     """Train a DMV on tags and parse with it, instead of reading scores."""
 

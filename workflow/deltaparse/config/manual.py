@@ -8,11 +8,12 @@ import yaml
 from deltaparse.config.data import Dataset, Model, Source
 from deltaparse.config.decoding import Constraints, Prior, System, Term
 from deltaparse.config.languages import Languages, Layers
+from deltaparse.config.report import Compare, Only, Report
 from deltaparse.config.scorers import Custom, Scorer
 from deltaparse.config.scorers.one_pass import CoTraining, TrainingText
 from deltaparse.config.scorers.rules import ArcRule, RuleTable, SecondOrder
 from deltaparse.config.training import GrammarTraining
-from deltaparse.config.workflow import Config, Cpmi, Rates, Report
+from deltaparse.config.workflow import Config, Cpmi, Rates
 from deltaparse.files import project_file
 from deltaparse.scorers.registry import BUILT_IN
 
@@ -35,6 +36,8 @@ _SECTIONS: dict[str, Any] = {
     "A system's `prior`": Prior,
     "A system's `grammar`": GrammarTraining,
     "`report`": Report,
+    "`only`": Only,
+    "`compare`": Compare,
     "`cpmi`": Cpmi,
     "`languages`": Languages,
     "`languages.layers`": Layers,
@@ -81,6 +84,8 @@ def schema() -> str:
     for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
         mapping = document["$defs"][name]
         document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
+    for section in (document["$defs"]["Source"], document["properties"]["compare"]):
+        section["anyOf"].append({"type": "array", "items": {"type": "string"}})
     removable = [document["properties"][name] for name in ("models", "datasets", "scorers", "constraints", "systems")]
     for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
         entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))

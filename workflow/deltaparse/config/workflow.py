@@ -20,6 +20,7 @@ from deltaparse.config.decoding import Constraints, System
 from deltaparse.config.languages import Languages
 from deltaparse.config.reading import read_yaml
 from deltaparse.config.removal import without_removed
+from deltaparse.config.report import Compare, Only, Report
 from deltaparse.config.scorers import Scorer
 from deltaparse.decode.registry import DECODERS
 from deltaparse.errors import ConfigError, short, unknown
@@ -34,27 +35,6 @@ def _without_nulls(value: Any) -> Any:
 
 _MOST_MESSAGES = 3
 Removable = BeforeValidator(_without_nulls)
-
-
-class Report(Section):
-    """What the paper's tables and figures show."""
-
-    dataset: str
-    """The dataset of Tables 1 to 3 and Figures 2 to 5."""
-    example: str
-    """The dataset whose first sentence is drawn in Figure 1."""
-    system: str = "delta-energy"
-    """The system of Figure 1 and of the ablation."""
-    rival: str = "perturbed-masking"
-    """The system that Figure 4 sets against it."""
-    perturbed: str = "perturbed-masking"
-    """The perturbed-masking scorer of Table 5."""
-    grid: tuple[str, ...] = ()
-    """The constraint sets of the table of every scorer under every set."""
-    comparisons: tuple[tuple[str, str], ...] = ()
-    """More pairs of systems to test. Each system is always tested against its control and against `system`."""
-    effects: tuple[tuple[str, str], ...] = ()
-    """More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are."""
 
 
 class Cpmi(Section):
@@ -124,6 +104,10 @@ class Config(Section):
     """Systems by name."""
     report: Report
     """What the paper's tables and figures show."""
+    only: Only = Field(default_factory=Only)
+    """Make only this part."""
+    compare: Compare | None = None
+    """Models or systems to compare. A bare list is of systems if its first name is one, and else of models."""
     cpmi: Cpmi = Field(default_factory=Cpmi)
     """The CPMI study."""
     languages: Languages = Field(default_factory=Languages)
@@ -133,7 +117,12 @@ class Config(Section):
 
     @classmethod
     def expand(cls, value: Any) -> Any:
-        return without_removed(value) if isinstance(value, dict) else value
+        if not isinstance(value, dict):
+            return value
+        if isinstance(names := value.get("compare"), list):
+            known = [name for key in ("systems", "scorers") if isinstance(value.get(key), dict) for name in value[key]]
+            value = value | {"compare": {"systems" if names and names[0] in known else "models": names}}
+        return without_removed(value)
 
     @property
     def all_scorers(self) -> dict[str, Scorer]:
@@ -183,9 +172,14 @@ class Config(Section):
         need("models", "role", ["target", "proposal"], self.models)
         need("report", "dataset", [report.dataset, report.example], self.datasets)
         compared = [name for pair in (*report.comparisons, *report.effects) for name in pair]
-        need("report", "system", [report.system, report.rival, *compared], systems)
+        need("report", "system", [report.system, report.rival, *report.paper, *compared], systems)
         need("report.perturbed", "scorer", [report.perturbed], self.scorers)
         need("report.grid", "constraint set", report.grid, self.constraints)
+        need("only.datasets", "dataset", self.only.datasets or (), self.datasets)
+        need("only.systems", "system", self.only.systems or (), systems)
+        if compare := self.compare:
+            need("compare", "system", compare.systems or [compare.system], systems)
+            need("compare.datasets", "dataset", compare.datasets, self.datasets)
         need("cpmi.english", "dataset", cpmi.english, self.datasets)
         need("cpmi", "scorer", [*cpmi.compare, cpmi.multilingual], self.all_scorers)
         if twice := sorted(self.scorers.keys() & cpmi.scorers.keys()):

@@ -1,6 +1,7 @@
 """Intervals and tests. The sentence is the unit, since the edges of one tree are not independent."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,6 +38,14 @@ def paired_test(differences: ArrayLike) -> float:
     return float((extreme.sum() + 1) / (PERMUTATIONS + 1))
 
 
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrected for their number, so that the chance of any false finding among them is at most the level chosen."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    result: list[float] = corrected[np.argsort(order)].tolist()
+    return result
+
+
 def cohens_d(first: ArrayLike, second: ArrayLike) -> float:
     """The difference of the means in pooled standard deviations; NaN where that is undefined."""
     a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
@@ -47,9 +56,9 @@ def cohens_d(first: ArrayLike, second: ArrayLike) -> float:
 
 
 def effect_difference_interval(
-    sentences: ArrayLike, gold: ArrayLike, first: ArrayLike, second: ArrayLike
+    sentences: ArrayLike, gold: ArrayLike, first: ArrayLike, second: ArrayLike | None = None
 ) -> tuple[float, float]:
-    """The 95% interval of the difference between two scores' Cohen's d. Each argument has an item for each pair."""
+    """The 95% interval of one score's Cohen's d, less the other's if there is one. Each has an item for each pair."""
     _, owners = np.unique(np.asarray(sentences), return_inverse=True)
     count, is_gold = owners.max(initial=-1) + 1, np.asarray(gold, dtype=bool)
     if count < 2:
@@ -67,6 +76,6 @@ def effect_difference_interval(
         return (mean - other_mean) / np.sqrt((spread + other_spread) / (n + m - 2))
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        differences = effects(first) - effects(second)
+        differences = effects(first) - (0 if second is None else effects(second))
     defined = differences[np.isfinite(differences)]
     return interval(defined) if len(defined) else (math.nan, math.nan)

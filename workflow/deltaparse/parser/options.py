@@ -21,7 +21,9 @@ DEFAULT_SCORER = "forward-cmi"
 def load_config(path: Path | None) -> Config:
     """The parser's defaults under the user's own file, whose datasets and report concern the workflow alone."""
     own = read_values(path, defaults=False) if path else {}
-    relevant = {key: value for key, value in own.items() if key not in ("datasets", "report", "languages")}
+    relevant = {
+        key: value for key, value in own.items() if key not in ("datasets", "report", "languages", "only", "compare")
+    }
     return validate(merge(read_values(Path(__file__).with_name("defaults.yaml")), relevant))
 
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import language_of_file
-from deltaparse.config.scorers import Custom, Scorer
+from deltaparse.config.scorers import Custom, ForwardCmi, Scorer
 from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.parser.inputs import all_sentences, as_sentence
+from deltaparse.parser.items import Words, items_of
 from deltaparse.parser.options import choose, load_config, switches_of
 from deltaparse.parser.result import Parse
 from deltaparse.parser.supplies import Supplies
@@ -31,6 +32,7 @@ from deltaparse.treebank.write import with_tags
 
 if TYPE_CHECKING:
     from deltaparse.grammar.dmv import Grammar
+    from deltaparse.report.probed import Probed
 
 # Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
 Input = str | Sequence[str] | Sentence | Any
@@ -142,6 +144,22 @@ class Parser:
             yield from (None if count is None else parses.popleft() for count in counts)
         if unreadable:
             log.warning("%d words have no piece or an unknown one in the model; they keep their rows", unreadable)
+
+    def probe(self, items: Any, substitutes: Words = None, outcomes: Words = None, draws: int = 512) -> "Probed":
+        """How much one word tells about another, as in "The [keys] to the cabinet [are] here".
+
+        `items` is such a sentence, or a table of them: a CSV or TSV file, a DataFrame, or a list of dictionaries.
+        Listing the first word's `substitutes` makes the score exact, and `outcomes` lists the second word's.
+        """
+        from deltaparse.parser.probing import probe
+
+        parsed = items_of(items, replace(self.splitting, on_too_long=refuse), substitutes, outcomes)
+        usable = [(scorer, held) for scorer, held in self._scorers.values() if isinstance(scorer, ForwardCmi)]
+        if not usable or draws < 16:
+            raise ConfigError("probe needs a parser whose scorer is forward-cmi, the default, and at least 16 draws")
+        sentences = [item.sentence for item in parsed]
+        texts = [each.text for each in (self._tagged(sentences) if self._tagger else sentences)]
+        return probe(parsed, texts, usable[0][0].model_copy(update={"candidates": draws}), usable[0][1])
 
     def check(self, sentence: Sentence) -> int:
         """Refuse a sentence that cannot be parsed, loading no weights. Counts the words that a model cannot read."""

@@ -42,15 +42,6 @@ def _each(change: Callable[[str], str], given: str | Sequence[str]) -> str | lis
     return change(given) if isinstance(given, str) else list(map(change, given))
 
 
-def _recorded(training: CoTraining) -> dict[str, Any]:
-    """With each treebank named as a record may name it."""
-    settings = training.model_dump(mode="json")
-    for text, own in zip(training.texts, settings["texts"], strict=True):
-        if not text.source.ud:
-            own["source"] = {"path": text.source.file}
-    return settings
-
-
 class Settings:
     """Methods take a rule's wildcards. `locations` is what differs between machines or is secret: no record has it."""
 
@@ -119,26 +110,26 @@ class Settings:
         return settings | {"precision": precision or self.config.precision}
 
     def heads(self, wildcards: Any) -> str:
-        scorer = self.config.scorer(wildcards.scorer)
-        assert isinstance(scorer, OnePass) and scorer.training
-        own = scorer.model_dump(include={"layers", "random_weights"}) | {"training": _recorded(scorer.training)}
-        return canonical({"scorer": own} | self._encoding(self.config.model(scorer.encoder), scorer.precision))
+        scorer = self.study.scorer(None, wildcards.scorer)
+        assert isinstance(scorer, OnePass)
+        encoding = self._encoding(self.config.model(scorer.encoder), scorer.precision)
+        return canonical({"scorer": scorer.recipe()} | encoding)
 
     def layers(self, wildcards: Any) -> str:
         layers, model = self.config.languages.layers, self.study.model_files[wildcards.model]
         source = self.study.datasets[str(layers.dataset)].train
         training = CoTraining.model_validate({"texts": [{"source": source, "sentences": layers.sentences}]})
         about = asdict(of_layers(self.study, model))
-        return canonical({"training": _recorded(training), "about": about} | self._encoding(model, None))
+        return canonical({"training": training.recorded(), "about": about} | self._encoding(model, None))
 
     def counting(self, wildcards: Any) -> str:
         return canonical({"code": _code("evaluate/metrics.py", "pipeline/count.py")})
 
     def scoring(self, wildcards: Any) -> str:
         scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
-        own = scorer.model_dump(mode="json", exclude={*ROLES, "shards", "precision", "directed"})
+        own = scorer.model_dump(mode="json", exclude={*ROLES, "shards", "precision", "directed", "retrain"})
         if isinstance(scorer, OnePass) and scorer.training:
-            own["training"] = _recorded(scorer.training)
+            own["training"] = scorer.training.recorded()
         settings = {
             "scorer": own | {"method": scorer.public_method},
             "version": scorer.version,
@@ -147,7 +138,7 @@ class Settings:
             "shard": int(wildcards.shard) - 1,
             "shards": int(wildcards.shards),
         }
-        if isinstance(scorer, OnePass) and not scorer.training:
+        if isinstance(scorer, OnePass) and "heads" not in scorer.needs:
             settings["code"] = sha256(project_file(SHIPPED_HEADS))
         if isinstance(scorer, Custom):
             from deltaparse.scorers.custom import fingerprint

@@ -1,11 +1,12 @@
 """Config, with the datasets, systems and constraint sets that the studies derive from it. It knows no file."""
 
 from collections.abc import Collection, Mapping
-from itertools import product
+from itertools import combinations, product
 from typing import TypeVar
 
 from deltaparse.config.data import Dataset, Model, Source, slug
 from deltaparse.config.decoding import Constraints, System
+from deltaparse.config.report import Compare, Report
 from deltaparse.config.scorers import Baseline, Custom, OnePass, Random, Scorer
 from deltaparse.config.workflow import Config
 from deltaparse.errors import ConfigError, unknown
@@ -19,6 +20,7 @@ PERTURBED_DECODERS = {
     "corrected-no-root": Constraints(decoder="perturbed-corrected"),
 }
 _CPMI_DECODERS = {"cpmi-projective": Constraints(decoder="projective"), "cpmi-mst": Constraints()}
+_NO_LEXICON, _NO_TRAINING = "needs a lexicon", "needs a training treebank"
 _BASELINES = {"adjacent": Baseline(method="adjacent"), "distance": Baseline(method="distance"), "random": Random()}
 
 
@@ -26,6 +28,11 @@ def _add(section: str, entries: dict[str, T], derived: Mapping[str, T]) -> None:
     for name, entry in derived.items():
         if entries.setdefault(name, entry) != entry:
             raise ConfigError(f"config: {section}.{name}: a table derives another of this name; rename yours")
+
+
+def _with_scorers(system: System, renamed: Mapping[str, str]) -> System:
+    terms = [term.model_copy(update={"scorer": renamed.get(term.scorer, term.scorer)}) for term in system.scores]
+    return system.model_copy(update={"scores": tuple(terms), "tables": ()})
 
 
 def model_file(model: Model) -> str:
@@ -39,11 +46,18 @@ class Study:
         self.config = config
         self.datasets, self.constraints = dict(config.datasets), dict(config.constraints)
         self.systems = config.all_systems()
+        self.tabled = list(config.only.datasets or (name for name, data in self.datasets.items() if data.tables))
+        """The datasets of Tables 4 and 5."""
+        self.report = self._narrowed(config.report)
         self._with_pos: dict[str, str] = {}
-        self.ablated_systems = [config.report.system, *self._without_pos()]
-        self.ablated_constraints = self._ablate_constraints()
-        self.perturbed = f"{config.report.perturbed}-decoders"
-        _add("systems", self.systems, {self.perturbed: System.of(config.report.perturbed, tables=())})
+        self._with_model: dict[str, tuple[str, dict[str, str]]] = {}
+        self.ablated_systems = [self.report.system, *self._without_pos()] if self.report.system else []
+        self.ablated_constraints = self._ablate_constraints() if self.report.system else []
+        self.perturbed = self.report.perturbed and f"{self.report.perturbed}-decoders"
+        if self.perturbed:
+            _add("systems", self.systems, {self.perturbed: System.of(str(self.report.perturbed), tables=())})
+        self.rivals = self._rivals(config.compare) if config.compare else {}
+        """The systems that `compare` sets against each other, by their labels."""
         _add("constraints", self.constraints, PERTURBED_DECODERS | _CPMI_DECODERS)
         self.languages = {self._language(language): language for language in config.cpmi.languages}
         """By the name of the dataset."""
@@ -52,7 +66,7 @@ class Study:
         layered = self._layered()
         self.layered = list(layered)
 
-        self.scorer_names = [*(_BASELINES | config.all_scorers), *self._with_pos]
+        self.scorer_names = [*(_BASELINES | config.all_scorers), *self._with_pos, *self._with_model]
         used = [(dataset, self.scorer(dataset, name)) for dataset, name in product(self.datasets, self.scorer_names)]
         self.model_files = {model_file(model): model for pair in used for model in self.models(*pair).values()}
         sources = [source for data in self.datasets.values() for source in (data.source, data.train, data.lexicon)]
@@ -63,16 +77,52 @@ class Study:
         self.treebanks = {source.name: source for source in sources if isinstance(source, Source) and source.available}
         self._check()
 
+    def _narrowed(self, report: Report) -> Report:
+        """The report without what `only` leaves out, and on some dataset."""
+        only = self.config.only
+        if not self.tabled and not report.dataset:
+            raise ConfigError("config: datasets: none is left to make tables from")
+        is_kept = report.dataset and report.dataset in (only.datasets or [report.dataset])
+        changes: dict[str, object] = {"dataset": report.dataset if is_kept else self.tabled[0]}
+        if only.datasets and report.example not in only.datasets:
+            changes["example"] = changes["dataset"]
+        if only.systems:
+            changes |= {
+                key: None for key in ("system", "rival", "perturbed") if getattr(report, key) not in only.systems
+            }
+            changes["paper"] = tuple(name for name in report.paper if name in only.systems)
+            changes["effects"] = tuple(pair for pair in report.effects if set(pair) <= set(only.systems))
+            changes["comparisons"] = tuple(combinations(only.systems, 2))
+        return report.model_copy(update=changes)
+
+    def _rivals(self, compare: Compare) -> dict[str, str]:
+        """For each model, a copy of one system and its scorers in which nothing else differs."""
+        if compare.systems:
+            return {name: name for name in compare.systems}
+        system = self.systems[compare.system]
+        roles = {name: self.scorer(None, name).roles for name in system.scorers}
+        role: str | None = compare.role or next((each for own in roles.values() for each in own), None)
+        if not any(role in own for own in roles.values()):
+            raise ConfigError(f"config: compare: {compare.system} has no {role or 'pretrained'} model to replace")
+        rivals = {}
+        for reference in compare.models:
+            model = self.config.model(reference)
+            renamed = {name: f"{name}-with-{model_file(model)}" for name, own in roles.items() if role in own}
+            self._with_model |= {new: (name, {str(role): reference}) for name, new in renamed.items()}
+            label = display_name(model.name) + f" at {model.revision}" * bool(model.revision)
+            rivals[reference if label in rivals else label] = name = f"{compare.system}-with-{model_file(model)}"
+            _add("systems", self.systems, {name: _with_scorers(system, renamed)})
+        return rivals
+
     def _without_pos(self) -> list[str]:
         """The report's system with the POS constraint off, if it has one."""
-        name, dataset = self.config.report.system, self.config.report.dataset
+        name, dataset = str(self.report.system), self.report.dataset
         system = self.systems[name]
         renamed = {scorer: f"{scorer}-no-pos" for scorer in system.scorers if self.scorer(dataset, scorer).has_pos}
         if not renamed:
             return []
         self._with_pos = {free: scorer for scorer, free in renamed.items()}
-        terms = [term.model_copy(update={"scorer": renamed.get(term.scorer, term.scorer)}) for term in system.scores]
-        free = system.model_copy(update={"scores": tuple(terms), "tables": ()})
+        free = _with_scorers(system, renamed)
         # The user may define it too, to list it in other tables or under other constraints.
         own = self.systems.setdefault(f"{name}-no-pos", free)
         if own.model_copy(update={"tables": (), "constraints": free.constraints}) != free:
@@ -81,7 +131,7 @@ class Study:
 
     def _ablate_constraints(self) -> list[str]:
         """The report's constraint set, with each constraint that it has on and off."""
-        system = self.systems[self.config.report.system]
+        system = self.systems[str(self.report.system)]
         full = self.constraints[system.constraints]
         adjacent: dict[str, dict[str, object]] = {"": {}}
         function: dict[str, dict[str, object]] = {"": {}}
@@ -152,7 +202,7 @@ class Study:
 
                 find(scorer.method)
         for name in self._with_pos.keys() & config.all_scorers.keys():
-            dataset = config.report.dataset
+            dataset = str(self.report.dataset)
             own, free = self.scorer(dataset, name), self.scorer(dataset, self._with_pos[name]).with_pos(False)
             if (own.identity(), self.models(dataset, own)) != (free.identity(), self.models(dataset, free)):
                 raise ConfigError(f"config: scorers.{name}: Table 3 needs it to be {self._with_pos[name]} without pos")
@@ -160,8 +210,17 @@ class Study:
     def listed(self, table: str) -> list[str]:
         """The systems that a table lists. A grammar has no scores for Table 1 or the grid."""
         needs_scores = table in ("table1", "grid")
-        systems = self.systems.items()
-        return [name for name, system in systems if table in system.tables and (system.scores or not needs_scores)]
+        names = self.config.only.systems or [name for name, system in self.systems.items() if table in system.tables]
+        return [name for name in names if self.systems[name].scores or not needs_scores]
+
+    def left_out(self) -> list[str]:
+        """What cannot run on each dataset for want of a training file, in words."""
+        notices = []
+        for dataset in self.tabled:
+            obstacles = {name: self.obstacle(dataset, self.systems[name]) for name in self.listed("table4")}
+            if names := [name for name, why in obstacles.items() if why in (_NO_LEXICON, _NO_TRAINING)]:
+                notices.append(f"{dataset} has no train treebank, so these are left out there: {', '.join(names)}")
+        return notices
 
     @property
     def english(self) -> str:
@@ -173,12 +232,23 @@ class Study:
         """The CPMI study's scorers that have one of these methods."""
         return [name for name in self.config.cpmi.compare if self.scorer(self.english, name).method in methods]
 
-    def scorer(self, dataset: str, name: str) -> Scorer:
+    def scorer(self, dataset: str | None, name: str) -> Scorer:
+        """With the dataset's own settings, if one is given. Heads are trained unless the package has just those."""
+        scorer = self._as_configured(dataset, name)
+        if isinstance(scorer, OnePass) and scorer.training:
+            shipped = scorer.has_shipped_heads(self.config.model(scorer.encoder), self.config.sample_seed)
+            return scorer if shipped else scorer.model_copy(update={"retrain": True})
+        return scorer
+
+    def _as_configured(self, dataset: str | None, name: str) -> Scorer:
         config = self.config
-        if name == "random" and dataset not in config.datasets and config.cpmi.multilingual:
+        if name in self._with_model:
+            original, model = self._with_model[name]
+            return self._as_configured(dataset, original).model_copy(update=model)
+        if name == "random" and dataset and dataset not in config.datasets and config.cpmi.multilingual:
             return Random(subsample=self.scorer(dataset, config.cpmi.multilingual).subsample)
         if name in config.all_scorers:
-            return config.scorer(name, self.datasets[dataset])
+            return config.scorer(name, self.datasets[dataset] if dataset else None)
         if name in self._with_pos:
             return self.scorer(dataset, self._with_pos[name]).with_pos(False)
         return _BASELINES[name]
@@ -193,6 +263,7 @@ class Study:
         """Why the system cannot run on the dataset, if it cannot. One without `pos` is only ever run beside its own."""
         data = self.datasets[dataset]
         names = [name if name in self.config.all_scorers else self._with_pos.get(name, name) for name in system.scorers]
+        names = [self._with_model.get(name, (name,))[0] for name in names]
         needs = {need for name in names for need in self.scorer(dataset, name).needs}
         lexicon = data.lexicon or data.train
         if not data.source.available:
@@ -200,7 +271,7 @@ class Study:
         if set(names) & set(data.skip):
             return "skipped in config"
         if "lexicon" in needs and not (lexicon == "held-out" or (isinstance(lexicon, Source) and lexicon.available)):
-            return "needs a lexicon"
+            return _NO_LEXICON
         if (system.grammar or needs & {"corpus", "trained"}) and not (data.train and data.train.available):
-            return "needs a training treebank"
+            return _NO_TRAINING
         return None

@@ -1,5 +1,6 @@
 """What a tree file holds: one or more ways to decode a system, each with what a table must say about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -8,6 +9,8 @@ from typing import Any, get_args
 from deltaparse.config.data import Model
 from deltaparse.config.decoding import Symmetrisation, System, Term
 from deltaparse.config.scorers import LstmPmi, Pmi
+from deltaparse.config.scorers.base import ROLES
+from deltaparse.files import digest
 from deltaparse.models.hub import display_name
 from deltaparse.pipeline.study import Study
 from deltaparse.progress import log
@@ -80,6 +83,42 @@ def of_system(study: Study, dataset: str, system: str, constraints: str) -> list
 def of_control(study: Study, dataset: str, constraints: str) -> list[Variant]:
     system = System.of("distance")
     return [Variant(system, _describe(study, dataset, "distance", system, constraints))]
+
+
+def _flat(prefix: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= _flat(f"{prefix}{key}.", value) if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _all_settings(study: Study, dataset: str, name: str) -> dict[str, Any]:
+    system = study.systems[name]
+    found = _flat("", system.model_dump(mode="json", exclude={"scores", "tables", "constraints", "language"}))
+    found |= _flat("constraints.", study.constraints[system.constraints].model_dump(mode="json"))
+    for number, term in enumerate(system.scores, 1):
+        scorer, prefix = study.scorer(dataset, term.scorer), f"scorer {number}: " * (number > 1)
+        own = scorer.model_dump(mode="json", exclude={*ROLES, "shards", "retrain", "training"})
+        own |= term.model_dump(exclude={"scorer"}) | {"method": scorer.public_method}
+        own["precision"] = (scorer.precision or study.config.precision) if scorer.roles else None
+        for role, model in study.models(dataset, scorer).items():
+            own[role] = display_name(model.name) + f" at {model.revision}" * bool(model.revision)
+        if training := getattr(scorer, "training", None):
+            own["training"] = digest(training.model_dump(mode="json"))[:6]
+        found |= _flat(prefix, own)
+    return found
+
+
+def differences(study: Study, dataset: str) -> list[str]:
+    """Every setting in which the compared systems differ on the dataset, with its value in each."""
+    settings = [_all_settings(study, dataset, name) for name in study.rivals.values()]
+    values = {key: [own.get(key) for own in settings] for own in settings for key in own}
+    differing = {key: own for key, own in values.items() if any(value != own[0] for value in own)}
+    return [f"{key} ({' / '.join(_shown(value) for value in own)})" for key, own in differing.items()]
+
+
+def _shown(value: Any) -> str:
+    return "none" if value in (None, []) else " ".join(map(str, value))[:60] if isinstance(value, list) else str(value)
 
 
 def of_layers(study: Study, model: Model) -> Entry:

@@ -34,7 +34,7 @@ def uuas(row: Row) -> str:
 
 
 def against_control(row: Row) -> list[str]:
-    return [number(row["gain"], "+.3f"), p_value(row["p"])]
+    return [number(row["control_uuas"]), number(row["gain"], "+.3f"), p_value(row["p"])]
 
 
 def caveats(results: Results, entries: Iterable[Entry]) -> list[str]:

@@ -13,7 +13,7 @@ from deltaparse.report.cells import caveats
 from deltaparse.report.cpmi_tables import by_language, length_limits, series
 from deltaparse.report.entry import Entry
 from deltaparse.report.figures import FEWEST_EDGES
-from deltaparse.report.plot import BLUE, GREY, Plot, annotated_grid, nothing, panels
+from deltaparse.report.plot import BLUE, COLUMN, GREY, PAGE, Plot, annotated_grid, nothing, panels
 from deltaparse.report.results import Results
 
 LONGEST = 10
@@ -27,7 +27,7 @@ def _common(results: Results, entries: Sequence[Entry]) -> tuple[list[Entry], li
 
 
 def _not_run(title: str, entries: Sequence[Entry]) -> Plot:
-    figure, (axes,) = panels(title, 5, 3)
+    figure, (axes,) = panels(title, COLUMN, 2)
     nothing(axes, f"not run: {entries[0].obstacle}")
     return Plot(figure, pd.DataFrame(columns=["system"]))
 
@@ -41,19 +41,23 @@ def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
         entry.label: {number: results.trees(entry)[number].edges for number in numbers} for entry in run[1:]
     }
     height = -(-len(arcs) // 4)
-    figure, all_axes = panels(f"Arc lengths in {where}", 9, 0.7 + 1.7 * height, height, 4, sharey=True)
+    figure, all_axes = panels(f"Arc lengths in {where}", PAGE, 0.2 + 1.2 * height, height, 4, sharey=True)
     rows, sizes = [], range(1, LONGEST + 1)
     for axes, (name, trees) in zip(all_axes, arcs.items(), strict=False):
         counts = Counter(min(length(sentences[n].text, edge), LONGEST) for n, edges in trees.items() for edge in edges)
         shares = [counts[size] / max(counts.total(), 1) for size in sizes]
         rows += [(name, size, counts[size], share) for size, share in zip(sizes, shares, strict=True)]
         sns.barplot(x=list(sizes), y=shares, native_scale=True, color=GREY if name == "gold" else BLUE, ax=axes)
-        axes.set_title(f"{name}: {shares[0]:.0%} of length 1", size=8)
+        axes.set_title(f"{name} ({shares[0]:.0%})")
         axes.set_xticks([1, 5, LONGEST], ["1", "5", f"{LONGEST}+"])
     for axes in all_axes[len(arcs) :]:
         axes.set_axis_off()
     all_axes[0].set_ylabel("share of arcs")
-    return Plot(figure, pd.DataFrame(rows, columns=["system", "length", "arcs", "share"]), caveats(results, run))
+    return Plot(
+        figure,
+        pd.DataFrame(rows, columns=["system", "length", "arcs", "share"]),
+        ["In brackets: the share of length 1.", *caveats(results, run)],
+    )
 
 
 def relations(results: Results, entries: Sequence[Entry]) -> Plot:
@@ -68,7 +72,9 @@ def relations(results: Results, entries: Sequence[Entry]) -> Plot:
     shown = data[data["edges"] >= FEWEST_EDGES].sort_values("edges", ascending=False, kind="stable")
     shown = shown.assign(label=shown["relation"] + " (" + shown["edges"].astype(str) + ")")
     values = shown.pivot_table("uuas", "label", "system", sort=False)
-    figure, (axes,) = panels(f"UUAS by relation, beside the adjacent baseline, in {where}", 9, 2.4 + 0.2 * len(values))
+    figure, (axes,) = panels(
+        f"UUAS by relation, beside the adjacent baseline, in {where}", PAGE, 1.2 + 0.17 * len(values)
+    )
     if values.empty:
         nothing(axes, f"no relation has {FEWEST_EDGES} gold edges")
     else:
@@ -83,7 +89,7 @@ def agreement(results: Results, entries: Sequence[Entry]) -> Plot:
     edges = {entry.label: {(n, edge) for n in numbers for edge in results.trees(entry)[n].edges} for entry in run}
     rows = [(a, b, len(edges[a] & edges[b]) / max(len(edges[a]), 1)) for a, b in product(edges, repeat=2)]
     data = pd.DataFrame(rows, columns=["system", "other", "shared_edges"])
-    figure, (axes,) = panels(f"Share of edges that two systems have in common, in {where}", 8, 6.5)
+    figure, (axes,) = panels(f"Share of edges that two systems have in common, in {where}", PAGE, 5.2)
     annotated_grid(axes, data.pivot_table("shared_edges", "system", "other", sort=False))
     return Plot(figure, data, caveats(results, run))
 
@@ -93,7 +99,7 @@ def languages(results: Results, entries: Sequence[Entry], names: Sequence[tuple[
     data.insert(0, "series", [series(row) for row in data.to_dict("records")])
     order = list(dict.fromkeys(data["language"]))
     shown = data[(data["system"] != "adjacent") & (data["sign"] != "abs")].dropna(subset="uuas")
-    figure, (axes,) = panels("CPMI trees by language, against the adjacent baseline", 10, 4.6)
+    figure, (axes,) = panels("CPMI trees by language, against the adjacent baseline", PAGE, 3.8)
     if shown.empty:
         nothing(axes, "no language was run")
         return Plot(figure, data)
@@ -111,5 +117,5 @@ def languages(results: Results, entries: Sequence[Entry], names: Sequence[tuple[
     axes.set_xticks(range(len(order)), order, rotation=45, ha="right")
     axes.set(ylabel="UUAS, with 95% interval", ylim=(0, None))
     axes.grid(axis="y")
-    figure.legend(loc="outside right center")
+    figure.legend(loc="outside upper center", ncols=3)
     return Plot(figure, data, [*length_limits(entries), *caveats(results, entries)])

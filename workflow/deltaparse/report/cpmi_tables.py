@@ -35,7 +35,7 @@ def _cited(row: Row) -> str:
 
 def models(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(entries)
-    rows = [["scores", "sentences", "UUAS", "sentence mean", "gain", "p", "published"]] + [
+    rows = [["scores", "sentences", "UUAS", "sentence mean", "control", "gain", "p", "published"]] + [
         [
             row["system"],
             number(row["sentences"], "d"),

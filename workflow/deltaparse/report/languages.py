@@ -126,42 +126,39 @@ def table(results: Results, _entries: object, **files: Any) -> Table:
 
 
 def figure(results: Results, _entries: object, **files: Any) -> "Plot":
-    from deltaparse.report.plot import Plot, panels
+    from deltaparse.report.plot import PAGE, Plot, intervals, legend_above, panels
 
     data = accuracy(results, **files).dropna(subset="uuas")
-    order = list(data["language"].unique())
-    drawn, both = panels("Accuracy by language", 7, 1.6 + 0.26 * len(order), columns=2, sharey=True)
-    for axes, (name, low, high) in zip(both, (COLUMNS[7:10], COLUMNS[11:14]), strict=True):
-        for system, own in data.groupby("system", sort=False):
-            errors = (own[name] - own[low]).clip(lower=0), (own[high] - own[name]).clip(lower=0)
-            axes.errorbar(own[name], own["language"].map(order.index), xerr=errors, linestyle="none", label=system)
-        axes.set(xlabel=name.upper(), ylim=(len(order) - 0.5, -0.5))
-        axes.set_yticks(range(len(order)), order)
-        axes.grid()
-    both[0].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=8).set_in_layout(False)
-    both[0].set_title(" \n ")
+    drawn, both = panels("Accuracy by language", PAGE, 0.8 + 0.24 * data["language"].nunique(), columns=2, sharey=True)
+    for axes, (name, low, high) in zip(
+        both, (("uuas", "ci_low", "ci_high"), ("uas", "uas_low", "uas_high")), strict=True
+    ):
+        names = {"language": "label", "system": "series", name: "value", low: "low", high: "high"}
+        intervals(axes, data.rename(columns=names))
+        axes.set_xlabel(name.upper())
+    legend_above(both[0], 5)
     return Plot(drawn, data[COLUMNS], [METHOD, *notes(data)])
 
 
 def by_layer(results: Results, _entries: object, counts: str, control: str | None) -> "Plot":
     """Entries that name no layer are drawn as level lines."""
-    from deltaparse.report.plot import GREY, Plot, panels
+    from deltaparse.report.plot import COLUMN, GREY, Plot, legend_above, panels
 
     measured = _measured(results, counts)
     controls = [each for each in measured if each.entry.label == control and len(each.counts)]
     rows = [{"layer": each.entry.extra.get("layer")} | _row([each], controls) for each in measured]
     data = pd.DataFrame(rows, columns=["layer", *COLUMNS[1:], "sampled"]).dropna(subset="uuas")
     data = data.astype({"layer": "Int64"}).assign(language=data["dataset"])
-    drawn, (axes,) = panels(f"Accuracy by layer, on {measured[0].entry.dataset}", 5.5, 3.6)
+    drawn, (axes,) = panels(f"Accuracy by layer, on {measured[0].entry.dataset}", COLUMN, 2.6)
     for model, own in data.dropna(subset="layer").groupby("system", sort=False):
         layers = own["layer"].astype(int)
-        (line,) = axes.plot(layers, own["uuas"], label=model)
+        (line,) = axes.plot(layers, own["uuas"], label=str(model).rpartition("/")[2])
         axes.fill_between(layers, own["ci_low"], own["ci_high"], color=line.get_color(), alpha=0.15, linewidth=0)
     for row in data[data["layer"].isna()].to_dict("records"):
         axes.axhline(row["uuas"], color=GREY, linestyle="--", marker="", label=row["system"])
     axes.set(xlabel="layer (0 is the embeddings)", ylabel="UUAS")
     axes.locator_params(axis="x", integer=True)
-    axes.legend(fontsize=8)
+    legend_above(axes, 2)
     axes.grid()
     method = "Heads that read one layer's states and attention parse with no tags or rules. Bands are 95% intervals."
     return Plot(drawn, data[["layer", *COLUMNS[1:]]], [method, *notes(data)])

@@ -1,4 +1,4 @@
-"""What all figures share: one style, their data beside them, and their caveats under them."""
+"""What all figures share: one style, their data beside them, and their caption in a file of its own."""
 
 import textwrap
 import warnings
@@ -12,16 +12,15 @@ import matplotlib.style
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import same_color
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
-from deltaparse.files import atomic
+from deltaparse.files import atomic, write_text
+from deltaparse.report.fonts import cover
 from deltaparse.report.render import write_tsv
 
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
-# Okabe and Ito's colours, which stay apart under colour blindness.
-PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", "#000000", "#56B4E9", GREY, "#E69F00")
+# In inches: one column of an ACL paper, and both.
+COLUMN, PAGE = 3.03, 6.3
 
 
 @contextmanager
@@ -38,11 +37,8 @@ class Plot:
     notes: Sequence[str] = ()
 
     def save(self, stem: Path) -> None:
-        width, height = self.figure.get_size_inches()
-        lines = textwrap.wrap(" ".join(self.notes), int(width * 18))
-        if lines:
-            self.figure.set_size_inches(width, height + 0.12 * len(lines))
-            self.figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=6.5, color="0.35")
+        cover(self.figure, stem.with_suffix(".pdf").name)
+        write_text(stem.with_suffix(".caption.txt"), " ".join([f"{self.figure.get_label()}.", *self.notes]) + "\n")
         write_tsv(stem.with_suffix(".tsv"), self.data)
         for suffix, metadata in ((".pdf", {"CreationDate": None}), (".png", None)):
             with atomic(stem.with_suffix(suffix)) as scratch:
@@ -52,34 +48,41 @@ class Plot:
 def panels(
     title: str, width: float, height: float, rows: int = 1, columns: int = 1, **options: Any
 ) -> tuple[Figure, list[Axes]]:
+    """The title opens the caption, and is not drawn."""
     figure = Figure(figsize=(width, height))
-    figure.suptitle(title, wrap=True)
+    figure.set_label(title)
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 
 def nothing(axes: Axes, reason: str) -> None:
     axes.text(
-        0.5, 0.5, f"Nothing to show:\n{textwrap.fill(reason, 34)}", ha="center", va="center", transform=axes.transAxes
+        0.5, 0.5, f"Nothing to show:\n{textwrap.fill(reason, 24)}", ha="center", va="center", transform=axes.transAxes
     )
     axes.set_axis_off()
 
 
-def bars(axes: Axes, data: pd.DataFrame, order: Sequence[str]) -> None:
-    """Two series side by side, from a frame with the columns `label`, `series` and `uuas`."""
-    colours: dict[str, Any] = {"palette": [BLUE, ORANGE], "saturation": 1, "edgecolor": "white"}
-    sns.barplot(data, x="uuas", y="label", hue="series", hue_order=order, errorbar=None, ax=axes, **colours)
-    sns.move_legend(axes, "lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=8, title=None)
-    # Hatching, so that colour is not the only cue.
-    for patch in axes.figure.findobj(Rectangle):
-        if same_color(patch.get_facecolor(), ORANGE):
-            patch.set_hatch("///")
-    axes.set(xlim=(0, 1), ylim=(max(data["label"].nunique(), 3) - 0.4, -0.6), xlabel="UUAS", ylabel="")
+def intervals(axes: Axes, data: pd.DataFrame, series: Sequence[str] = ()) -> None:
+    """A row for each `label`, with a point and its interval for each `series`, from `value`, `low` and `high`."""
+    labels, series = list(data["label"].unique()), series or list(data["series"].unique())
+    step = 0.5 / max(len(series), 2)
+    for place, name in enumerate(series):
+        own = data[data["series"] == name]
+        rows = own["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step
+        errors = (own["value"] - own["low"]).clip(lower=0), (own["high"] - own["value"]).clip(lower=0)
+        axes.errorbar(own["value"], rows, xerr=errors, linestyle="none", elinewidth=0.7, label=name)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(max(len(labels), 3) - 0.4, -0.6)
     axes.grid(axis="x")
+
+
+def legend_above(axes: Axes, columns: int) -> None:
+    """One for the whole figure, from the series of these axes."""
+    axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
 
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
     """A heatmap of shares, each cell with its value."""
-    look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 7}, "xticklabels": True, "yticklabels": True}
+    look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 6.5}, "xticklabels": True, "yticklabels": True}
     sns.heatmap(values, vmin=0, vmax=1, cmap="cividis", fmt=".2f", cbar=False, ax=axes, **look)
     axes.set_xticks(axes.get_xticks(), map(str, values.columns), rotation=45, ha="right")
     axes.tick_params(axis="y", rotation=0)

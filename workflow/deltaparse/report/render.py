@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ _LATEX = str.maketrans(
         )
     }
 )
+# In points: a column of an ACL paper, a generous width for a small character, and half the gap between two cells.
+_COLUMN, _CHARACTER, _PADDING = 219, 4.6, 3
 # TeX would set these pairs as one dash or one quotation mark.
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 
@@ -47,6 +50,47 @@ def write_tsv(path: Path, data: "pd.DataFrame") -> None:
 
 
 @dataclass(frozen=True)
+class Printed:
+    """A table laid out for a two-column paper. Its notes are one short paragraph in the caption."""
+
+    blocks: Sequence[Sequence[Sequence[str]]]
+    """Tabulars, one under another. Each has rows, the first of them its header; an empty row is a rule."""
+    note: str
+    spans: Sequence[Sequence[str]] = ()
+    """For each block, headings that each stand over two columns, from the second on."""
+
+    def _tabular(self, rows: Sequence[Sequence[str]], spans: Sequence[str]) -> list[str]:
+        header, *body = (" & ".join(map(latex, row)) + r" \\" if row else r"\midrule" for row in rows)
+        over = "".join(rf" & \multicolumn{{2}}{{c}}{{{latex(heading)}}}" for heading in spans)
+        rules = "".join(rf"\cmidrule(lr){{{2 * n}-{2 * n + 1}}}" for n in range(1, len(spans) + 1))
+        top = [rf"\begin{{tabular}}{{@{{}}l{'r' * (len(rows[0]) - 1)}@{{}}}}", r"\toprule"]
+        return [
+            *top,
+            *[rf"{over} \\ {rules}"] * bool(spans),
+            header,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}\par\smallskip",
+        ]
+
+    def to_latex(self, title: str, label: str) -> str:
+        columns = [list(zip(*filter(None, rows), strict=True)) for rows in self.blocks]
+        widest = max(sum(_CHARACTER * max(map(len, column)) + 2 * _PADDING for column in own) for own in columns)
+        kind = "table" if widest <= _COLUMN else "table*"
+        tabulars = (self._tabular(rows, spans) for rows, spans in zip_longest(self.blocks, self.spans, fillvalue=()))
+        return "\n".join(
+            [
+                r"% Needs \usepackage{booktabs}.",
+                rf"\begin{{{kind}}}[tp]\centering\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
+                *chain.from_iterable(tabulars),
+                rf"\caption{{{latex(f'{title}. {self.note}')}}}\label{{tab:{label}}}",
+                f"\\end{{{kind}}}\n",
+            ]
+        )
+
+
+@dataclass(frozen=True)
 class Table:
     """`data` is tidy, for programs. `rows`, the first of them the header, is laid out for people."""
 
@@ -54,6 +98,7 @@ class Table:
     data: "pd.DataFrame"
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    printed: Printed | None = None
 
     def _frame(self, escape: Callable[[str], str]) -> "pd.DataFrame":
         import pandas as pd
@@ -66,21 +111,25 @@ class Table:
         notes = [f"- {markdown(note)}" for note in self.notes]
         return "\n".join([f"**{markdown(self.title)}**", "", table, "", *notes, ""])
 
-    def to_latex(self) -> str:
+    def to_latex(self, name: str = "table") -> str:
+        """LaTeX numbers the table itself. One that has no printed layout is shrunk to the page if need be."""
+        title, label = re.sub(r"^Table \d+\. ", "", self.title), re.sub(r"[^A-Za-z0-9-]", "-", name)
+        if self.printed:
+            return self.printed.to_latex(title, label)
         tabular = self._frame(latex).to_latex(index=False, column_format="l" * len(self.rows[0]))
         return "\n".join(
             [
                 r"% Needs \usepackage{booktabs,graphicx}.",
-                rf"\begin{{table}}\centering\small\caption{{{latex(self.title)}}}",
+                rf"\begin{{table*}}\centering\small\caption{{{latex(title)}}}\label{{tab:{label}}}",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 tabular.strip() + "}",
                 r"\par\smallskip\raggedright\footnotesize",
                 *(rf"{latex(note)}\par" for note in self.notes),
-                "\\end{table}\n",
+                "\\end{table*}\n",
             ]
         )
 
     def save(self, stem: Path) -> None:
         write_tsv(stem.with_suffix(".tsv"), self.data)
         write_text(stem.with_suffix(".md"), self.to_markdown())
-        write_text(stem.with_suffix(".tex"), self.to_latex())
+        write_text(stem.with_suffix(".tex"), self.to_latex(stem.stem))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from deltaparse.evaluate.compare import Comparison
 from deltaparse.evaluate.metrics import Counts, Tally, length, ratio
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, effect_difference_interval, paired_test
 from deltaparse.parsing import Tree
@@ -79,6 +80,11 @@ class Results:
             "gain_high": high,
             "p": paired_test(ours - theirs),
         }
+
+    def comparison(self, first: Entry, second: Entry, **options: Any) -> Comparison:
+        sentences, ours, theirs = self.sentences(first), self.trees(first), self.trees(second)
+        numbers = self.shared((first, second))
+        return Comparison.of(((sentences[n], ours[n].edges, theirs[n].edges) for n in numbers), **options)
 
     def compare_effects(self, first: Entry, second: Entry) -> dict[str, Any]:
         """Cohen's d of both systems on the pairs that both scored, with a paired interval for the difference."""

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from deltaparse.evaluate.statistics import cohens_d
-from deltaparse.report import languages
+from deltaparse.report import languages, printed
 from deltaparse.report.cells import (
     METHOD,
     TEST,
@@ -43,6 +43,11 @@ def _notes(results: Results, entries: Sequence[Entry], *more: str) -> list[str]:
     return [METHOD, *more, *caveats(results, entries), *citation(entries)]
 
 
+def _systems(data: pd.DataFrame) -> pd.DataFrame:
+    """The TSV file gives each control a row too. For people it is a column."""
+    return data[~data["is_control"].astype(bool)]
+
+
 def _interval(row: Row, name: str, form: str) -> str:
     value, low, high = (number(row[name + part], form) for part in ("", "_low", "_high"))
     return f"{value} [{low}, {high}]" if value else ""
@@ -66,16 +71,22 @@ def separation(results: Results, entries: Sequence[Entry], **_recorded: object) 
     method = "Student's t-test over pairs of words. Pairs of one sentence are not independent, so p is too small."
     notes = [method, *caveats(results, entries), *citation(entries)]
     title = f"Table 1. How well each score separates dependencies from other pairs, on {scope(results, entries)}"
-    return Table(title, pd.DataFrame(records, columns=columns), rows, notes)
+    data = pd.DataFrame(records, columns=columns)
+    run = [(entry, len(results.trees(entry))) for entry in entries if not entry.obstacle]
+    sizes = [
+        f"{entry.label} has {size} of the sentences." for entry, size in run if size < len(results.sentences(entry))
+    ]
+    return Table(title, data, rows, notes, printed.separation(data, entries, sizes))
 
 
 def accuracy(results: Results, entries: Sequence[Entry]) -> Table:
     data = results.accuracy(entries)
-    rows = [["system", "constraints", "UUAS", "gain", "p", "published"]] + [
+    rows = [["system", "constraints", "UUAS", "control", "gain", "p", "published"]] + [
         [row["system"], row["constraints"], uuas(row), *against_control(row), number(row["published"])]
-        for row in data.to_dict("records")
+        for row in _systems(data).to_dict("records")
     ]
-    return Table(f"Table 2. UUAS on {scope(results, entries)}", data, rows, _notes(results, entries, TEST))
+    title, notes = f"Table 2. UUAS on {scope(results, entries)}", _notes(results, entries, TEST)
+    return Table(title, data, rows, notes, printed.accuracy(_systems(data), entries))
 
 
 def ablation(results: Results, entries: Sequence[Entry]) -> Table:
@@ -85,8 +96,8 @@ def ablation(results: Results, entries: Sequence[Entry]) -> Table:
     data.insert(list(data.columns).index("note"), "p_against_full", against_full["p"])
     data[["change", "change_low", "change_high"]] = against_full[["gain", "gain_low", "gain_high"]]
     header = ["system", "POS", "adjacent", "function", "sentences", "UUAS", "precision", "vs all", "p vs all"]
-    rows = [[*header, "gain", "p", "published"]]
-    for row in data.assign(system=short_names(data)).to_dict("records"):
+    rows = [[*header, "control", "gain", "p", "published"]]
+    for row in _systems(data).to_dict("records"):
         switches = ["" if pd.isna(row[name]) else "on" if row[name] else "off" for name in CONSTRAINTS]
         own = [number(row["sentences"], "d"), uuas(row), number(row["precision"])]
         change = [_interval(row, "change", "+.3f"), p_value(row["p_against_full"])]
@@ -97,11 +108,13 @@ def ablation(results: Results, entries: Sequence[Entry]) -> Table:
     )
     absent = [f"The system has no {name} constraint to turn off." for name in CONSTRAINTS if not entries[0].extra[name]]
     title = f"Table 3. The constraints, on and off, on {scope(results, entries)}"
-    return Table(title, data, rows, _notes(results, entries, TEST, forest, *absent))
+    notes = _notes(results, entries, TEST, forest, *absent)
+    return Table(title, data, rows, notes, printed.ablation(_systems(data), entries))
 
 
 def _by_dataset(results: Results, entries: Sequence[Entry], title: str, *notes: str) -> Table:
-    data = results.accuracy(entries)
+    whole = results.accuracy(entries)
+    data = _systems(whole)
     groups = {entry.dataset: [each for each in entries if each.dataset == entry.dataset] for entry in entries}
     sizes = data.groupby("dataset")["sentences"].max()
 
@@ -111,16 +124,20 @@ def _by_dataset(results: Results, entries: Sequence[Entry], title: str, *notes: 
 
     ours = data[["system", "dataset"]].assign(text=each_row(data, cell))
     cited = ours.assign(dataset=ours["dataset"] + " published", text=data["published"].map(number))
+    controls = ours.assign(dataset=ours["dataset"] + " control", text=data["control_uuas"].map(number))
     headings, parts = {"system": "system"}, []
     for name, group in groups.items():
         headings |= {name: scope(results, group), f"{name} published": f"published, {group[0].cite}"}
+        headings[f"{name} control"] = "control"
         parts.append(ours[data["dataset"] == name])
+        if not all(entry.obstacle for entry in group):
+            parts.append(controls[data["dataset"] == name])
         if any(entry.published is not None for entry in group):
             parts.append(cited[data["dataset"] == name])
     keys, *body = pivot(pd.concat(parts) if parts else ours)
     rows = [[headings[key] for key in keys], *body]
-    tests = "n marks a subsample. The TSV file has each system's control on the same sentences, and the paired test."
-    return Table(title, data, rows, _notes(results, entries, tests, *notes))
+    tests = "n marks a subsample. A control is measured on its system's sentences; the TSV file has the paired test."
+    return Table(title, whole, rows, _notes(results, entries, tests, *notes), printed.by_dataset(data, entries))
 
 
 def all_datasets(results: Results, entries: Sequence[Entry]) -> Table:

@@ -29,17 +29,20 @@ def _by_frequency(resources: Resources, tag: str) -> tuple[list[str], Matrix]:
     return resources.once(("frequency", tag), lambda: (list(counts), np.log(list(counts.values()))))
 
 
-def draw_candidates(slots: Sequence[tuple[Text, int]], settings: ForwardCmi, resources: Resources) -> list[list[str]]:
-    """By frequency with the word's tag, or else from the masked model."""
+def candidate_pools(
+    slots: Sequence[tuple[Text, int]], settings: ForwardCmi, resources: Resources
+) -> list[tuple[list[str], Matrix]]:
+    """Words and their log weights: by frequency with the word's tag, or else from the masked model."""
     if settings.pos:
-        pools = [_by_frequency(resources, (text.tags or ())[word]) for text, word in slots]
-    else:
-        classes = [word_class(resources, text, word, pos=False) for text, word in slots]
-        inputs = resources.proposal.slots([(text, [word]) for text, word in slots])
-        proposals = mean_proposals(
-            resources, [[(ids, at) for at in places.values()] for ids, places in inputs], classes
-        )
-        pools = [(members.words, log_q) for members, log_q in zip(classes, proposals, strict=True)]
+        return [_by_frequency(resources, (text.tags or ())[word]) for text, word in slots]
+    classes = [word_class(resources, text, word, pos=False) for text, word in slots]
+    inputs = resources.proposal.slots([(text, [word]) for text, word in slots])
+    proposals = mean_proposals(resources, [[(ids, at) for at in places.values()] for ids, places in inputs], classes)
+    return [(members.words, log_q) for members, log_q in zip(classes, proposals, strict=True)]
+
+
+def draw_candidates(slots: Sequence[tuple[Text, int]], settings: ForwardCmi, resources: Resources) -> list[list[str]]:
+    pools = candidate_pools(slots, settings, resources)
     return [
         [words[index] for index in gumbel_top_k(log_q, settings.candidates, resources.rng(text, word))[0]]
         for (text, word), (words, log_q) in zip(slots, pools, strict=True)
@@ -57,7 +60,7 @@ def first_pieces(outcomes: Outcomes, resources: Resources) -> list[int]:
     return sorted({pieces[0] for pieces in aligner.spell(list(words), spaced=spaced) if pieces}) or [0]
 
 
-def _head(outcomes: Outcomes, resources: Resources) -> Linear:
+def outcome_head(outcomes: Outcomes, resources: Resources) -> Linear:
     engine = resources.target
     return resources.once(
         ("outcomes", outcomes), lambda: engine.head.restricted(engine.tensor(first_pieces(outcomes, resources)))
@@ -118,7 +121,7 @@ def score(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> 
         groups[outcomes_by_word[question.number][question.j], len(question.candidates)].append(question)
     parts = []
     for (outcomes, count), group in groups.items():
-        head, pairs_at_once = _head(outcomes, resources), max(ROWS // 2 // count, 1)
+        head, pairs_at_once = outcome_head(outcomes, resources), max(ROWS // 2 // count, 1)
         nodes = resources.target.tensor([question.nodes for question in group])  # [pairs, candidates]
         for rows in nodes.split(pairs_at_once):
             logits = head(states[rows.flatten()]).unflatten(0, rows.shape)  # [pairs, candidates, outcomes]

@@ -1,6 +1,7 @@
 """Follows a result back to the downloads, and checks every hash on the way."""
 
 import os
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,16 @@ class Audit:
             for source in record["inputs"].values():
                 self.visit(source["path"], source["sha256"])
 
+    @property
+    def verdict(self) -> str:
+        states = list(self.files.values())
+        counts = ", ".join(f"{states.count(state)} {state}" for state in ("ok", "absent", "altered"))
+        return f"{self.target}: audit {'FAILED' if self.problems else 'passed'}; {len(self.jobs)} jobs; files: {counts}"
+
+    def command_path(self, path: str) -> str:
+        """A file of the results folder, as it would be typed in the current one."""
+        return shlex.quote(os.path.relpath(self.root / path))
+
     def as_json(self) -> dict[str, Any]:
         return {
             "target": self.target,
@@ -69,12 +80,9 @@ class Audit:
             lines.append(f"  settings  {canonical(record['settings'])}")
             lines += [f"  {key:<9} {canonical(value)}" for key, value in record["facts"].items()]
             lines += [f"  ran       {record['started']}, {record['seconds']} s, {canonical(record['environment'])}", ""]
-        states = list(self.files.values())
         lines += [f"absent: {path}" for path, state in sorted(self.files.items()) if state == "absent"]
         lines += [f"FAILED: {path}: {problem}" for path, problem in self.problems.items()]
-        counts = ", ".join(f"{states.count(state)} {state}" for state in ("ok", "absent", "altered"))
-        verdict = "FAILED" if self.problems else "passed"
-        return "\n".join([*lines, f"{self.target}: audit {verdict}; {len(self.jobs)} jobs; files: {counts}"])
+        return "\n".join([*lines, self.verdict])
 
 
 def audit(file: Path) -> Audit:

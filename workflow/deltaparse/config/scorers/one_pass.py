@@ -1,15 +1,17 @@
 """The one-pass parser: an encoder's first layers, and small heads that are trained without trees."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from deltaparse.config.base import Section
-from deltaparse.config.data import Source
+from deltaparse.config.data import Model, Source, slug
 from deltaparse.config.scorers.base import PIECES_PER_WORD, Need, Scorer
 from deltaparse.config.scorers.rules import RuleTable
+from deltaparse.files import project_file, read_document
 
-SHIPPED_HEADS = "resources/one-pass.safetensors"
+SHIPPED_HEADS, SHIPPED_RECORD = "resources/one-pass.safetensors", "resources/one-pass.json"
 
 
 class TrainingText(Section):
@@ -43,6 +45,19 @@ class CoTraining(Section):
     rules: RuleTable = Field(default_factory=RuleTable)
     """The rules that teach."""
 
+    def recorded(self) -> dict[str, Any]:
+        """With each treebank named as a record may name it."""
+        settings = self.model_dump(mode="json")
+        for text, own in zip(self.texts, settings["texts"], strict=True):
+            if not text.source.ud:
+                own["source"] = {"path": text.source.file}
+        return settings
+
+
+@cache
+def _shipped_record() -> dict[str, Any]:
+    return read_document(project_file(SHIPPED_RECORD), "deltaparse-provenance", 1)
+
 
 class OnePass(Scorer):
     """Directed scores and tags from one pass of an encoder."""
@@ -58,10 +73,12 @@ class OnePass(Scorer):
     """Replace the encoder's weights with random ones, to show what pretraining adds."""
     training: CoTraining | None = None
     """How the workflow trains the heads, or null for those that ship with the package."""
+    retrain: bool = False
+    """Train even if the package's heads were made with just these settings. With any others, training runs anyway."""
 
     @property
     def needs(self) -> tuple[Need, ...]:
-        return ("encoder", "heads") if self.training else ("encoder",)
+        return ("encoder", "heads") if self.training and self.retrain else ("encoder",)
 
     @property
     def is_directed(self) -> bool:
@@ -79,7 +96,21 @@ class OnePass(Scorer):
         return {"encoder": words * PIECES_PER_WORD + 2}
 
     def identity(self) -> dict[str, Any]:
-        return super().identity() | {"seeds": self.trained_seeds}
+        own = {key: value for key, value in super().identity().items() if key != "retrain"}
+        return own | {"seeds": self.trained_seeds}
+
+    def recipe(self) -> dict[str, Any]:
+        """What the heads depend on, besides the encoder and the seed."""
+        return self.model_dump(mode="json", include={"layers", "random_weights"}) | {
+            "training": self.training and self.training.recorded()
+        }
+
+    def has_shipped_heads(self, encoder: Model, seed: int) -> bool:
+        record = _shipped_record()
+        same_encoder = (
+            record["inputs"]["encoder"]["path"] == f"models/{slug(encoder.name)}.json" and not encoder.revision
+        )
+        return same_encoder and (self.recipe(), seed) == (record["settings"]["scorer"], record["settings"]["seed"])
 
     def remarks(self) -> list[str]:
         layers = f"layer{'s' * (len(self.layers) > 1)} {' and '.join(map(str, self.layers))}"

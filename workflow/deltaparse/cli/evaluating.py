@@ -1,0 +1,80 @@
+"""The commands that measure trees against gold ones."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from deltaparse.cli.parsing import MaxWords
+from deltaparse.progress import log
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Gold = Annotated[str, Argument(help="The gold trees, in any format that parse reads.")]
+
+
+def _warn_of_missing_trees(found: dict[str, Any]) -> None:
+    if found["without_gold"]:
+        log.warning("%d sentences have no gold tree and are left out", found["without_gold"])
+
+
+def evaluate(
+    gold: Gold,
+    predicted: Annotated[str, Argument(help="The predicted trees; - is standard input.")],
+    max_words: MaxWords = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare predicted trees with gold ones: UUAS, UAS and LAS, overall and by length and relation."""
+    from deltaparse.evaluate.files import evaluate_files
+
+    found = evaluate_files(gold, predicted, max_words)
+    _warn_of_missing_trees(found)
+    if as_json:
+        print(json.dumps(found, indent=1))
+        return
+    for key in ("sentences", "edges", "correct"):
+        print(f"{key:<11}{found[key]}")
+    print(f"UUAS       {found['uuas']:.4f}  (95% interval {found['ci_low']:.4f} to {found['ci_high']:.4f})")
+    for label, key in (("precision", "precision"), ("UAS", "uas"), ("LAS", "las"), ("root", "root_accuracy")):
+        print(f"{label:<11}{found[key] or 0:.4f}")
+    measures = ", ".join(f"{name} {each['f1']:.4f}" for name, each in found["conll18"].items())
+    print(f"F1 as in CoNLL 2018, with punctuation: {measures}")
+    for by in ("length", "relation"):
+        print(f"\n{by:<12}{'edges':>7}{'UUAS':>8}{'UAS':>8}{'LAS':>8}")
+        for key, counts in found[f"by_{by}"].items():
+            directed = found[f"directed_by_{by}"].get(key, {"uas": 0, "las": 0})
+            print(f"{key:<12}{counts['edges']:>7}{counts['uuas']:>8.3f}{directed['uas']:>8.3f}{directed['las']:>8.3f}")
+
+
+def _difference(row: dict[str, Any]) -> str:
+    return f"{row['difference']:+.3f} [{row['ci_low']:+.3f}, {row['ci_high']:+.3f}]"
+
+
+def compare(
+    gold: Gold,
+    a: Annotated[str, Argument(help="One system's trees.")],
+    b: Annotated[str, Argument(help="The other's.")],
+    max_words: MaxWords = None,
+    show: Annotated[int, Option(min=0, help="How many of the sentences that differ most to list.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Test whether A's trees are better than B's, overall and by relation and length."""
+    from deltaparse.evaluate.compare import LONGEST, compare_files
+
+    found = compare_files(gold, a, b, max_words, show)
+    _warn_of_missing_trees(found["a"])
+    if as_json:
+        print(json.dumps(found, indent=1))
+        return
+    for key, name in (("a", a), ("b", b)):
+        own = found[key]
+        print(f"{key.upper()}  UUAS {own['uuas']:.3f}  UAS {own['uas']:.3f}  LAS {own['las']:.3f}  {name}")
+    print(f"A - B in UUAS, on {found['sentences']} sentences: {_difference(found)}, p = {found['p']:.4f}")
+    for by in ("relation", "length"):
+        print(f"\n{by:<12}{'edges':>7}{'A':>7}{'B':>7}  {'A - B [95% interval]':<25}p, corrected (Holm)")
+        for key, row in found[f"by_{by}"].items():
+            label, scores = f"{key}{'+' * (key == LONGEST)}", f"{row['uuas_a']:>7.3f}{row['uuas_b']:>7.3f}"
+            print(f"{label:<12}{row['edges']:>7}{scores}  {_difference(row):<25}{row['p_corrected']:.4f}")
+    if found["most_different"]:
+        print("\nThe sentences that differ most, with the edges that A and B found:")
+    for each in found["most_different"]:
+        print(f"{each['correct_a']:>3}{each['correct_b']:>3} of {each['edges']:<3} {each['sentence']}: {each['text']}")

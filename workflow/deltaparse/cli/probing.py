@@ -1,0 +1,56 @@
+"""The command for minimal pairs."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from deltaparse.cli.output import protect
+from deltaparse.cli.parsing import Config, Device, Language, Precision, Pretokenized, Proposal, Seed, Tagger, Target
+from deltaparse.errors import ConfigError
+
+
+def probe(
+    items: Annotated[str | None, Argument(help="A CSV or TSV file of items and conditions, or one sentence.")] = None,
+    text: Annotated[str | None, Option(help="One sentence: 'The [keys] to the cabinet [are] here.'")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write OUTPUT.tsv, its tests and its plot.")] = None,
+    substitutes: Annotated[str | None, Option(help="The words to put in the first place: 'key, keys'.")] = None,
+    outcomes: Annotated[str | None, Option(help="The words that may stand in the second: 'is, are'.")] = None,
+    draws: Annotated[int, Option(min=16, max=10_000, help="How many substitutes to draw, if none are listed.")] = 512,
+    target: Target = None,
+    proposal: Proposal = None,
+    lexicon: Annotated[Path | None, Option(help="A tagged treebank, to draw substitutes of the same tag from.")] = None,
+    tagger: Tagger = None,
+    config: Config = None,
+    seed: Seed = 0,
+    device: Device = None,
+    precision: Precision = None,
+    language: Language = None,
+    pretokenized: Pretokenized = False,
+) -> None:
+    """Measure how much one marked word tells about another, with a standard error and tests between conditions."""
+    from deltaparse.parser.parser import Parser
+
+    if (items is None) == (text is None):
+        raise ConfigError("give a table of items, or one sentence with --text")
+    given = Path(items) if items and ("[" not in items or Path(items[:255]).is_file()) else [items or text]
+    if output and isinstance(given, Path):
+        for ending in (".tsv", "-tests.tsv", ".caption.txt"):
+            protect(output.with_name(output.with_suffix("").name + ending), str(given))
+    parser = Parser(
+        target=target,
+        proposal=proposal,
+        lexicon=lexicon,
+        constraints="pos" if lexicon else "none",
+        tagger=tagger,
+        config=config,
+        seed=seed,
+        device=device,
+        precision=precision,
+        language=language,
+        pretokenized=pretokenized,
+    )
+    found = parser.probe(given, substitutes, outcomes, draws)
+    print(found)
+    if output:
+        found.save(output)

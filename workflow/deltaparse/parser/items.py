@@ -1,0 +1,117 @@
+"""The items of an experiment: sentences with two marked words, alone or in a table."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from deltaparse.errors import InputError, short
+from deltaparse.treebank.documents import Splitting
+from deltaparse.treebank.lines import read_lines
+from deltaparse.treebank.plain import text_of
+from deltaparse.treebank.select import check_scorable
+from deltaparse.treebank.sentence import Sentence
+
+COLUMNS = ("item", "condition", "sentence", "substitutes", "outcomes")
+_MARKED = re.compile(r"([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)")
+_TABLES = (".csv", ".tsv", ".txt")
+Words = str | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Item:
+    item: str
+    condition: str
+    marked: str
+    sentence: Sentence
+    first: int
+    second: int
+    substitutes: tuple[str, ...]
+    outcomes: tuple[str, ...]
+
+
+def _words(given: Words, what: str, origin: str) -> tuple[str, ...]:
+    listed = re.split("[,;|]", given) if isinstance(given, str) else given or ()
+    words = tuple(dict.fromkeys(filter(None, (" ".join(str(word).split()) for word in listed))))
+    if len(words) == 1:
+        raise InputError(f"{origin}: list at least two {what}, such as 'key, keys', and not only {short(words[0])}")
+    return words
+
+
+def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
+    """What stands in brackets is one word, whatever it holds."""
+    marked = " ".join(str(row.get("sentence", "")).split())
+    if len(marked) > 10_000 or not (found := _MARKED.fullmatch(marked)):
+        raise InputError(
+            f"{origin}: put exactly two words in brackets, as in 'The [keys] [are] here'; got {short(marked)}"
+        )
+    line, spans, places = "", list[tuple[int, int]](), []
+    for number, part in enumerate(found.groups()):
+        places.append(len(spans))
+        own = [(0, len(part))] if number % 2 else splitting.words(part, origin) or []
+        spans += [(start + len(line), end + len(line)) for start, end in own]
+        line += part
+    check_scorable(sentence := Sentence.of(text_of(line, spans), origin))
+    lists = (_words(row.get(name), name, origin) for name in ("substitutes", "outcomes"))
+    return Item(str(row["item"]), str(row.get("condition", "")), marked, sentence, places[1], places[3], *lists)
+
+
+def _spreadsheet(path: str | Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """The header is the first line with a cell `sentence`, and shows whether tabs, commas or semicolons part cells."""
+    lines = read_lines(path)
+    for start, line in lines:
+        for delimiter in "\t,;":
+            names = [cell.strip().lower() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])]
+            if "sentence" not in names:
+                continue
+            if twice := [name for name in COLUMNS if names.count(name) > 1]:
+                raise InputError(f"{path}, line {start}: there are two columns called {twice[0]}")
+            rows = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True)
+            try:
+                for cells in rows:
+                    origin = f"{path}, line {start + rows.line_num}"
+                    if any(cell.strip() for cell in cells[len(names) :]):
+                        raise InputError(
+                            f"{origin}: more cells than columns; put a cell with a {delimiter!r} in quotes"
+                        )
+                    if any(cell.strip() for cell in cells):
+                        yield origin, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
+            except csv.Error as error:
+                raise InputError(f"{path}, line {start + rows.line_num}: {error}") from None
+            return
+    raise InputError(f"{path}: no header names a column `sentence`; the columns are {', '.join(COLUMNS)}")
+
+
+def _rows(given: Any) -> Iterable[tuple[str, Mapping[str, Any]]]:
+    if isinstance(given, Path) or (isinstance(given, str) and (Path(given[-20:]).suffix.lower() in _TABLES)):
+        return _spreadsheet(given)
+    if hasattr(given, "to_dict"):
+        given = given.astype(object).fillna("").to_dict("records")
+    if isinstance(given, bytes) or not isinstance(given, Iterable):
+        raise InputError(
+            f"expected a marked sentence, a table's path, a DataFrame or a list of rows; got {short(given)}"
+        )
+    rows = [given] if isinstance(given, str | Mapping) else given
+    return ((f"item {n}", row if isinstance(row, Mapping) else {"sentence": row}) for n, row in enumerate(rows, 1))
+
+
+def items_of(given: Any, splitting: Splitting, substitutes: Words = None, outcomes: Words = None) -> list[Item]:
+    """`substitutes` and `outcomes` serve rows that list none. Without an `item`, a row is its condition's next."""
+    items: dict[tuple[str, str], Item] = {}
+    counts: dict[str, int] = {}
+    for origin, row in _rows(given):
+        filled = {name: value for name, value in row.items() if value is not None and value != ""}
+        condition = str(filled.get("condition", ""))
+        counts[condition] = counts.get(condition, 0) + 1
+        if "item" in row and "item" not in filled:
+            raise InputError(f"{origin}: the item is empty; fill it in on every row, or leave the column out")
+        item = _item(
+            {"item": counts[condition], "substitutes": substitutes, "outcomes": outcomes} | filled, origin, splitting
+        )
+        if items.setdefault((item.item, condition), item) is not item:
+            raise InputError(f"{origin}: item {item.item} has the condition {condition!r} twice")
+    if not items:
+        raise InputError("there is no sentence to probe")
+    return list(items.values())
