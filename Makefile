@@ -29,6 +29,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check

@@ -1,69 +1,292 @@
 """The page, in headless Chromium."""
 
+import os
+import random
+import re
 import shutil
 
-import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from deltaparse import Parser
 from deltaparse.treebank.read import read
-from helpers import conllu, run
+from helpers import REPOSITORY, conllu, make, run, table, tiny_values
 from tiny import DEMO
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
-@pytest.fixture
-def visit():
+ARABIC = "قرأ/VERB/0 الولد/NOUN/1 كتابا/NOUN/1"
+ODD = 'a&b/NOUN/2 <i>/VERB/0 --"/NOUN/2 50%/NUM/3'
+# For each label, whether any arc passes through its box.
+CROSSED = """() => [...document.querySelectorAll("#trees svg")].flatMap((svg) => {
+    const boxes = [...svg.querySelectorAll("text.label")].map((label) => label.getBBox());
+    const points = [...svg.querySelectorAll("path:not(.differs)")].flatMap((path) =>
+        Array.from({length: path.getTotalLength() / 2}, (_, step) => path.getPointAtLength(2 * step)));
+    return boxes.map((b) => points.some(({x, y}) => b.x < x && x < b.x + b.width && b.y + 2 < y && y < b.y + b.height - 2));
+})"""
+
+
+class Visit:
+    """A page, whose actions wait until it has been drawn again."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def __getattr__(self, name):
+        def act(*arguments, **options):
+            result = getattr(self.page, name)(*arguments, **options)
+            self.page.wait_for_selector("body[aria-busy=false]")
+            return result
+
+        return act
+
+    def choose(self, **values):
+        for name, value in values.items():
+            self.select_option(f"#{name}", value)
+
+    def count(self, selector):
+        return self.page.locator(selector).count()
+
+    def box(self, selector):
+        return self.page.locator(selector).first.bounding_box()
+
+    def saved(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=label).first.click()
+        return download.value.path().read_text()
+
+    @property
+    def uuas(self):
+        return re.search(r"UUAS ([\d.]+)", self.inner_text("#count"))[1]
+
+
+@pytest.fixture(scope="module")
+def browser():
     if not BROWSER:
         pytest.skip("no Chromium")
     with sync_playwright() as playwright:
-        page, trouble = playwright.chromium.launch(executable_path=BROWSER, args=QUIET).new_page(offline=True), []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        yield lambda path: page.goto(path.as_uri()) and page
-        assert trouble == []
+        yield playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
 
 
-def test_switches_filters_and_evidence(visit, finished):
-    page, grid = visit(finished / "explorer/demo.html"), pd.read_csv(finished / "tables/grid.tsv", sep="\t")
-    page.select_option("#system", "forward-cmi")
-    for rules in ("right", "none"):
-        page.select_option("#constraints", rules)
-        (uuas,) = grid.query("system == 'forward-cmi' and constraints == @rules")["uuas"]
-        assert page.inner_text("#count").startswith(f"42 sentences; UUAS {uuas:.3f}")
-    assert (page.locator("path.predicted").count(), page.locator("path.gold").count()) == (4, 4)
-    page.locator("#heatmap button").first.click()
-    assert page.locator("#pair li").count() == 3 and "Substitutes for “The”" in page.inner_text("#pair")
-    page.select_option("#relation", "obj")
-    assert page.locator("#list button").count() == sum("obj" in sentence.edges.values() for sentence in read(DEMO))
-    page.select_option("#system", "adjacent")
-    page.select_option("#length", "2")
-    page.select_option("#error", "right")
-    assert page.inner_text("#count").startswith("0 sentences")
-    page.select_option("#error", "wrong")
-    assert "UUAS 0.000" in page.inner_text("#count")
+@pytest.fixture
+def visit(browser):
+    page, trouble = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("request", lambda request: request.url.startswith(("file:", "blob:")) or trouble.append(request.url))
+
+    def opened(path, address=""):
+        (visited := Visit(page)).goto(path.as_uri() + address)
+        return visited
+
+    yield opened
+    page.close()
+    assert trouble == []
+
+
+@pytest.fixture
+def demo(visit, finished):
+    return visit(finished / "explorer/demo.html")
+
+
+def explored(folder, *arguments):
+    run("deltaparse", "explore", *arguments, "-o", folder / "my page.html")
+    return folder / "my page.html"
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Gold trees of many kinds. The long one is random, so its arcs cross."""
+    rng, folder = random.Random(0), tmp_path_factory.mktemp("awkward")
+    long = " ".join(f"w{n}/{rng.choice(['NOUN', 'VERB', 'DET'])}/{rng.randint(min(n, 1), n)}" for n in range(60))
+    text = conllu(ARABIC, long, ODD, "I/PRON/4 do/AUX/4 n’t/PART/4 know/VERB/0", "我们/PRON/2 喜欢/VERB/0 猫/NOUN/2")
+    (folder / "gold.conllu").write_text(text.replace("\tdep\t", "\tparataxis\t"))
+    return explored(folder, folder / "gold.conllu", "--system", "rules")
+
+
+def assert_the_page_has_the_summarys_figures(page, summary):
+    for (dataset, system), rows in summary.groupby(["dataset", "system"]):
+        page.choose(dataset=dataset, system=system)
+        for constraints, uuas in zip(rows["constraints"], rows["uuas"], strict=True):
+            page.choose(constraints=constraints)
+            assert float(page.uuas) == pytest.approx(uuas, abs=0.000501), (dataset, system, constraints)
+
+
+def test_every_system_has_the_summarys_uuas_and_opens_under_its_own_constraints(demo, finished):
+    assert_the_page_has_the_summarys_figures(demo, table(finished, "summary"))
+    for system, own in (
+        table(finished, "table4").query("not is_control")[["system", "constraints"]].drop_duplicates().to_numpy()
+    ):
+        demo.choose(system=system)
+        assert demo.input_value("#constraints") == own
+
+
+@pytest.mark.skipif(not os.environ.get("DELTAPARSE_TREEBANKS"), reason="no mirror of the treebanks")
+def test_the_reference_archive_has_its_summarys_uuas(visit, tmp_path):
+    reference = REPOSITORY / "results/reference"
+    page = visit(explored(tmp_path, reference, "--dataset", "pud-100"))
+    assert_the_page_has_the_summarys_figures(page, table(reference, "summary").query("dataset == 'pud-100'"))
+    page.choose(system="forward-cmi")
+    page.click("#cell-0-1")
+    assert "An archive leaves the substitutes out" in page.inner_text("#pair")
+
+
+def test_substitutes_come_from_scoring_to_the_page_or_their_absence_is_explained(demo):
+    demo.choose(system="forward-cmi")
+    demo.click("#cell-0-1")
+    assert demo.count("#pair li") == 3 and "Substitutes for “The”" in demo.inner_text("#pair")
+    demo.choose(system="pmi")
+    assert "does not work by substituting" in demo.inner_text("#pair")
+
+
+def test_filters_and_sorting(demo):
+    sentences = list(read(DEMO))
+    demo.choose(system="adjacent", relation="obj")
+    assert demo.count("#list > div") == sum("obj" in sentence.edges.values() for sentence in sentences)
+    demo.choose(relation="", tag="ADJ")
+    assert demo.count("#list > div") == sum(
+        any(t == "ADJ" and h >= 0 for t, h in zip(s.text.tags, s.heads, strict=True)) for s in sentences
+    )
+    demo.choose(tag="", length="2", error="right")
+    assert demo.inner_text("#count").startswith("0 sentences")
+    demo.choose(error="wrong")
+    assert demo.uuas == "0.000"
+    demo.choose(length="", sort="errors")
+    errors = [int(whole) - int(part) for part, whole in re.findall(r"(\d+)/(\d+)", demo.inner_text("#list"))]
+    assert errors == sorted(errors, reverse=True) and errors[0] > errors[-1]
+    demo.click("#byRelation summary")
+    demo.click("#relations button:text-is('det')")
+    assert demo.input_value("#relation") == "det" and "det" in demo.text_content("#trees")
+
+
+def test_two_systems_stand_side_by_side_with_their_differences_marked(demo):
+    demo.choose(system="rules", other="adjacent", error="differ", sort="disagreement")
+    demo.click("#list > div")
+    first, second = (demo.page.locator("#trees figure").nth(n) for n in (0, 1))
+    assert first.locator(".differs").count() == second.locator(".differs").count() > 1
+    assert first.locator("polygon").count() > second.locator("polygon").count()
+    assert re.search(r"nsubj \d+%", first.text_content()) and "%" not in second.text_content()
+    demo.choose(other="rules")
+    assert demo.inner_text("#count").startswith("0 sentences")
+
+
+def test_the_view_lives_in_the_address_and_the_open_sentence_stays(demo):
+    demo.click("#row-7")
+    demo.choose(system="best", relation="det")
+    demo.click("#cell-1-2")
+    view = [demo.inner_text(part) for part in ("#heading", "#count", "#pair")]
+    assert view[0].startswith("Sentence 8:")
+    demo.reload()
+    assert [demo.inner_text(part) for part in ("#heading", "#count", "#pair")] == view
+    demo.go_back()
+    demo.wait_for_selector("#count:has-text('42 sentences')")
+    assert (demo.input_value("#system"), demo.input_value("#relation")) == ("best", "")
+
+
+def test_arrow_keys_move_and_the_list_is_one_tab_stop(demo):
+    demo.press("#list", "ArrowDown")
+    demo.press("#list", "ArrowDown")
+    assert demo.inner_text("#heading").startswith("Sentence 3:")
+    presses = 0
+    while demo.evaluate("document.activeElement.id") != "frame" and presses < 20:
+        demo.page.keyboard.press("Tab")
+        presses += 1
+    assert presses < 10
+    for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
+        demo.press("#frame", key)
+    assert demo.get_attribute("#frame", "aria-activedescendant") == "cell-1-2"
+
+
+def test_search_finds_text_as_it_is_written(visit, awkward):
+    page = visit(awkward)
+    for search in ("don't", "do n’t", "我们喜欢", "الولد"):
+        page.fill("#search", search)
+        assert page.inner_text("#count").startswith("1 sentence;")
+
+
+def test_arabic_is_drawn_from_right_to_left(visit, awkward):
+    page = visit(awkward)
+    places = [word.bounding_box()["x"] for word in page.locator("text.word").all()]
+    assert places == sorted(places, reverse=True) and page.box("#cell-0-0")["x"] > page.box("#cell-0-2")["x"]
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_a_long_sentence_fits_and_no_arc_crosses_a_label(visit, awkward, width):
+    page = visit(awkward, "#sentence=2")
+    page.set_viewport_size({"width": width, "height": 800})
+    crossed = page.evaluate(CROSSED)
+    assert len(crossed) == 119 and not any(crossed)
+    page.click("#fit")
+    assert page.evaluate("frame.scrollWidth <= frame.clientWidth && document.documentElement.scrollWidth <= innerWidth")
+    assert float(page.inner_text("#low")) < float(page.inner_text("#high"))
+    page.fill("#zoom", "30")
+    page.click("#cell-58-59")
+    frame, pair = page.box("#frame"), page.box("#pair h3")
+    assert pair["x"] >= 0 and pair["x"] + pair["width"] <= width and 0 <= pair["y"] < 800
+    assert page.box("#heatmap tbody tr:last-child th")["x"] == pytest.approx(frame["x"], abs=2)
+    assert page.box("#heatmap thead th:last-child")["y"] == pytest.approx(frame["y"], abs=2)
+
+
+def test_the_page_saves_what_the_library_draws(visit, awkward):
+    parses = list(Parser(system="rules").parse_file(awkward.with_name("gold.conllu")))
+    page = visit(awkward)
+    for number, parse in enumerate(parses[:3]):
+        page.click(f"#row-{number}")
+        assert (page.saved("SVG"), page.saved("TikZ")) == (parse.to_svg(), parse.to_tikz())
+    (saved := awkward.with_name("saved.conllu")).write_text(page.saved("CoNLL-U"))
+    assert list(next(read(saved)).heads) == parses[2].heads
+    run("udvalidate", "--lang", "ud", "--level", "2", saved)
+
+
+def test_the_command_draws_what_the_page_does(demo, finished, tmp_path):
+    demo.choose(system="best")
+    demo.click("#row-1")
+    for name, label in (("one.svg", "SVG"), ("one.tex", "TikZ")):
+        run(
+            "deltaparse",
+            "explore",
+            finished,
+            "--dataset",
+            "demo",
+            "--system",
+            "best",
+            "--sentence",
+            "2",
+            "-o",
+            tmp_path / name,
+        )
+        assert (tmp_path / name).read_text() == demo.saved(label)
+
+
+def test_a_gold_file_with_predicted_ones(visit, tmp_path):
+    files = {"gold": "a/X/2 b/X/0 cd/X/2", "same": "a/X/2 b/X/0 cd/X/2", "split": "a/X/0 b/X/1 c/X/2 d/X/3"}
+    for name, words in files.items():
+        (tmp_path / name).write_text(conllu(words))
+    page = visit(explored(tmp_path, *(tmp_path / name for name in files)))
+    page.choose(other="split")
+    assert page.inner_text("#count") == "1 sentence; UUAS 1.000 on 2 edges, against 0.500."
+    assert page.count("path.reversed") == 1
 
 
 def test_a_thousand_sentences_of_awkward_words(visit, tmp_path):
-    words = ["</script><script>window.hit=1</script>", "<b>50%", "{{7*7}}", "$x$"]
+    words = ["</script><script>window.hit=1</script>", "<img/src/onerror=window.hit=1>", "{{7*7}}", "$x$"]
     (source := tmp_path / "in.conllu").write_text(
         conllu(*(" ".join(f"{w}/X/_" for w in (*words, n)) for n in range(1000)))
     )
-    run("deltaparse", "explore", source, "--scorer", "random", "-o", output := tmp_path / "my page.html")
-    page = visit(output)
+    page = visit(explored(tmp_path, source, "--scorer", "random"))
     assert page.locator("svg text").all_text_contents() == [*words, "0"]
     assert page.evaluate("window.hit") is None
     assert page.inner_text("#count") == "1000 sentences; no gold edges."
-    assert page.locator("*").count() < 500
+    assert page.count("*") < 500
     page.click("#next")
-    page.locator("#list button").first.click()
     assert page.locator("svg text").last.text_content() == "50"
 
 
-def test_the_command_draws_from_a_results_folder(finished, tmp_path):
-    for name in ("page.html", "one.svg", "one.tex"):
-        run("deltaparse", "explore", finished, "--system", "best", "--sentence", "2", "-o", tmp_path / name)
-    assert (tmp_path / "page.html").read_text() == (finished / "explorer/demo.html").read_text()
-    assert (tmp_path / "one.svg").read_text().count("<path") == (tmp_path / "one.tex").read_text().count(r"\draw") == 10
+def test_new_sentences_are_never_paired_with_old_trees(finished, model, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "run")
+    make(tiny_values(model, datasets={"demo": {"subsample": 5}}), root, "sentences/demo.conllu")
+    refused = run("deltaparse", "explore", root, "-o", tmp_path / "page.html", check=False).stderr
+    assert re.search(
+        r"parquet was made from an earlier sentences/demo.conllu. To repair it: snakemake \S+ --force", refused
+    )

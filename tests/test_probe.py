@@ -28,7 +28,7 @@ def parser(model):
 
 
 def test_listed_words_give_the_plain_models_mutual_information(parser):
-    substitutes, outcomes = ["dog", "old zebras", "man"], ["zig", "ran"]
+    substitutes, outcomes = ["dog", "old zebras", "man"], ["sat on", "ran to"]
     (row,) = parser.probe(SENTENCE, substitutes, outcomes).scores.to_dict("records")
     engine = next(iter(parser._scorers.values()))[1].target
     plain, encode = engine.load(), engine.aligner.tokenizer.encode

@@ -1,8 +1,11 @@
 """The errors that users are meant to read. The command line prints them without a traceback."""
 
 import difflib
+import os
 import reprlib
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class DeltaparseError(Exception):
@@ -34,6 +37,11 @@ class DownloadError(DeltaparseError):
 
 class ModelError(DeltaparseError):
     """A model cannot be found, or is of the wrong kind."""
+
+
+def repair(path: Path) -> str:
+    """How to make one file of a results folder again. Scores come back from the journal, without a model."""
+    return f"To repair it: snakemake {shlex.quote(os.path.relpath(path))} --force, with the run's other options"
 
 
 def short(value: object) -> str:

@@ -6,17 +6,22 @@ import glob
 import hashlib
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from deltaparse.errors import InputError
+import platformdirs
+
+from deltaparse.errors import InputError, repair
+from deltaparse.seal import BLANK, check_seal, sealed
 
 PACKAGE = Path(__file__).resolve().parent
+LARGE_FILE, SETTLED_SECONDS = 10_000_000, 2
 
 
 def project_file(name: str) -> Path:
@@ -53,6 +58,22 @@ def public_url(url: str) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def remembered_sha256(path: Path) -> str:
+    """For a user's files. A large one is hashed once, and again when its size, times or inode change."""
+    status = path.stat()
+    # A file that changed a moment ago could change again within one tick of its clock.
+    if status.st_size < LARGE_FILE or time.time() - status.st_ctime < SETTLED_SECONDS:
+        return sha256(path)
+    state = [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+    note = platformdirs.user_cache_path("deltaparse") / "checksums" / f"{digest(state)}.json"
+    with suppress(OSError, InputError):
+        return str(read_document(note, "deltaparse-checksum", 1)["sha256"])
+    checksum = sha256(path)
+    with suppress(OSError):
+        write_document(note, "deltaparse-checksum", 1, {"sha256": checksum})
+    return checksum
 
 
 def canonical(value: object) -> str:
@@ -115,15 +136,23 @@ def check_format(path: Path, header: object, kind: str, version: int) -> None:
         )
 
 
-def write_document(path: Path, kind: str, version: int, body: dict[str, object]) -> None:
+def write_bytes(path: Path, data: bytes) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(data)
+
+
+def write_document(path: Path, kind: str, version: int, body: dict[str, object], *, seal: bool = True) -> None:
     """Store `body` as JSON that names its format and version."""
-    write_text(path, json.dumps({"format": kind, "version": version, **body}, indent=1, ensure_ascii=False) + "\n")
+    document = {"format": kind, "version": version, **({"seal": BLANK} if seal else {}), **body}
+    write_bytes(path, sealed((json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()))
 
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
+    check_seal(path, data := path.read_bytes())
     try:
-        document: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+        document: dict[str, Any] = json.loads(data.decode())
     except ValueError as error:
-        raise InputError(f"{path}: not a {kind} file ({error})") from None
+        raise InputError(f"{path}: not a {kind} file ({error}). {repair(path)}") from None
     check_format(path, document, kind, version)
+    document.pop("seal", None)
     return document

@@ -37,6 +37,12 @@ class Tree:
     tags: list[str] | None = None
     """A scorer's own tags, if the tree was made with them."""
 
+    @property
+    def is_directed(self) -> bool:
+        """Whether the system chose the heads, as a grammar or a directed scorer does, and not a rule afterwards."""
+        has_scores = not np.isnan(self.weights).all()
+        return bool(self.heads) and (self.probabilities is not None or not has_scores)
+
 
 def _rooted(text: Text, heads: list[int], constraints: Constraints) -> tuple[list[Edge], list[int]]:
     """From the heads of the words, their edges and the heads of all tokens."""

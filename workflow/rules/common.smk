@@ -168,16 +168,12 @@ def collected_trees():
     ]
 
 
-def evidence_of(dataset, systems):
-    """By system, the substitutes of its first scorer."""
-    files = {}
-    for name in systems:
-        system = study.systems[name]
-        for scorer in [] if study.obstacle(dataset, system) else system.scorers[:1]:
-            if (own := study.scorer(dataset, scorer)).stored:
-                seed = study.seeds(own)[0]
-                files[name] = f"scores/{dataset}/{scorer}/seed{seed}.evidence.parquet"
-    return files
+def evidence_of(datasets, systems):
+    """The substitutes of each system's first scorer."""
+    scores = (
+        decoder_inputs(dataset, study.systems[name], name).get("scores") for dataset, name in product(datasets, systems)
+    )
+    return [own[0].replace(".parquet", ".evidence.parquet") for own in scores if own]
 
 
 def readings(datasets, scorers, name):

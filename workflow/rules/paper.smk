@@ -6,7 +6,6 @@ TESTS = [
     *((name, REPORT.system) for name in TABLE4 if REPORT.system not in (name, None)),
 ]
 EFFECTS = distinct([(REPORT.system, REPORT.rival)] * bool(REPORT.system and REPORT.rival), REPORT.effects)
-EVIDENCE = evidence_of(REPORT.dataset, distinct(TABLE2, GRID))
 
 
 rule table1:
@@ -334,9 +333,10 @@ rule summary:
 rule explorer:
     """The page for browsing trees."""
     input:
-        sentences=sentences_of(MAIN),
-        trees=distinct(*(MADE[name].input.trees for name in ("table2", "grid") if name in MADE)),
-        evidence=in_results(EVIDENCE.values()),
+        sentences=distinct(*(each.sentences for each in SUMMED_UP)),
+        trees=distinct(*(each.trees for each in SUMMED_UP)),
+        controls=distinct(*(each.controls for each in SUMMED_UP)),
+        evidence=distinct(evidence_of(DATASETS, TABLE4), evidence_of(MAIN, distinct(TABLE2, GRID))),
     output:
         page=f"<results>/explorer/{REPORT.dataset}.html",
         record=f"<results>/provenance/explorer/{REPORT.dataset}.json",
@@ -347,6 +347,6 @@ rule explorer:
         ENVIRONMENT
     params:
         step=step("explorer"),
-        settings=settings.made_by("explorer.from_results", evidence=EVIDENCE),
+        settings=settings.exploring,
     shell:
         RUN

@@ -121,6 +121,15 @@ def print_the_cost_of_a_dry_run():
         print(costs.estimate(pending_shards()))
 
 
+@atexit.register
+def check_the_results():
+    """Snakemake sees only whether files exist, and calls no `onsuccess` when it has nothing to do."""
+    ran = workflow.is_main_process and workflow.dag and workflow.executor_plugin and not workflow.dryrun
+    if ran and not any(workflow.dag.needrun_jobs()):
+        records = [job.output.record for job in workflow.dag.jobs if "record" in job.output.keys()]
+        guard.exit_if_damaged(map(str, records))
+
+
 onstart:
     say_what_is_left_out()
     if pending := pending_shards():

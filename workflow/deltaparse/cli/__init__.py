@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from deltaparse.cli import evaluating, measure, parsing, probing, results, workflow
+from deltaparse.cli import evaluating, exploring, measure, parsing, probing, results, workflow
 from deltaparse.errors import DeltaparseError
 from deltaparse.progress import log, log_to_stderr
 from deltaparse.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    *(parsing.parse, evaluating.evaluate, evaluating.compare, probing.probe, parsing.explore),
+    *(parsing.parse, evaluating.evaluate, evaluating.compare, probing.probe, exploring.explore),
     *(results.audit, results.archive, results.rebuild, results.reuse, results.crate),
     *(workflow.init, measure.bench, measure.fidelity, measure.gpu_check),
 ):

@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from deltaparse.cli.output import protect, writing
-from deltaparse.errors import ConfigError, InputError, TooLongError
+from deltaparse.errors import ConfigError, TooLongError
 from deltaparse.progress import log, progress
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ _PARSER_OPTIONS = (
 )
 
 
-def _parses(file: str | None, options: dict[str, Any], only: int | None = None) -> Iterator["Parse"]:
+def parses(file: str | None, options: dict[str, Any], only: int | None = None) -> Iterator["Parse"]:
     """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
     from deltaparse.config.data import language_of_file
     from deltaparse.parser.parser import Parser
@@ -139,76 +139,6 @@ def parse(
     protect(output, None if text is not None else file or "-", lexicon, trained, config, may_add_trees=only_adds)
     labeller = Labeller()
     with writing(output) as stream:
-        for result in _parses(file, context.params):
+        for result in parses(file, context.params):
             stream.write(result.to_conllu(labeller))
             stream.flush()
-
-
-def _page(title: str, name: str, parses: list["Parse"], rules: str) -> str:
-    import numpy as np
-
-    from deltaparse.parsing import Tree
-    from deltaparse.report.explorer import View, page
-
-    trees, evidence = {}, {}
-    for number, each in enumerate(parses):
-        scored = each.sentence.text.scored
-        trees[number] = Tree(each.edges, each.scores[np.ix_(scored, scored)])
-        evidence[number] = {f"{i},{j}": substitutes for (i, j), substitutes in each.evidence.items()}
-    return page(title, [each.sentence for each in parses], {name: View("", {rules: trees}, evidence)})
-
-
-def explore(
-    context: typer.Context,
-    file: Annotated[str | None, Argument(help="A results folder, or a file to parse.", show_default="results")] = None,
-    text: Text = None,
-    output: Annotated[Path, Option("--output", "-o", help="A page, or one sentence as .svg or .tex.")] = Path(
-        "explorer.html"
-    ),
-    sentence: Annotated[int, Option(min=1, help="The sentence to draw as .svg or .tex, counting from 1.")] = 1,
-    scorer: Scorer = None,
-    system: System = None,
-    target: Target = None,
-    proposal: Proposal = None,
-    lexicon: Lexicon = None,
-    constraints: Constraints = None,
-    tagger: Tagger = None,
-    trained: Trained = None,
-    config: Config = None,
-    max_words: MaxWords = None,
-    window: Window = None,
-    seed: Seed = 0,
-    device: Device = None,
-    precision: Precision = None,
-    kind: Kind = "auto",
-    encoder: Encoder = None,
-    retag: Retag = False,
-    split_sentences: SplitSentences = False,
-    language: Language = None,
-    pretokenized: Pretokenized = False,
-    skip_long: SkipLong = False,
-) -> None:
-    """Write a page for browsing trees and scores offline, or draw one sentence as SVG or TikZ."""
-    from deltaparse.report import arcs
-
-    drawings = {".html": None, ".htm": None, ".svg": arcs.to_svg, ".tex": arcs.to_tikz, ".tikz": arcs.to_tikz}
-    if output.suffix and output.suffix.lower() not in drawings:
-        raise ConfigError(f"{output}: the output's name must end in one of {', '.join(drawings)}")
-    protect(output, file, lexicon, trained, config)
-    draw = drawings.get(output.suffix.lower())
-    if text is None and (file is None or Path(file).is_dir()):
-        from deltaparse.pipeline.explore import Explored
-
-        root = Path(file or "results")
-        content = draw(*Explored(root).tree(sentence, system or scorer, constraints)) if draw else Explored(root).page()
-    elif draw:
-        found = list(_parses(file, context.params, sentence))
-        if not found:
-            raise InputError(f"there is no sentence {sentence}")
-        content = draw(found[0].sentence, found[0].edges)
-    else:
-        parses = list(_parses(file, context.params))
-        content = _page(Path(file or "text").name, system or scorer or "forward-cmi", parses, constraints or "default")
-    with writing(output) as stream:
-        stream.write(content)
-    log.info("wrote %s", output)

@@ -26,7 +26,7 @@ def audit(
     found = follow(file)
     print(json.dumps(found.as_json(), indent=1) if as_json else found if full else summarise(found))
     if found.problems:
-        for path, problem in found.problems.items():
+        for path, problem in found.advice().items():
             log.error("%s: %s", path, problem)
         raise typer.Exit(1)
 

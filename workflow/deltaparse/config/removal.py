@@ -76,7 +76,7 @@ def _removed(values: Values) -> tuple[set[str], set[str]]:
 def without_removed(values: Values) -> Values:
     datasets, constraints = _nulls(_mapping(values, "datasets")), _nulls(_mapping(values, "constraints"))
     scorers, systems = _removed(values)
-    values = _without(_without(values, scorers, "scorers"), systems, "systems")
+    values = dict(_without(_without(values, scorers, "scorers"), systems, "systems"))
     if isinstance(values.get("report"), dict):
         values["report"] = REPORT_DEFAULTS | values["report"]
     references: dict[str, list[tuple[Any, ...]]] = {

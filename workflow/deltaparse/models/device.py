@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
+from deltaparse.config.base import Precision
 from deltaparse.errors import ConfigError
 from deltaparse.models.kernels import has_onednn
 
@@ -75,11 +76,19 @@ def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
     return tensor.to(device, non_blocking=device.type == "cuda")
 
 
-def describe(device: torch.device, precision: str) -> str:
+def precision_on(device: torch.device, asked: Precision) -> Precision:
+    """The precision that really runs."""
+    if device.type != "cpu":
+        return "half" if asked == "int8" else asked
+    kinds = {"float32": torch.float32, "half": torch.bfloat16, "int8": torch.int8}
+    return asked if has_onednn(kinds[asked]) else "float32"
+
+
+def describe(device: torch.device, precision: Precision) -> str:
     if device.type == "cuda":
         return f"cuda ({torch.cuda.get_device_name(device)})"
     if device.type != "cpu":
         return device.type
     wanted = {"half": "bfloat16"}.get(precision, precision)
-    widened = wanted != "float32" and not has_onednn(getattr(torch, wanted))
+    widened = precision_on(device, precision) != precision
     return f"cpu ({torch.get_num_threads()} threads{f', float32 for want of {wanted}' * widened})"

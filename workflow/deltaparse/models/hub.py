@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deltaparse.errors import ModelError
-from deltaparse.files import digest, sha256
+from deltaparse.files import digest, remembered_sha256
 
 _PATTERNS = ["*.json", "*.txt", "*.model", "*.safetensors"]
 
@@ -36,6 +36,10 @@ def folder_files(name: str) -> list[Path]:
     return sorted(path for pattern in (*_PATTERNS, "*.bin") for path in folder.glob(pattern))
 
 
+def folder_revision(name: str) -> str:
+    return digest({path.name: remembered_sha256(path) for path in folder_files(name)})
+
+
 def locate(
     name: str,
     revision: str | None = None,
@@ -52,7 +56,7 @@ def locate(
         folder = Path(name).expanduser()
         if not (folder / "config.json").is_file():
             raise ModelError(f"{name}: not a model folder, since it has no config.json")
-        revision = digest({path.name: sha256(path) for path in folder_files(name)})
+        revision = folder_revision(name)
     else:
         folder = _snapshot(name, revision, _PATTERNS, offline)
         if allow_pickle and not any(folder.glob("*.safetensors")):

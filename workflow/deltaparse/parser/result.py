@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import numpy as np
 from conllu.parser import DEFAULT_FIELDS
 
+from deltaparse.parsing import Tree
 from deltaparse.report import arcs
 from deltaparse.scorers.base import Matrix
 from deltaparse.treebank.sentence import Edge, Sentence
@@ -52,11 +54,16 @@ class Parse:
     def _parsed(self) -> Sentence:
         return with_tree(self.sentence, self.heads, self.relations)
 
+    @property
+    def tree(self) -> Tree:
+        scored = self.sentence.text.scored
+        return Tree(self.edges, self.scores[np.ix_(scored, scored)], self.heads, self.probabilities, self.relations)
+
     def to_svg(self) -> str:
-        return arcs.to_svg(self.sentence, self.edges)
+        return arcs.to_svg(self.sentence, self.tree)
 
     def to_tikz(self) -> str:
-        return arcs.to_tikz(self.sentence, self.edges)
+        return arcs.to_tikz(self.sentence, self.tree)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

@@ -14,7 +14,7 @@ from typing import Any
 
 from deltaparse.errors import InputError
 from deltaparse.files import sha256, write_text
-from deltaparse.store.audit import audit
+from deltaparse.store.audit import audit, check_inputs
 from deltaparse.store.environment import environment, now
 from deltaparse.store.provenance import Facts, Record, read_record, record_path, write_record
 
@@ -27,7 +27,8 @@ _STEPS = {
     "count": "count",
     **dict.fromkeys(("score", "gather"), "score"),
     **dict.fromkeys(("decode", "collect"), "decode"),
-    **dict.fromkeys(("table", "figure", "explorer"), "present"),
+    **dict.fromkeys(("table", "figure"), "present"),
+    "explorer": "explore",
 }
 # Run again, these could give other bytes for the same settings, and every score that rests on them would be lost.
 _KEPT = ("model", "grammar", "train", "heads")
@@ -62,11 +63,15 @@ def run(
     name = outputs[0].relative_to(root).as_posix().partition(".")[0]
     recorded = {key: value for key, value in settings.items() if key != "locations"}
     record: Record = {"step": step, "name": name, "settings": recorded, "inputs": _recorded_inputs(root, inputs)}
+    check_inputs(root, record["inputs"].values())
     if keep and _still_holds(root / record_path(name), record, root, outputs):
         return
 
     function: Callable[..., Facts] = getattr(import_module(f"deltaparse.pipeline.{_STEPS[step]}"), step)
-    arguments = {**inputs, **{key: value for key, value in settings.items() if key not in ("code", "version")}}
+    arguments = {
+        **inputs,
+        **{key: value for key, value in settings.items() if key not in ("code", "version", "content")},
+    }
     if "root" in signature(function).parameters:
         arguments["root"] = root
     facts = function(*outputs, **arguments)
@@ -88,4 +93,4 @@ def run_rule(step: str, input: dict[str, Any], output: dict[str, str], settings:
         found = audit(outputs[0].with_suffix(".tsv"))
         write_text(Path(chain), f"{found}\n")
         if found.problems:
-            raise InputError("; ".join(f"{root / path}: {problem}" for path, problem in found.problems.items()))
+            raise InputError(found.complaint())

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from deltaparse.errors import InputError
@@ -81,13 +81,19 @@ def _same_numbers(stored: Path, rebuilt: Path) -> bool:
     return len(old) == len(new) and all(b == a or b.startswith(a + "\t") for a, b in zip(old, new, strict=True))
 
 
+def remake(paths: Iterable[str], stored: Path, destination: Path) -> None:
+    """Make these files of an archive in `destination`, with the cheap files behind them."""
+    cheap: dict[str, str] = {}
+    for path in paths:
+        _restore(path, stored, destination, cheap)
+    _replay(cheap, stored, destination)
+
+
 def rebuild(stored: Path, destination: Path) -> list[str]:
     """Run the recorded cheap jobs again, and return the tables and figure data that came out differently."""
     if stored.resolve() == destination.resolve():
         raise InputError(f"{destination}: rebuild into another folder than the stored one")
     finals = records(stored, "tables", "figures")
-    tables, cheap = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")], dict[str, str]()
-    for path in tables:
-        _restore(path, stored, destination, cheap)
-    _replay(cheap, stored, destination)
+    tables = [path for final in finals for path in final["outputs"] if path.endswith(".tsv")]
+    remake(tables, stored, destination)
     return [path for path in tables if not _same_numbers(stored / path, destination / path)]

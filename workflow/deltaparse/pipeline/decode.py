@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.config.decoding import Constraints, System
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, repair
 from deltaparse.parsing import Tree, to_trees
 from deltaparse.pipeline.prepare import scored_sentences
 from deltaparse.scorers.base import Resources, Scores, score
 from deltaparse.scorers.registry import scorer_settings
+from deltaparse.store.precision import filled_in, of_scores
 from deltaparse.store.provenance import Facts
 from deltaparse.store.scores import read_scores
 from deltaparse.store.trees import read_about, read_trees, write_trees
@@ -20,6 +21,9 @@ def _stored(texts: Sequence[Text], files: Sequence[Path], seed: int) -> dict[str
     """By scorer. The files are `SCORER/seedN.parquet`, and a scorer that draws nothing has only `seed0`."""
     by_scorer = {path.parent.name: path for stem in ("seed0", f"seed{seed}") for path in files if path.stem == stem}
     rows = {scorer: read_scores(path)[0] for scorer, path in by_scorer.items()}
+    for scorer, path in by_scorer.items():
+        if any(text.key not in rows[scorer] for text in texts):
+            raise InputError(f"{path} was made from other sentences. {repair(path)}")
     return {scorer: [own[text.key].of_seed(seed) for text in texts] for scorer, own in rows.items()}
 
 
@@ -33,6 +37,7 @@ def _grammar(path: Path | None) -> Any:
 
 def decode(
     destination: Path,
+    root: Path,
     variants: Mapping[str, dict[str, Any]],
     unstored: Mapping[str, dict[str, Any]],
     seeds: Sequence[int],
@@ -66,7 +71,8 @@ def decode(
             gold_roots = roots if constraints.gold_root else None
             found = to_trees(texts, system, constraints, made, _grammar(grammar), gold_roots, directed)
             trees[name][seed] = dict(zip(chosen, found, strict=True))
-    write_trees(destination, trees, list(about))
+    precisions = {path.parent.name: of_scores(root, path) for path in scores}
+    write_trees(destination, trees, [each | {"remarks": filled_in(each["remarks"], precisions)} for each in about])
     return {"sentences": len(chosen)}
 
 

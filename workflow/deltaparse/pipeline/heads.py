@@ -1,5 +1,6 @@
 """The steps that train the one-pass parser's heads: once for a scorer, or once for each layer of a model."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from deltaparse.scorers.one_pass import encoder_of, made_for
 from deltaparse.scorers.rules import Rulebook
 from deltaparse.scorers.views import StoredHeads
 from deltaparse.scorers.word_order import WordOrder
+from deltaparse.store.precision import filled_in
 from deltaparse.store.provenance import Facts
 from deltaparse.store.trees import write_trees
 from deltaparse.treebank.read import read
@@ -69,7 +71,8 @@ def heads(
     examples = [each for texts, rules in languages for each in examples_of(texts, rules, engine, settings.layers)]
     about = {
         **made_for(settings, resources),
-        "training": training.model_dump(mode="json", exclude={"texts"}) | {"seed": seed, "precision": precision},
+        "training": training.model_dump(mode="json", exclude={"texts"})
+        | {"seed": seed, "precision": resources.precision_that_runs},
         "texts": list(map(_credit, training.texts, treebanks, (texts for texts, _ in languages))),
     }
     StoredHeads(co_train(examples, training, seed), about).save(weights)
@@ -117,6 +120,7 @@ def layers(
     examples = [each for texts, rules in languages for each in examples_of(texts, rules, engine, None)]
     unseen = examples_of([sentence.text for sentence in evaluated], languages[0][1], engine, None)
     depth, trees, entries = engine.config.num_hidden_layers, {}, []
+    about = about | {"remarks": filled_in(about["remarks"], {"encoder": Counter([resources.precision_that_runs])})}
     for layer in range(depth + 1):
         seen, new = ([_one_layer(each, layer, depth) for each in part] for part in (examples, unseen))
         trees[f"layer{layer}"] = {0: dict(enumerate(_trees(seen, new, settings, seed)))}

@@ -1,4 +1,4 @@
-"""The last steps: tables, figures and the explorer."""
+"""The last steps: tables and figures."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from deltaparse.files import write_text
 from deltaparse.report.entry import Entry
 from deltaparse.report.results import Results
 from deltaparse.store.provenance import Facts
@@ -53,9 +52,4 @@ def figure(pdf: Path, *_other_forms: Path, root: Path, **arguments: Any) -> Fact
 
     with style():
         make(root, **arguments).save(pdf.with_suffix(""))
-    return {}
-
-
-def explorer(page: Path, root: Path, **arguments: Any) -> Facts:
-    write_text(page, make(root, **arguments))
     return {}

@@ -7,6 +7,7 @@ RECORDS = config["records"]
 
 rule all:
     input:
+        expand("datasets/{dataset}", dataset=RECORDS["datasets"]),
         expand("results/{result}", result=RECORDS["results"]),
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.config.base import Precision
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, repair
 from deltaparse.pipeline.prepare import INDEX, Locations, fetched_model, scored_sentences
-from deltaparse.scorers.base import Resources, Scores, is_complete
+from deltaparse.scorers.base import Resources, Scores
 from deltaparse.scorers.registry import scorer_settings
-from deltaparse.store.journal import Journal
+from deltaparse.store.precision import ORDER
 from deltaparse.store.provenance import Facts
-from deltaparse.store.resume import identity, score_missing
+from deltaparse.store.resume import Saved, score_missing
 from deltaparse.store.scores import read_scores, write_scores
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
@@ -73,31 +73,31 @@ def score(
         device_name=locations["device"],
         exclusive=True,
     )
-    journal = Journal(root / "cache", identity(settings, resources))
-    texts = {text.key: text for text, _ in inputs.values()}
-
-    def usable(key: str, scores: Scores) -> bool:
-        """Release 0.1.0 could save the NaN of an overflow."""
-        return is_complete(texts[key], scores, settings)
-
-    saved, runs = journal.read(texts, usable)
-    if missing := [(text, origin) for text, origin in inputs.values() if text.key not in saved]:
+    texts, saved = {text.key: text for text, _ in inputs.values()}, Saved(root / "cache", settings, resources)
+    found, runs = saved.read(texts)
+    if missing := [(text, origin) for text, origin in inputs.values() if text.key not in found]:
         resources.models = {role: fetched_model(files[role], locations[role]) for role in settings.roles}
-        score_missing(missing, settings, resources, journal, destination.relative_to(root).with_suffix("").as_posix())
+        label = destination.relative_to(root).with_suffix("").as_posix()
+        saved.turn_to_this_machine()
+        found, _ = saved.read(texts)
+        if missing := [(text, origin) for text, origin in missing if text.key not in found]:
+            score_missing(missing, settings, resources, saved.journal, label)
         # Read back, so that two jobs on one shard agree on which run's scores count.
-        saved, runs = journal.read(texts, usable)
-    write_scores(destination, {key: saved[text.key] for key, (text, _) in inputs.items()}, journal.identity)
+        found, runs = saved.read(texts)
+    made_as = saved.identity_of(runs)
+    write_scores(destination, {key: found[text.key] for key, (text, _) in inputs.items()}, made_as)
     device = resources.describe_device(settings) if missing else "cpu"
-    facts = {"sentences": len(inputs), "scored_now": len(missing), "identity": journal.identity, "runs": runs}
-    return facts | {"device": device}
+    return {"sentences": len(inputs), "scored_now": len(missing), "identity": made_as, "runs": runs, "device": device}
 
 
 def gather(matrices: Path, evidence: Path, shards: Sequence[Path]) -> Facts:
     """Evidence goes to a file of its own: it is large, and it holds words."""
     parts = [read_scores(path) for path in shards]
-    shared = parts[0][1]
-    if any(other != shared for _, other in parts):
-        raise InputError(f"{matrices}: its shards were scored under different settings; run them again")
+    # Machines may differ in what they can run, and the file then names the least exact precision.
+    shared = max((own for _, own in parts), key=lambda own: ORDER.index(own.get("precision", ORDER[0])))
+    for path, (_, own) in zip(shards, parts, strict=True):
+        if own | {"precision": None} != shared | {"precision": None}:
+            raise InputError(f"{path} was scored under other settings than its fellow shards. {repair(path)}")
     rows = {key: scores for part, _ in parts for key, scores in part.items()}
     write_scores(matrices, {key: Scores(scores.matrices, tags=scores.tags) for key, scores in rows.items()}, shared)
     write_scores(evidence, {key: Scores({}, scores.evidence) for key, scores in rows.items()}, shared)

@@ -2,6 +2,7 @@
 
 They are JSON with sorted keys, because Snakemake would take another order for a change. Snakemake cannot see the
 library change, so cheap steps carry a digest of their code. Steps that scoring waits for carry a version instead.
+A user's own files are named by their `content`, since one that is copied in may bring an old modification time.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,8 +16,8 @@ from deltaparse.config.data import Model
 from deltaparse.config.scorers import Custom, OnePass, Scorer
 from deltaparse.config.scorers.base import ROLES
 from deltaparse.config.scorers.one_pass import SHIPPED_HEADS, CoTraining
-from deltaparse.files import PACKAGE, canonical, code_digest, project_file, public_url, sha256
-from deltaparse.models.hub import display_name
+from deltaparse.files import PACKAGE, canonical, code_digest, project_file, public_url, remembered_sha256, sha256
+from deltaparse.models.hub import display_name, folder_revision, is_folder
 from deltaparse.pipeline.study import Study
 from deltaparse.pipeline.variants import Variant, of_layers
 
@@ -56,6 +57,7 @@ class Settings:
         settings: dict[str, Any] = {"sha256": source.sha256 or source.pin.get("sha256"), "converter": source.converter}
         if source.path:
             settings |= {"path": _each(portable, source.path), "locations": {"path": source.path}}
+            settings["content"] = [remembered_sha256(file) for file in source.local_files() if file.is_file()]
         else:
             url = source.address or ""
             settings |= {"url": _each(public_url, url), "mirrored": source.mirrored, "locations": {"url": url}}
@@ -67,7 +69,8 @@ class Settings:
 
     def model(self, wildcards: Any) -> str:
         model = self.study.model_files[wildcards.model]
-        return canonical(model.model_dump() | {"name": display_name(model.name), "locations": {"model": model.name}})
+        settings = model.model_dump() | {"name": display_name(model.name), "locations": {"model": model.name}}
+        return canonical(settings | ({"content": folder_revision(model.name)} if is_folder(model.name) else {}))
 
     def _named(self, treebank: str) -> dict[str, Any]:
         """So that an error names the user's own file."""
@@ -121,6 +124,9 @@ class Settings:
         training = CoTraining.model_validate({"texts": [{"source": source, "sentences": layers.sentences}]})
         about = asdict(of_layers(self.study, model))
         return canonical({"training": training.recorded(), "about": about} | self._encoding(model, None))
+
+    def exploring(self, wildcards: Any) -> str:
+        return canonical({"first": self.study.report.dataset, "code": _code("report", "pipeline/explore.py")})
 
     def counting(self, wildcards: Any) -> str:
         return canonical({"code": _code("evaluate/metrics.py", "pipeline/count.py")})

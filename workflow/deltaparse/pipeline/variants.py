@@ -15,8 +15,8 @@ from deltaparse.models.hub import display_name
 from deltaparse.pipeline.study import Study
 from deltaparse.progress import log
 from deltaparse.report.entry import Entry, published
+from deltaparse.store.precision import placeholder
 
-_PRECISIONS = {"float32": [], "half": ["half precision"], "int8": ["int8"]}
 _warn_once = cache(log.warning)
 
 
@@ -31,7 +31,7 @@ def _remarks(study: Study, dataset: str, system: System, constraints: str) -> st
     for term in system.scores:
         scorer = study.scorer(dataset, term.scorer)
         names = [display_name(model.name) for model in study.models(dataset, scorer).values()]
-        precision = _PRECISIONS[scorer.precision or study.config.precision] if names else []
+        precision = [placeholder(term.scorer)] if names else []
         if details := ", ".join([*names, *scorer.remarks(), *precision]):
             parts.append(details if len(system.scores) == 1 else f"{term.scorer} ({details})")
     if system.prior:
@@ -77,7 +77,9 @@ def of_system(study: Study, dataset: str, system: str, constraints: str) -> list
     result = system if constraints == own.constraints else None
     if system == study.perturbed:
         entry, result = replace(entry, label=constraints), "perturbed-masking" if constraints == "corrected" else None
-    return [Variant(own, replace(entry, published=published(entry.cite, result)))]
+    return [
+        Variant(own, replace(entry, published=published(entry.cite, result), is_own=constraints == own.constraints))
+    ]
 
 
 def of_control(study: Study, dataset: str, constraints: str) -> list[Variant]:
@@ -127,7 +129,7 @@ def of_layers(study: Study, model: Model) -> Entry:
     data = study.datasets[str(layers.dataset)]
     amount = f"up to {layers.sentences} sentences of " if layers.sentences else ""
     training = f"heads trained on the tags of {amount}{data.train and data.train.file}"
-    remarks = ", ".join([training, *_PRECISIONS[study.config.precision]])
+    remarks = ", ".join([training, placeholder("encoder")])
     entry = Entry(label=name, dataset=str(layers.dataset), system=name, variant="", constraints="projective")
     return replace(entry, remarks=remarks, subsample=data.subsample, max_words=data.max_words)
 

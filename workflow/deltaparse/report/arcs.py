@@ -1,74 +1,178 @@
-"""One sentence as SVG or TikZ: predicted arcs above the words, and gold arcs, if there are any, below."""
+"""One sentence as SVG or TikZ: predicted arcs above the words, and gold arcs, if there are any, below.
+
+`page/drawing.js` is the same drawing for the explorer, and a test holds the two to the same output.
+"""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
+import numpy as np
+
+from deltaparse.parsing import Tree
 from deltaparse.report.render import latex
 from deltaparse.treebank.sentence import Edge, Sentence
 
-RIGHT, WRONG, GOLD = "0072B2", "D55E00", "555555"
-_STEP = 20
+# By an arc's kind: its colour, and its dashes in SVG and in TikZ.
+LOOKS = {
+    "right": ("0072B2", "none", "solid"),
+    "reversed": ("009E73", "2 2", "densely dotted"),
+    "wrong": ("D55E00", "5 3", "dashed"),
+    "gold": ("555555", "none", "solid"),
+    "missed": ("555555", "5 3", "dashed"),
+}
+# In pixels: between two levels of arcs, from the baseline to an arc's foot, and of a label's character.
+_STEP, _FOOT, _LABEL = 18, 14, 6
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def _layout(sentence: Sentence) -> tuple[list[float], float]:
-    """Each word's centre, and the whole width, in pixels."""
-    widths = [20 + sum(16 if unicodedata.east_asian_width(c) in "WF" else 9 for c in word) for word in sentence.forms]
-    return [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)], sum(widths)
+@dataclass
+class _Arc:
+    """From `start` to `end`, which has the arrow. The root's starts where it ends."""
+
+    start: int
+    end: int
+    arrow: bool
+    label: str
+    kind: str
+    level: int = 0
+    gap: int | None = None
+    """The word after which the label stands, if a higher arc comes down where it would otherwise be."""
+
+    @property
+    def span(self) -> Edge:
+        return min(self.start, self.end), max(self.start, self.end)
 
 
-def _arcs(sentence: Sentence, predicted: Collection[Edge]) -> Iterator[tuple[int, int, int, str, str]]:
-    """Ends, height (negative for gold), colour and label. An arc clears all that it covers."""
-    for sign, edges in ((1, predicted), (-1, sentence.edges)):
-        heights: dict[Edge, int] = {}
-        for i, j in sorted(edges, key=lambda edge: edge[1] - edge[0]):
-            heights[i, j] = 1 + max((height for (a, b), height in heights.items() if i <= a and b <= j), default=0)
-            wrong = sentence.heads is not None and (i, j) not in sentence.edges
-            yield (
-                i,
-                j,
-                sign * heights[i, j],
-                GOLD if sign < 0 else WRONG if wrong else RIGHT,
-                sentence.edges[i, j] if sign < 0 else "",
-            )
-
-
-def to_svg(sentence: Sentence, predicted: Collection[Edge]) -> str:
-    (centres, width), arcs = _layout(sentence), list(_arcs(sentence, predicted))
-    heights = [0, *(arc[2] for arc in arcs)]
-    top, size = -_STEP * max(heights) - 18, _STEP * (max(heights) - min(heights)) + 46
-
-    def text(x: float, y: float, content: str, points: int) -> str:
-        return f'<text x="{x}" y="{y}" font-size="{points}">{escape(_NOT_XML.sub("", content))}</text>'
-
-    parts = [text(x, 5, word, 15) for x, word in zip(centres, sentence.forms, strict=True)]
-    for i, j, height, colour, label in arcs:
-        foot = -12 if height > 0 else 12
-        peak, left, right = foot - height * _STEP * 4 // 3, centres[i] + 2, centres[j] - 2
-        dashes = ' stroke-dasharray="4 3"' * (colour == WRONG)
-        path = f"M{left} {foot}C{left} {peak} {right} {peak} {right} {foot}"
-        parts.append(f'<path d="{path}" fill="none" stroke="#{colour}" stroke-width="1.5"{dashes}/>')
-        if label:
-            parts.append(text((left + right) / 2, foot - height * _STEP + 10, label, 9))
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{size}" viewBox="0 {top} {width} {size}" '
-        f'font-family="sans-serif" text-anchor="middle" style="background:white">{"".join(parts)}</svg>\n'
+def width_of(word: str) -> int:
+    """An even number of pixels."""
+    letters = (char for char in word if not unicodedata.category(char).startswith(("Mn", "Cf")))
+    return 16 + sum(
+        16 if unicodedata.east_asian_width(char) in "WF" else 10 if char.isupper() else 8 for char in letters
     )
 
 
-def to_tikz(sentence: Sentence, predicted: Collection[Edge]) -> str:
+def is_right_to_left(words: Sequence[str]) -> bool:
+    kinds = [unicodedata.bidirectional(char) for word in words for char in word]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
+
+def _predicted(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
+    gold = sentence.heads
+    if not (tree.is_directed and tree.heads):
+        for edge in sorted(tree.edges):
+            yield _Arc(*edge, False, "", "right" if gold is None or edge in sentence.edges else "wrong")
+        return
+    for word in sentence.text.scored:
+        if (head := tree.heads[word]) == word:
+            continue
+        is_reversed = gold is not None and head >= 0 and gold[head] == word
+        kind = "right" if gold is None or gold[word] == head else "reversed" if is_reversed else "wrong"
+        chance = percent(tree.probabilities[word]) if tree.probabilities else None
+        label = [tree.relations[word] if tree.relations else "", "" if chance is None else f"{chance}%"]
+        yield _Arc(word if head < 0 else head, word, True, " ".join(filter(None, label)), kind)
+
+
+def percent(probability: float) -> int | None:
+    return None if np.isnan(probability) else round(100 * probability)
+
+
+def _gold(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
+    for (i, j), relation in sorted(sentence.edges.items()):
+        ends = (i, j) if (sentence.heads or ())[j] == i else (j, i)
+        yield _Arc(*ends, True, relation, "gold" if (i, j) in tree.edges else "missed")
+
+
+def _stack(arcs: list[_Arc]) -> list[_Arc]:
+    """Put each arc above the shorter ones that it overlaps, and the root's above all. Keep labels clear of arcs."""
+    arcs = sorted(arcs, key=lambda arc: abs(arc.end - arc.start) or 10**6)
+    for count, arc in enumerate(arcs):
+        left, right = arc.span
+        below = (each for each in arcs[:count] if left == right or (each.span[0] < right and left < each.span[1]))
+        arc.level = 1 + max((each.level for each in below), default=0)
+    for arc in arcs:
+        left, right = arc.span
+        if any(left < end < right for each in arcs if each.level > arc.level for end in each.span):
+            arc.gap = (left + right - 1) // 2
+    return arcs
+
+
+def _centres(words: Sequence[str], arcs: Sequence[_Arc]) -> tuple[list[int], int]:
+    """Each word's centre, with the words far enough apart for the labels, and the whole width."""
+    widths = list(map(width_of, words))
+    gaps = [(left + right) // 2 for left, right in pairwise(widths)]
+    for arc in (arc for arc in arcs if arc.start != arc.end):
+        left, right = arc.span if arc.gap is None else (arc.gap, arc.gap + 1)
+        gaps[(left + right - 1) // 2] += max(_LABEL * len(arc.label) + 16 - sum(gaps[left:right]), 0)
+    centres = list(accumulate(gaps, initial=max(widths[0] // 2, 30)))
+    width = centres[-1] + max(widths[-1] // 2, 30)
+    return [width - x for x in centres] if is_right_to_left(words) else centres, width
+
+
+Point = tuple[int, int]
+
+
+def _course(arc: _Arc, centres: Sequence[int], side: int) -> tuple[list[Point], Point]:
+    """The arc's corners and its label's place. `side` is -1 above the words, and y grows downward."""
+    start, end, foot, top = centres[arc.start], centres[arc.end], side * _FOOT, side * (_FOOT + _STEP * arc.level)
+    label_y = top + (10 if side > 0 else -3)
+    if start == end:
+        return [(end, top), (end, foot)], (end, label_y)
+    inward = 1 if start < end else -1
+    start, end = start + 5 * inward, end - 5 * inward * (not arc.arrow)
+    middle = start + end if arc.gap is None else centres[arc.gap] + centres[arc.gap + 1]
+    return [(start, foot), (start, top), (end, top), (end, foot)], (middle // 2, label_y)
+
+
+def _layout(
+    sentence: Sentence, predicted: Tree | Collection[Edge]
+) -> tuple[list[int], int, list[tuple[_Arc, list[Point], Point]]]:
+    tree = predicted if isinstance(predicted, Tree) else Tree(list(predicted), np.zeros((0, 0)))
+    above, below = _stack(list(_predicted(sentence, tree))), _stack(list(_gold(sentence, tree)))
+    centres, width = _centres(sentence.forms, [*above, *below])
+    sides = ((-1, above), (1, below))
+    return centres, width, [(arc, *_course(arc, centres, side)) for side, arcs in sides for arc in arcs]
+
+
+def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
+    centres, width, arcs = _layout(sentence, predicted)
+    heights = [0, *(y for _, corners, _ in arcs for _, y in corners)]
+    top, height = min(heights) - 16, max(heights) - min(heights) + 32
+
+    def text(x: int, y: int, content: str, look: str) -> str:
+        return f'<text x="{x}" y="{y}" {look}>{escape(_NOT_XML.sub("", content), quote=False)}</text>'
+
+    parts = [text(x, 5, word, 'class="word" font-size="15"') for x, word in zip(centres, sentence.forms, strict=True)]
+    for arc, corners, place in arcs:
+        (colour, dashes, _), (x, y) = LOOKS[arc.kind], corners[-1]
+        path = "L".join(f"{x} {y}" for x, y in corners)
+        parts.append(
+            f'<path class="{arc.kind}" d="M{path}" fill="none" stroke="#{colour}" stroke-dasharray="{dashes}"/>'
+        )
+        if arc.arrow:
+            base = y + (7 if y > 0 else -7)
+            parts.append(f'<polygon points="{x},{y} {x - 3},{base} {x + 3},{base}" fill="#{colour}"/>')
+        if arc.label:
+            parts.append(text(*place, arc.label, f'class="label" font-size="10" fill="#{colour}"'))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 {top} {width} {height}" '
+        'font-family="sans-serif" text-anchor="middle" stroke-width="1.3" stroke-linejoin="round" '
+        f'style="background:white">{"".join(parts)}</svg>\n'
+    )
+
+
+def to_tikz(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     """A picture that needs only the tikz package."""
-    names = {RIGHT: "arcright", WRONG: "arcwrong", GOLD: "arcgold"}
-    lines = [r"\begin{tikzpicture}[x=0.7pt, y=0.7pt, word/.style={text height=1.6ex, text depth=0.4ex}]"]
-    lines += [rf"\definecolor{{{name}}}{{HTML}}{{{colour}}}" for colour, name in names.items()]
-    for index, (x, word) in enumerate(zip(_layout(sentence)[0], sentence.forms, strict=True)):
-        lines.append(rf"\node[word] (w{index}) at ({x}, 0) {{{latex(word)}}};")
-    for i, j, height, colour, label in _arcs(sentence, predicted):
-        side, rise = "north" if height > 0 else "south", f"+(0, {height * _STEP * 4 // 3})"
-        look = names[colour] + ", dashed" * (colour == WRONG)
-        note = rf" node[below, font=\tiny, inner sep=1pt] {{{latex(label)}}}" * bool(label)
-        lines.append(rf"\draw[{look}] (w{i}.{side}) .. controls {rise} and {rise} ..{note} (w{j}.{side});")
+    centres, _, arcs = _layout(sentence, predicted)
+    lines = [r"\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]"]
+    lines += [rf"\definecolor{{arc{kind}}}{{HTML}}{{{colour}}}" for kind, (colour, *_) in LOOKS.items()]
+    lines += [rf"\node at ({x}, 5) {{{latex(word)}}};" for x, word in zip(centres, sentence.forms, strict=True)]
+    for arc, corners, place in arcs:
+        path = " -- ".join(f"({x}, {y})" for x, y in corners)
+        lines.append(rf"\draw[arc{arc.kind}, {LOOKS[arc.kind][2]}, rounded corners=2pt{', ->' * arc.arrow}] {path};")
+        if arc.label:
+            lines.append(rf"\node[arc{arc.kind}, font=\tiny] at ({place[0]}, {place[1]}) {{{latex(arc.label)}}};")
     return "\n".join([*lines, "\\end{tikzpicture}\n"])

@@ -33,6 +33,8 @@ class Entry:
     extra: dict[str, Any] = field(default_factory=dict)
     """More columns that tell it from its neighbours, such as the constraints that are on."""
     is_control: bool = False
+    is_own: bool = False
+    """Whether these are the system's own constraints."""
     files: tuple[str, ...] = ()
     """Its sentences, its trees and its control's trees, within the results folder."""
 

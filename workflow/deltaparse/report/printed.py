@@ -21,7 +21,9 @@ def _settings(entries: Sequence[Entry]) -> str:
     """Each system's models and settings once, with what some datasets change. The TSV file has them in full."""
     by_system: dict[str, dict[str, str]] = {}
     for entry in (entry for entry in entries if entry.remarks):
-        brief = re.sub(r"[\w.-]+/|, half precision|, not the paper's sampler|, layer -1", "", entry.remarks)
+        brief = re.sub(
+            r"[\w.-]+/|, half precision( for some sentences)?|, not the paper's sampler|, layer -1", "", entry.remarks
+        )
         by_system.setdefault(entry.label, {})[entry.dataset] = brief
     systems_by_wording: dict[str, list[str]] = {}
     for system, wordings in by_system.items():

@@ -12,7 +12,7 @@ from deltaparse.files import write_text
 if TYPE_CHECKING:
     import pandas as pd
 
-_LATEX = str.maketrans(
+LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"\ensuremath{\pm}", "\n": " "}
     | {'"': r"\UseTextSymbol{T1}{\textquotedbl}", "`": r"\textasciigrave{}"}
@@ -30,7 +30,7 @@ _LIGATURE = re.compile(r"([-',])(?=\1)")
 
 
 def latex(text: str) -> str:
-    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(LATEX))
 
 
 def markdown(text: str) -> str:

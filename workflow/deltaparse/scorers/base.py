@@ -87,6 +87,12 @@ class Resources:
 
         return choose(self.device_name, exclusive=self.exclusive)
 
+    @property
+    def precision_that_runs(self) -> Precision:
+        from deltaparse.models.device import precision_on
+
+        return precision_on(self.device, self.precision)
+
     def describe_device(self, settings: Scorer | None = None) -> str:
         if settings and not settings.roles:
             return "cpu"

@@ -2,16 +2,20 @@
 
 import os
 import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, repair
 from deltaparse.files import canonical, sha256
-from deltaparse.store.provenance import FOLDER, Record, read_record, record_path
+from deltaparse.seal import damaged
+from deltaparse.store.provenance import FOLDER, Record, read_record, record_path, root_of
 
 # An archive has a copy of these at its top.
 ALIASES = {"summary.tsv": "tables/summary.tsv"}
+_ALTERED_RECORD = "the record was altered, or a later release wrote it"
+_FROM_A_COPY = "To repair it: copy it again from the archive's source, or run deltaparse archive on the original run"
 
 
 @dataclass
@@ -23,9 +27,10 @@ class Audit:
     jobs: dict[str, Record] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
+    _stale_readers: dict[str, str] = field(default_factory=dict)
 
-    def visit(self, path: str, expected: str | None) -> None:
-        """Check `path` against the hash that its reader recorded, and then against the job that wrote it."""
+    def visit(self, path: str, expected: str | None, reader: str | None = None) -> None:
+        """Check `path` against the hash that its `reader` recorded, and then against the job that wrote it."""
         name = record_path(path)
         fresh = name not in self.jobs
         if fresh:
@@ -34,13 +39,14 @@ class Audit:
             except FileNotFoundError:
                 self.problems[name] = f"the record is missing, so the chain of {path} is broken"
             except InputError:
-                self.problems[name] = "the record was altered, or a later release wrote it"
+                self.problems[name] = _ALTERED_RECORD
         record = self.jobs.get(name)
         written = record["outputs"].get(path) if record else expected
         if record and written is None:
             self.problems[path] = f"{name} does not list this file"
         elif expected not in (None, written):
             self.problems[path] = "it was made again with other content after a later step had read it"
+            self._stale_readers[path] = reader or path
         if path not in self.files:
             file = self.root / path
             self.files[path] = "absent" if not file.is_file() else "ok" if sha256(file) == written else "altered"
@@ -50,7 +56,7 @@ class Audit:
             for sibling in record["outputs"].keys() - {path}:
                 self.visit(sibling, None)
             for source in record["inputs"].values():
-                self.visit(source["path"], source["sha256"])
+                self.visit(source["path"], source["sha256"], path)
 
     @property
     def verdict(self) -> str:
@@ -62,11 +68,24 @@ class Audit:
         """A file of the results folder, as it would be typed in the current one."""
         return shlex.quote(os.path.relpath(self.root / path))
 
+    def advice(self) -> dict[str, str]:
+        """Each problem, with how to repair it. No workflow can run in an archive, which has no treebanks."""
+        advised = {}
+        for path, problem in self.problems.items():
+            remade = self.root / self._stale_readers.get(path, ALIASES.get(path, path))
+            is_archive = path in ALIASES or not (self.root / "logs").is_dir()
+            advised[path] = f"{problem}. {_FROM_A_COPY if is_archive else repair(remade)}"
+        return advised
+
+    def complaint(self) -> str:
+        return "\n".join(f"{os.path.relpath(self.root / path)}: {advice}" for path, advice in self.advice().items())
+
     def as_json(self) -> dict[str, Any]:
         return {
             "target": self.target,
             "ok": not self.problems,
             "problems": self.problems,
+            "advice": self.advice(),
             "files": dict(sorted(self.files.items())),
             "jobs": list(self.jobs.values()),
         }
@@ -81,7 +100,7 @@ class Audit:
             lines += [f"  {key:<9} {canonical(value)}" for key, value in record["facts"].items()]
             lines += [f"  ran       {record['started']}, {record['seconds']} s, {canonical(record['environment'])}", ""]
         lines += [f"absent: {path}" for path, state in sorted(self.files.items()) if state == "absent"]
-        lines += [f"FAILED: {path}: {problem}" for path, problem in self.problems.items()]
+        lines += [f"FAILED: {path}: {problem}" for path, problem in self.advice().items()]
         return "\n".join([*lines, self.verdict])
 
 
@@ -89,23 +108,50 @@ def audit(file: Path) -> Audit:
     """Needs only the results folder, wherever it has been copied."""
     if not file.is_file():
         raise InputError(f"{file}: no such file")
-    # Not resolved: a link into a data store still belongs to the folder that holds the link.
-    file = Path(os.path.normpath(file.absolute()))
-    for root in file.parents:
-        if (root / FOLDER).is_dir():
-            found = Audit(root, file.relative_to(root).as_posix())
-            original = ALIASES.get(found.target, found.target)
-            found.visit(original, None)
-            written = found.jobs.get(record_path(original), {}).get("outputs", {}).get(original)
-            if original != found.target and sha256(file) != written:
-                found.problems[found.target] = f"the file was altered: it should be a copy of {original}"
-            return found
-    raise InputError(f"{file}: no folder above it has {FOLDER}/, so it is not part of a results folder")
+    if not (root := root_of(file)):
+        raise InputError(f"{file}: no folder above it has {FOLDER}/, so it is not part of a results folder")
+    found = Audit(root, Path(os.path.normpath(file.absolute())).relative_to(root).as_posix())
+    original = ALIASES.get(found.target, found.target)
+    found.visit(original, None)
+    written = found.jobs.get(record_path(original), {}).get("outputs", {}).get(original)
+    if original != found.target and sha256(file) != written:
+        found.problems[found.target] = f"the file was altered: it should be a copy of {original}"
+    return found
+
+
+def audit_jobs(root: Path, records: Iterable[str]) -> Audit:
+    """One audit of all that some jobs wrote. Their records are named within the provenance folder."""
+    found = Audit(root, "")
+    for name in records:
+        try:
+            found.visit(next(iter(read_record(root / FOLDER / name)["outputs"])), None)
+        except InputError:
+            found.problems[f"{FOLDER}/{name}"] = _ALTERED_RECORD
+    return found
+
+
+def check_inputs(root: Path, inputs: Iterable[Mapping[str, str]]) -> None:
+    """Before files are joined: each is as its job wrote it, and those made from another were made from this one.
+
+    Each input has its `path` and its present `sha256`.
+    """
+    present = {each["path"]: each["sha256"] for each in inputs}
+    for path, checksum in present.items():
+        try:
+            record = read_record(root / record_path(path))
+        except FileNotFoundError:
+            raise InputError(f"{root / record_path(path)} is missing. {repair(root / path)}") from None
+        if record["outputs"].get(path) != checksum:
+            raise damaged(root / path, "it was altered after it was written")
+        for source in record["inputs"].values():
+            if present.get(source["path"], source["sha256"]) != source["sha256"]:
+                check_inputs(root, [{"path": source["path"], "sha256": present[source["path"]]}])
+                raise InputError(f"{root / path} was made from an earlier {source['path']}. {repair(root / path)}")
 
 
 def verified(file: Path, use: str) -> Audit:
     """The file's audit, which must pass first. `use` is the participle for what a failure prevents."""
     chain = audit(file)
     if chain.problems:
-        raise InputError(f"{file} fails its audit, so nothing was {use}; see `deltaparse audit`")
+        raise InputError(f"{file} fails its audit, so nothing was {use}.\n{chain.complaint()}")
     return chain

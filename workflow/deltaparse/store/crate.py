@@ -7,8 +7,8 @@ from urllib.parse import quote
 from rocrate.model import ContextEntity
 from rocrate.rocrate import ROCrate
 
-from deltaparse.errors import InputError
 from deltaparse.files import atomic, canonical, sha256
+from deltaparse.seal import damaged
 from deltaparse.store.audit import audit
 from deltaparse.store.provenance import Record, record_path, records
 
@@ -45,7 +45,7 @@ def export(root: Path, destination: Path, licence: str | None = None) -> None:
     for job, path, checksum in written:
         if path.startswith(_SHARED) and (root / path).is_file() and not _holds_words(root, job, path):
             if sha256(root / path) != checksum:
-                raise InputError(f"{root / path}: the file was altered after it was written; see `deltaparse audit`")
+                raise damaged(root / path, "it was altered after it was written")
             files[path] = crate.add_file(root / path, path, properties={"sha256": checksum})
         else:
             files[path] = add(f"#{path}", "CreativeWork", name=path, sha256=checksum)

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from deltaparse.files import check_format, digest
+from deltaparse.progress import log
 from deltaparse.scorers.base import Matrix, Scores
 
 FORMAT, VERSION = "deltaparse-journal", 2
@@ -37,6 +38,8 @@ def _entries(path: Path) -> Iterator[Any]:
             checksum, _, payload = line.rstrip(b"\n").partition(b" ")
             if payload and checksum == b"%08x" % zlib.crc32(payload):
                 yield json.loads(payload)
+            elif line.endswith(b"\n"):
+                log.warning("%s has a damaged line; what it held will be scored again", path)
 
 
 class Journal:
@@ -46,15 +49,18 @@ class Journal:
         self._own = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.journal"
 
     def read(
-        self, keys: Collection[str], usable: Callable[[str, Scores], bool] = lambda *_: True
+        self, keys: Collection[str], usable: Callable[[str, Scores], bool] = lambda *_: True, asked: str | None = None
     ) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
-        """The saved scores of these sentences, and the runs that computed them. The earliest run counts."""
+        """The saved scores of these sentences, and the runs that computed them. The earliest run counts.
+
+        With `asked`, only runs count that were asked for that precision.
+        """
         found: dict[str, Scores] = {}
         runs = []
         for path in sorted(self.folder.glob("*.journal")):
             entries, before, seconds = _entries(path), len(found), 0.0
             header = next(entries, None)
-            if header is None or "format" not in header:
+            if header is None or "format" not in header or asked not in (None, header["run"].get("asked")):
                 continue
             check_format(path, header, FORMAT, VERSION)
             for batch in entries:

@@ -1,10 +1,13 @@
 """The record that each job writes of what it really used and made. Paths are relative to the results folder."""
 
+import hashlib
+import os
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from deltaparse.errors import InputError
 from deltaparse.files import digest, read_document, write_document
+from deltaparse.seal import damaged
 
 FORMAT, VERSION = "deltaparse-provenance", 1
 FOLDER = "provenance"
@@ -20,7 +23,7 @@ def record_path(output: str) -> str:
 
 
 def write_record(path: Path, record: Record) -> None:
-    write_document(path, FORMAT, VERSION, record | {"checksum": digest(record)})
+    write_document(path, FORMAT, VERSION, record | {"checksum": digest(record)}, seal=False)
 
 
 def read_record(path: Path) -> Record:
@@ -28,8 +31,23 @@ def read_record(path: Path) -> Record:
     document = read_document(path, FORMAT, VERSION)
     record = {key: value for key, value in document.items() if key not in ("format", "version", "checksum")}
     if digest(record) != document.get("checksum"):
-        raise InputError(f"{path}: the record does not match its own checksum")
+        raise damaged(path, "the record does not match its own checksum")
     return record
+
+
+def root_of(file: Path) -> Path | None:
+    """The results folder that holds the file. Links are not followed: one into a data store belongs where it lies."""
+    return next((root for root in Path(os.path.normpath(file.absolute())).parents if (root / FOLDER).is_dir()), None)
+
+
+def check_against_record(file: Path, data: bytes) -> None:
+    """For a file that has no seal. If it lies in a results folder, its job's record has its hash."""
+    if root := root_of(file):
+        path = Path(os.path.normpath(file.absolute())).relative_to(root).as_posix()
+        record = root / record_path(path)
+        expected = read_record(record)["outputs"].get(path) if record.is_file() else None
+        if expected not in (None, hashlib.sha256(data).hexdigest()):
+            raise damaged(file, "it was altered after it was written")
 
 
 def records(root: Path, *folders: str) -> list[Record]:

@@ -27,7 +27,8 @@ def reuse(stored: Path, root: Path) -> int:
         saved, _ = journal.read(scores)
         if fresh := {key: each for key, each in scores.items() if key not in saved}:
             runs = [run for shard in shards for run in shard["facts"]["runs"]]
-            journal.start({"reused": path, "sha256": sha256(stored / path), "runs": runs})
+            asked = shards[0]["settings"]["precision"]
+            journal.start({"reused": path, "sha256": sha256(stored / path), "asked": asked, "runs": runs})
             journal.save(fresh, seconds=0)
             added += len(fresh)
     return added

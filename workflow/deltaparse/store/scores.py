@@ -40,3 +40,8 @@ def read_scores(path: Path) -> tuple[dict[str, Scores], dict[str, Any]]:
         for row, tags in zip(rows, table["tags"].to_pylist(), strict=True):
             row.tags = tags
     return dict(zip(table["key"].to_pylist(), rows, strict=True)), header["identity"]
+
+
+def read_identity(path: Path) -> dict[str, Any]:
+    identity: dict[str, Any] = read_table(path, FORMAT, VERSION, columns=[])[1]["identity"]
+    return identity

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from deltaparse.store.audit import Audit
+from deltaparse.store.precision import computing_runs, of_runs
 from deltaparse.store.provenance import Record
 
 WIDTH = 118
@@ -44,16 +45,10 @@ def _plain(values: dict[str, Any]) -> str:
     return ", ".join(f"{key} {value}" for key, value in values.items() if not isinstance(value, dict | None))
 
 
-def _runs(facts: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Those that computed the scores, also where a later run took them from an archive."""
-    for run in facts.get("runs", ()):
-        yield from _runs(run) if "runs" in run else [run]
-
-
 def _settings(chain: Audit) -> Iterator[str]:
     for job in _jobs(chain, "score"):
         settings = job["settings"]
-        precision = job["facts"].get("precision", settings["precision"])
+        precision = " and ".join(of_runs(job["facts"], settings["precision"]))
         yield f"{job['name'].split('/')[2]}: {_plain(settings['scorer'])}, seed {settings['seed']}, {precision}"
     variants = (name for job in _jobs(chain, "decode") for name in job["settings"]["variants"])
     if names := sorted(set(variants)):
@@ -61,7 +56,7 @@ def _settings(chain: Audit) -> Iterator[str]:
 
 
 def _code(chain: Audit) -> Iterator[str]:
-    runs = [run for job in chain.jobs.values() for run in (job["environment"], *_runs(job["facts"]))]
+    runs = [run for job in chain.jobs.values() for run in (job["environment"], *computing_runs(job["facts"]))]
     codes = [run["code"] for run in runs]
     commits = dict.fromkeys(
         f"{(code['commit'] or code['digest'])[:7]}{'+changes' * bool(code['dirty'])}" for code in codes
@@ -100,7 +95,7 @@ def _section(heading: str, lines: Iterable[str]) -> list[str]:
 
 def summarise(chain: Audit) -> str:
     sections = {
-        "failed": (f"{path}: {problem}" for path, problem in chain.problems.items()),
+        "failed": (f"{path}: {problem}" for path, problem in chain.advice().items()),
         "data": _data(chain),
         "models": (
             f"{job['facts']['name']}, revision {job['facts']['revision'][:12]}" for job in _jobs(chain, "model")
