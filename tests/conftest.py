@@ -1,9 +1,4 @@
 import os
-import shlex
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
@@ -16,7 +11,7 @@ from deltaparse.models.hub import locate
 from deltaparse.scorers.base import Resources
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
-from helpers import FINISHED, WARM, make, tiny_values
+from helpers import FINISHED, WARM, make, tiny_values, warm_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,17 +59,8 @@ def texts():
 @pytest.fixture(scope="session")
 def warm():
     """The environment in which the workflow's jobs start quickly."""
-    script = Path(__file__).with_name("warm.py")
-    with tempfile.TemporaryDirectory() as folder:
-        python, address = Path(folder, "python"), f"{folder}/socket"
-        python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script)])} "$@"\n')
-        python.chmod(0o755)
-        command = [sys.executable, "-P", script, "--serve", address]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as server:
-            assert server.stdout.readline() == b"ready\n"
-            WARM.update(DELTAPARSE_PYTHON=str(python), WARM_SOCKET=address)
-            yield WARM
-            server.kill()
+    with warm_server():
+        yield WARM
 
 
 @pytest.fixture(scope="session")

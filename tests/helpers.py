@@ -3,14 +3,17 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
 from deltaparse.config.workflow import merge, read_values
-from deltaparse.files import project_file
+from deltaparse.files import project_file, write_text
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
@@ -35,8 +38,30 @@ def conllu(*sentences):
     return "".join(blocks)
 
 
+@contextmanager
+def warm_server():
+    """Start tests/warm.py, and give its process id."""
+    script = Path(__file__).with_name("warm.py")
+    with tempfile.TemporaryDirectory() as folder:
+        python, address = Path(folder, "python"), f"{folder}/socket"
+        python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script)])} "$@"\n')
+        python.chmod(0o755)
+        command = [sys.executable, "-P", script, "--serve", address]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as server:
+            try:
+                assert server.stdout.readline() == b"ready\n"
+                WARM.update(DELTAPARSE_PYTHON=str(python), WARM_SOCKET=address, WARM_SERVER=str(server.pid))
+                yield server.pid
+            finally:
+                server.kill()
+
+
+def _environment(more):
+    return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **dict(more)}
+
+
 def run(*command, check=True, env=(), **options):
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **dict(env)}
+    environment = _environment(env)
     options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=environment, timeout=1200, **options
@@ -67,13 +92,23 @@ def tiny_values(model, **overrides):
     return merge(merge(read_values(project_file("config/demo.yaml")), small), overrides)
 
 
-def snakemake(values, root, *targets, check=True):
-    """Run the workflow in `root`/work, so that a copy of `root` takes Snakemake's metadata along."""
+def _snakemake_command(values, root, targets):
+    """The workflow runs in `root`/work, so that a copy of `root` takes Snakemake's metadata along."""
     (work := root / "work").joinpath("config").mkdir(parents=True, exist_ok=True)
-    (work / "config/config.yaml").write_text(json.dumps(values | {"pathvars": {"results": ".."}}))
+    write_text(work / "config/config.yaml", json.dumps(values | {"pathvars": {"results": ".."}}))
     wanted = [f"../{target}" if "/" in target else target for target in targets]
     options = ["--snakefile", REPOSITORY / "workflow/Snakefile", "--cores", "2", "--scheduler", "greedy"]
-    return run("snakemake", *wanted, *options, cwd=work, env=WARM, check=check)
+    return list(map(str, ["snakemake", *wanted, *options]))
+
+
+def snakemake(values, root, *targets, check=True):
+    return run(*_snakemake_command(values, root, targets), cwd=root / "work", env=WARM, check=check)
+
+
+def start_snakemake(values, root, *targets, **options):
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    command = _snakemake_command(values, root, targets)
+    return subprocess.Popen(command, cwd=root / "work", env=_environment(WARM), **streams, **options)
 
 
 def make(values, root, *targets):

@@ -24,7 +24,8 @@ CROSSED = """() => [...document.querySelectorAll("#trees svg")].flatMap((svg) =>
     const boxes = [...svg.querySelectorAll("text.label")].map((label) => label.getBBox());
     const points = [...svg.querySelectorAll("path:not(.differs)")].flatMap((path) =>
         Array.from({length: path.getTotalLength() / 2}, (_, step) => path.getPointAtLength(2 * step)));
-    return boxes.map((b) => points.some(({x, y}) => b.x < x && x < b.x + b.width && b.y + 2 < y && y < b.y + b.height - 2));
+    return boxes.map((b) =>
+        points.some(({x, y}) => b.x < x && x < b.x + b.width && b.y + 2 < y && y < b.y + b.height - 2));
 })"""
 
 
