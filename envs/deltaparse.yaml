@@ -13,6 +13,7 @@ dependencies:
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.1.2
+      - platformdirs==4.16.0
       - pooch==1.9.0
       - pyarrow==27.0.0
       - pydantic==2.14.4

@@ -121,9 +121,9 @@ class Soak:
 
     def finish(self):
         """Run, and do as the messages say, until a plain run succeeds."""
-        arguments = ["table4"]
+        arguments, options = ["table4"], []
         for _ in range(MOST_REPAIRS * 2):
-            done = snakemake(self.values, self.root, *arguments, check=False)
+            done = snakemake(self.values, self.root, *arguments, *options, check=False)
             said = done.stdout + done.stderr
             self.history.append(f"{arguments}: {done.returncode}")
             if not done.returncode and arguments == ["table4"]:
@@ -134,8 +134,10 @@ class Soak:
             self.repairs += 1
             if files := re.findall(r"To repair it: snakemake (.+?) --force", said):
                 arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
-            elif flag := re.search("--unlock|--rerun-incomplete", said):
-                arguments = ["table4", flag[0]]
+            elif "with the --unlock argument" in said:
+                arguments = ["table4", "--unlock"]
+            elif "with the --rerun-incomplete flag" in said:
+                options = ["--rerun-incomplete"]
             else:
                 raise AssertionError(f"the run stopped and named no repair:\n{said[-3000:]}")
         raise AssertionError(f"the repairs did not end:\n{said[-3000:]}")
