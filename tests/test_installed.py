@@ -34,9 +34,8 @@ class User:
         run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
 
     def parses(self):
-        rows = self('deltaparse parse --text "The long line moved slowly."', cwd=self.home).stdout.splitlines()
-        heads = [row.split("\t")[6] for row in rows if "\t" in row]
-        return len(heads) == 6 and heads.count("0") == 1
+        done = self('deltaparse parse --system one-pass --text "The long line moved slowly."', cwd=self.home)
+        return [row.split("\t")[6] for row in done.stdout.splitlines() if "\t" in row] == list("334044")
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +72,7 @@ def test_the_docs_run_as_written(user, page):
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
                 if not (command := line.partition("  # ")[0].strip()).startswith(NOT_RUN) and "--sdm" not in command:
-                    long = command.startswith("snakemake") and "demo.yaml" not in command
+                    long = command.startswith("snakemake") and not re.search("(demo|my-treebank).yaml", command)
                     user(command + " --dry-run" * long)
     if page.name == "configuration.md":
         assert "mine (20 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text().replace(

@@ -108,6 +108,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -391,6 +392,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -530,6 +532,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -695,6 +698,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -815,6 +819,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1031,6 +1036,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1182,6 +1188,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1243,6 +1250,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1336,6 +1344,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1449,6 +1458,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1505,6 +1515,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1572,6 +1583,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1686,6 +1698,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -1943,6 +1956,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -2252,6 +2266,7 @@ $defs:
       shards:
         anyOf:
         - exclusiveMinimum: 0
+          maximum: 10000
           type: integer
         - type: 'null'
         default: null
@@ -2323,6 +2338,7 @@ properties:
   shards:
     anyOf:
     - exclusiveMinimum: 0
+      maximum: 10000
       type: integer
     - type: 'null'
     default: 1

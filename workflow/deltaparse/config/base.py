@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from deltaparse.errors import unknown
 
@@ -13,6 +13,8 @@ Tag = Literal[
 UPOS: tuple[Tag, ...] = get_args(Tag)
 FUNCTION_TAGS: tuple[Tag, ...] = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
 Precision = Literal["float32", "half", "int8"]
+
+Shards = Annotated[int, Field(gt=0, le=10_000)]
 
 # Names become parts of paths.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from deltaparse.config.base import Name, Precision, Quoted, Section
+from deltaparse.config.base import Name, Precision, Quoted, Section, Shards
 from deltaparse.config.data import Dataset, Model
 from deltaparse.config.decoding import Constraints, System
 from deltaparse.config.languages import Languages
@@ -80,7 +80,7 @@ class Config(Section):
     """Of the models' bodies; output heads stay float32 (TF32 on CUDA). On a GPU, `int8` runs as `half`."""
     threads: PositiveInt = 1
     """Cores for each job that runs a model."""
-    shards: PositiveInt | None = 1
+    shards: Shards | None = 1
     """Jobs for each scorer and dataset, or null for as many as its cost calls for. Scores do not depend on it."""
     shard_minutes: PositiveInt = 240
     """With `shards: null`, the estimated GPU time that a shard may hold."""

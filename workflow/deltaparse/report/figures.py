@@ -27,7 +27,7 @@ Contrast = tuple[Entry, Entry | None, tuple[str, str]]
 def heatmap(results: Results, entries: Sequence[Entry]) -> Plot:
     (entry,) = entries
     figure, (top, bottom) = panels(
-        f"The scores of {entry.label} over a gold tree", COLUMN, 3.6, 2, height_ratios=[3, 1], sharex=True
+        f"The scores of {entry.label} over a gold tree", COLUMN, 3.9, 2, height_ratios=[2, 1], sharex=True
     )
     columns = ["first", "second", "first_word", "second_word", "score", "gold", "predicted"]
     if entry.obstacle:
@@ -46,7 +46,9 @@ def heatmap(results: Results, entries: Sequence[Entry]) -> Plot:
         bottom.add_patch(
             Arc((middle, 0), width, 2 * width, theta2=180, color=BLUE, ls="-" if (i, j) in tree.edges else ":", lw=1.4)
         )
-        bottom.text(middle, width, relation, ha="center", va="bottom", size=6.5)
+        bottom.text(
+            middle, width, relation, ha="center", va="center", size=6, bbox={"fc": "white", "lw": 0, "pad": 0.3}
+        )
     top.set_yticks(range(len(words)), words)
     bottom.set_xticks(range(len(words)), words, rotation=45, ha="right")
     bottom.set(ylim=(0, max((rank[j] - rank[i] for i, j in sentence.edges), default=1) + 1), yticks=[])

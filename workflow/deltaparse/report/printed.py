@@ -53,13 +53,15 @@ def _share(value: float) -> str:
 def _uuas(row: Row, whole: int) -> str:
     if pd.isna(row["uuas"]):
         return "not run"
-    sample = f" ({row['sentences']})" * bool(row["sentences"] < whole)
-    return f"{_share(row['uuas'])} ±{_share((row['ci_high'] - row['ci_low']) / 2)}{sample}"
+    sample = "†" * bool(row["sentences"] < whole)
+    return f"{sample}{_share(row['uuas'])} ±{_share((row['ci_high'] - row['ci_low']) / 2)}"
 
 
 def _sample_key(data: pd.DataFrame) -> str:
     is_partial = data["sentences"] < data.groupby("dataset")["sentences"].transform("max")
-    return "In parentheses: the size of a subsample, which the control shares." * bool(is_partial.any())
+    sampled = data[is_partial.fillna(False)].groupby("system", sort=False)["sentences"]
+    sizes = "; ".join(f"{system} {', '.join(map(str, own))}" for system, own in sampled)
+    return f"† marks a subsample, which the control shares (sentences: {sizes})." * bool(sizes)
 
 
 def separation(data: pd.DataFrame, entries: Sequence[Entry], sizes: Sequence[str]) -> Printed:
@@ -109,8 +111,8 @@ def by_dataset(data: pd.DataFrame, entries: Sequence[Entry]) -> Printed:
                 ]
             )
             if any(pd.notna(row["published"]) for row in own):
-                cited.append([f"published {system}", *(cell for row in own for cell in (_share(row["published"]), ""))])
-        blocks.append([*ours, [], *cited] if cited else ours)
+                cited.append([system, *(cell for row in own for cell in (_share(row["published"]), ""))])
+        blocks.append([*ours, [], ["published:", *["", ""] * len(datasets)], *cited] if cited else ours)
         spans.append([f"{dataset} ({sizes[dataset]})" for dataset in datasets])
     sampled = [entry.dataset for entry in entries if entry.subsample and entry.dataset in sizes]
     samples = f"Seeded subsamples: {', '.join(dict.fromkeys(sampled))}." * bool(sampled)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"\ensuremath{\pm}", "\n": " "}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "±": r"\ensuremath{\pm}", "†": r"\ensuremath{\dagger}", "\n": " "}
     | {'"': r"\UseTextSymbol{T1}{\textquotedbl}", "`": r"\textasciigrave{}"}
     | {
         char: f"\\text{name}{{}}"

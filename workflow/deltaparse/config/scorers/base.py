@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import PositiveInt
 
-from deltaparse.config.base import Precision, Section
+from deltaparse.config.base import Precision, Section, Shards
 
 Need = Literal["target", "proposal", "encoder", "lexicon", "corpus", "trained", "treebank", "heads"]
 ROLES = ("target", "proposal", "encoder")
@@ -35,7 +35,7 @@ class Scorer(Section):
     """Score only this many of a dataset's sentences; tables say so."""
     precision: Precision | None = None
     """Overrides the top-level `precision`."""
-    shards: PositiveInt | None = None
+    shards: Shards | None = None
     """Overrides the top-level `shards`."""
 
     @property
