@@ -34,7 +34,7 @@ cpmi:
             pos-bert-base, ib-bert-base, lstm, onlstm, onlstm-syd]
   multilingual: mbert-sample
   max_words: 10
-  # Without Japanese, whose 2.7 file the reference run did not have. Add it to run all twenty.
+  # The reference has these nineteen. Add Japanese to run all twenty.
   languages: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian,
               Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
   scorers:

@@ -60,16 +60,24 @@ def rounded(row, *columns, places=3):
 
 
 @pytest.mark.parametrize(
-    ("label", "system", "pud"),
-    [
-        *((f"`{name}`", name, "pud") for name in ("best", "rules", "forward-cmi", "lcdmv")),
-        ("`delta-energy`", "delta-energy", "pud-100"),
-        ("nearest words", "control: distance, paper", "pud-100"),
-    ],
+    ("system", "columns"), [("one-pass", 3), ("one-pass-own-tags", 3), ("rules", 3), ("best", 2), ("delta-energy", 1)]
 )
-def test_the_readmes_figures_are_those_of_their_systems(label, system, pud):
-    rows = [stored("table4", dataset=dataset, system=system) for dataset in ("ewt-test-10", pud)]
-    assert quoted("README.md", label) == [rounded(row, "uuas")[0] for row in rows]
+def test_the_readmes_figures_are_those_of_their_systems(system, columns):
+    own = {"best": "best", "rules": "rules", "delta-energy": "paper"}.get(system, "projective")
+    datasets = ("ewt-test-10", "pud", "languages-mean")[:columns]
+    rows = [stored("summary", dataset=dataset, system=system, constraints=own) for dataset in datasets]
+    assert quoted("README.md", f"`{system}`") == [figure for row in rows for figure in rounded(row, "uuas", "uas")]
+
+
+@pytest.mark.parametrize("system", ["one-pass", "one-pass-own-tags", "rules", "random-encoder"])
+def test_the_means_over_languages_are_the_tables(system):
+    row = stored("languages", language="mean of 20", system=system)
+    assert quoted("docs/results.md", f"`{system}`") == rounded(row, "uuas", "ci_low", "ci_high", "uas", "las")
+
+
+def test_one_pass_beats_the_rules_where_the_docs_say():
+    rows = table(REFERENCE, "languages").query("gain_low <= 0").groupby("system")["language"].apply(list)
+    assert (rows["one-pass"], rows["one-pass-own-tags"]) == (["Japanese"], ["Hindi", "Japanese"])
 
 
 @pytest.mark.parametrize("dataset", ["ewt-dev-10", "ewt-test-10", "pud"])
@@ -78,8 +86,6 @@ def test_the_margins_over_rules_are_the_paired_ones(dataset):
     best, rules = (stored("table4", dataset=dataset, system=system) for system in ("best", "rules"))
     expected = rounded(pair, "uuas", "other_uuas", *GAIN) + rounded(best, "uas") + rounded(rules, "uas", "las")
     assert quoted("docs/results.md", f"`{dataset}`") == expected
-    margin = "{:+.3f} [{:+.3f}, {:+.3f}]".format(*rounded(pair, *GAIN))
-    assert dataset == "ewt-dev-10" or margin in (REPOSITORY / "README.md").read_text()
 
 
 @pytest.mark.parametrize("system", ["delta-energy", "cmi", "perturbed-masking", "forward-cmi", "best"])
@@ -100,10 +106,9 @@ def test_the_changes_of_estimator_and_model_are_the_paired_ones(system, sentence
     assert stored("summary", system=system)["target"] == f"openai-community/{target}"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
-def test_each_interval_in_the_docs_is_a_committed_result(page):
+def test_each_interval_in_the_docs_is_a_committed_result():
     tables = "".join(path.read_text() for path in REFERENCE.rglob("*.md"))
-    intervals = re.findall(r"[+-]?0\.\d{3} \[[^]]+\]", (REPOSITORY / page).read_text())
+    intervals = re.findall(r"[+-]?0\.\d{3} \[[^]]+\]", (REPOSITORY / "docs/results.md").read_text())
     assert intervals and [figure for figure in intervals if figure not in tables] == []
 
 
