@@ -145,8 +145,8 @@ def test_pieces_put_together_from_arrays_are_those_of_the_running_text(resources
     pairs = [Gaps(text, pair, (members, members)) for pair in text.pairs()]
     wanted = list(product(range(len(pairs)), range(len(words)), range(len(words))))
     rows = Fillings(pairs, engine).rows(*np.transpose(wanted))
-    expected = engine.encode([pairs[pair].filled(a, b) for pair, a, b in wanted])
-    assert [tuple(row[row >= 0]) for row in rows] == [pieces.ids for pieces in expected]
+    expected = engine.aligner.ids([pairs[pair].filled(a, b) for pair, a, b in wanted])
+    assert [tuple(row[row >= 0]) for row in rows] == [(engine.bos, *ids) for ids in expected]
 
 
 def test_the_sampler_tokenises_words_and_not_sentences(resources, texts, monkeypatch):

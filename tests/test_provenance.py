@@ -62,7 +62,7 @@ def test_audit_names_each_altered_link(copied):
 
 def test_audit_tells_absent_files_from_a_broken_chain(copied):
     shutil.rmtree(copied / "shards")
-    done = run("deltaparse", "audit", copied / FIGURE)
+    done = run("deltaparse", "audit", copied / FIGURE, "--full")
     assert "absent: shards/demo/delta-energy/seed0-1of2.parquet" in done.stdout
     (copied / "provenance/sentences/demo.json").unlink()
     done = run("deltaparse", "audit", copied / FIGURE, "--json", check=False)

@@ -98,10 +98,14 @@ def test_its_results_pass_their_audit_and_are_shared_and_rebuilt(project):
 
 
 def test_a_run_over_its_results_scores_and_trains_nothing_again(project, warm):
+    def content(path):
+        """A score file that is gathered again gains a seal."""
+        return pd.read_parquet(path).to_json(double_precision=15) if path.suffix == ".parquet" else path.read_bytes()
+
     def costly():
         folders = ("cache", "scores", "trained", "grammars", "models", "provenance/trained", "provenance/grammars")
         files = [path for folder in folders for path in (project / "results" / folder).rglob("*.*")]
-        return {path: path.read_bytes() for path in files}
+        return {path: content(path) for path in files}
 
     before, tables = costly(), {path: pd.read_csv(path, sep="\t") for path in project.glob("results/*/*.tsv")}
     done = run("snakemake", "all", "cpmi", "--cores", "2", "--scheduler", "greedy", *CONFIG, cwd=project, env=warm)

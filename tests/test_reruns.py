@@ -14,7 +14,7 @@ from helpers import FINISHED, configure, pending, project, run, tiny_values
 TREES = "results/trees/demo/forward-cmi/leaves.parquet"
 SCORING = {"score", "gather_scores", "decode", "collect_trees"}
 EVERYWHERE = {"table2", "table4", "comparisons", "summary", "grid", "explorer"}
-SEPARATION = {"table1", "figure2", "figure3"}
+SEPARATION = {"separation_by_length", "accuracy_by_length", "table1", "figure2", "figure3"}
 ABLATION = {"table3", "figure5"}
 CPMI = {f"cpmi-{name}" for name in ("models", "variants", "lengths", "relations", "agreement")}
 LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
@@ -36,7 +36,7 @@ LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
         ),
         (
             {"systems": {"dmv": {"grammar": {"l2": 1}}}},
-            {"train_grammar", "decode", "collect_trees", "table4", "comparisons", "summary"},
+            {"train_grammar", "decode", "collect_trees", "table4", "comparisons", "summary", "explorer"},
         ),
         ({"scorers": {"mlmbias": {"sweeps": 4}}}, SCORING | EVERYWHERE - {"table2"}),
         (

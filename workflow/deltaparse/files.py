@@ -128,7 +128,7 @@ def write_text(path: Path, text: str) -> None:
 def check_format(path: Path, header: object, kind: str, version: int) -> None:
     """Refuse a stored file of another kind, or one that a later release wrote."""
     if not isinstance(header, dict) or header.get("format") != kind or not isinstance(header.get("version"), int):
-        raise InputError(f"{path}: not a {kind} file")
+        raise InputError(f"{path}: not a {kind} file. {repair(path)}")
     if header["version"] > version:
         raise InputError(
             f"{path}: {kind} format {header['version']} is newer than this release reads ({version}); "

@@ -124,8 +124,9 @@ def print_the_cost_of_a_dry_run():
 @atexit.register
 def check_the_results():
     """Snakemake sees only whether files exist, and calls no `onsuccess` when it has nothing to do."""
-    ran = workflow.is_main_process and workflow.dag and workflow.executor_plugin and not workflow.dryrun
-    if ran and not any(workflow.dag.needrun_jobs()):
+    ran = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
+    # A graph with nothing to do has a length of 0, and so counts as false.
+    if ran and workflow.dag is not None and not any(workflow.dag.needrun_jobs()):
         records = [job.output.record for job in workflow.dag.jobs if "record" in job.output.keys()]
         guard.exit_if_damaged(map(str, records))
 

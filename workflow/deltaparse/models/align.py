@@ -77,7 +77,7 @@ class Aligner:
 
     def align(self, texts: Sequence[Text]) -> list[Pieces]:
         """The running text's pieces, except that two words in one piece ("can|not") are given their own."""
-        return [self._parted(text, pieces) for text, pieces in zip(texts, self._running(texts), strict=True)]
+        return [self._parted(text, pieces) for text, pieces in zip(texts, self.running(texts), strict=True)]
 
     def _parted(self, text: Text, pieces: Pieces) -> Pieces:
         """Spell anew, word by word, each stretch between spaces in which two words share a piece."""
@@ -102,11 +102,12 @@ class Aligner:
             self._spelt.clear()
         if new := [spelling for spelling in dict.fromkeys(spellings) if spelling not in self._spelt]:
             texts = [Text((_BEFORE[space], word), (False, bool(space)), ()) for space, word in new]
-            for spelling, pieces in zip(new, self._running(texts), strict=True):
+            for spelling, pieces in zip(new, self.running(texts), strict=True):
                 self._spelt[spelling] = pieces.ids[slice(*pieces.spans[1])] or (self.tokenizer.unk_token_id or 0,)
         return [self._spelt[spelling] for spelling in spellings]
 
-    def _running(self, texts: Sequence[Text]) -> list[Pieces]:
+    def running(self, texts: Sequence[Text]) -> list[Pieces]:
+        """The pieces that the model would see in this text, even where two words share one."""
         if self._fast is None:
             return [self._word_by_word(text) for text in texts]
         encodings = self._fast.encode_batch([str(text) for text in texts], add_special_tokens=False)

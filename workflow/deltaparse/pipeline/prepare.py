@@ -1,6 +1,7 @@
 """The steps before scoring: treebanks, models, selected sentences and lexicons."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,10 @@ def fetch(
 def model(destination: Path, locations: Locations, name: str, revision: str | None, allow_pickle: bool) -> Facts:
     found = locate(locations["model"], revision, allow_pickle=allow_pickle)
     facts: Facts = {"name": name, "revision": found.revision, "allow_pickle": allow_pickle}
+    # What was trained on this model rests on the file's bytes, which an earlier release wrote without a seal.
+    with suppress(FileNotFoundError, InputError):
+        if read_document(destination, MODEL_FORMAT, MODEL_VERSION).items() >= facts.items():
+            return facts
     write_document(destination, MODEL_FORMAT, MODEL_VERSION, facts)
     return facts
 

@@ -65,7 +65,8 @@ class Fillings:
         self._opener_pieces = len(engine.aligner.ids([_OPENER])[0])
         numbers: dict[_Chunk, int] = {}
         chunks, surroundings, regular = [], [], []
-        for gaps, pieces in zip(pairs, engine.encode([gaps.text for gaps in pairs]), strict=True):
+        running = (engine.frame((), pieces) for pieces in engine.aligner.running([gaps.text for gaps in pairs]))
+        for gaps, pieces in zip(pairs, running, strict=True):
             (first, near), (second, far) = map(_Chunk.around, [gaps.text] * 2, gaps.words, gaps.classes)
             chunks.append([numbers.setdefault(chunk, len(numbers)) for chunk in (first, second)])
             left = pieces.ids[: pieces.spans[near.start][0]]
