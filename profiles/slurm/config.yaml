@@ -15,7 +15,7 @@ default-resources:
   # slurm_account: my-account
   # slurm_partition: cpu
 
-# The rules `score` and `train_model` each ask for one GPU, spelt --gpus=1.
+# The four rules below each ask for one GPU, spelt --gpus=1.
 # set-resources:
 #   score: &gpu
 #     slurm_partition: gpu
@@ -25,3 +25,5 @@ default-resources:
 #     gpu: 0
 #     gres: "'gpu:1'"
 #   train_model: *gpu
+#   train_heads: *gpu
+#   parse_by_layer: *gpu

@@ -91,15 +91,16 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
     sources = {"source": local | {"path": str(DEMO)}, "train": local | {"path": str(TRAIN)}}
     datasets = {"ewt-dev-10": sources, "ewt-dev": sources, "example": {"train": sources["train"]}}
     stand_ins = {"device": "cpu", "models": tiny_values(model)["models"], "datasets": datasets}
+    heads = {"layers": [1, 2], "training": {"texts": [{"source": str(TRAIN)}]}}
+    stand_ins["scorers"] = {"one-pass": heads, "random-encoder": heads}
     (folder / "tiny.json").write_text(json.dumps(stand_ins))
     profile = folder / "profiles/slurm/config.yaml"
     start, site = profile.read_text().split("# set-resources:")
     profile.write_text(f"{start}set-resources:" + re.sub(r"(?m)^# ", "", site).replace("gpu_model: a100", ""))
 
     options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
-    done = run(
-        "snakemake", "all", "cpmi", *options, "--configfile", "config/pilot.yaml", "tiny.json", cwd=folder, env=warm
-    )
+    options += ["--configfile", "config/pilot.yaml", "tiny.json"]
+    done = run("snakemake", "all", "cpmi", "languages", *options, cwd=folder, env=warm)
     rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
     ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
     assert {rule.split()[0] for rule in rules if rule} - ran == {"default", "cpmi-languages"}
