@@ -27,13 +27,18 @@ def parser():
         "# global.columns = ID HEAD UPOS FORM\n1\t2\tSYM\t#\n2\t3\tNOUN\tmoths\n3\t0\tVERB\tflew\n",
         "# global.columns = FORM UPOS HEAD\n# sent_id = 1\n#\tSYM\t2\nmoths\tNOUN\t3\nflew\tVERB\t0\n",
         "#\t#\t2\tdep\nmoths\tNNS\t3\tSBJ\nflew\tVBD\t0\tROOT\n",
-        "#\tSYM\t2\nmoths\tNOUN\t3\nflew\tVERB\t0\n",
+        "#\tSYM\t2\t\nmoths\tNOUN\t3\t\nflew\tVERB\t0\n",
     ],
     ids=range(4),
 )
 def test_conllu_plus_and_malt_tab(content):
     (found,), (expected,) = read_string(content), read_string(GOLD)
     assert (found.text, found.heads) == (expected.text, expected.heads)
+
+
+def test_one_odd_line_does_not_make_malt_tab_plain_text():
+    (sentence,) = read_string("San Remo\tNNP\t2\tSBJ\nslept\tVBD\t0\tROOT\nlate\tRB\t2\tTMP\n")
+    assert sentence.forms == ("San Remo", "slept", "late")
 
 
 def test_extra_columns_are_kept_in_valid_output(parser, caplog):

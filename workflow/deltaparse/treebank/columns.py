@@ -29,7 +29,9 @@ def are_columns(lines: Sequence[str]) -> bool:
         return bool(spaced or _TABBED_TOKEN.match(line) or _BRACKETS.match(line) or HEADER.match(line))
 
     content = [line for line in lines if line.strip() and not line.startswith("#")]
-    return any(map(marks_a_treebank, lines)) or (bool(content) and all(map(_WITHOUT_SPACES.match, content)))
+    return any(map(marks_a_treebank, lines)) or 2 * sum(bool(_WITHOUT_SPACES.match(line)) for line in content) > len(
+        content
+    )
 
 
 def _cells(line: str) -> list[str]:
@@ -54,18 +56,20 @@ class Layout:
     @classmethod
     def guessed(cls, line: str) -> "Layout":
         """From a file's first word. Malt-TAB has a form, a tag, and perhaps a head and a relation."""
-        cells = _cells(line)
+        cells = _cells(line.rstrip("\t\n "))
         has_head = len(cells) in (3, 4) and cells[2].isdigit()
-        return cls(_MALT[: len(cells)]) if has_head or (len(cells) == 2 and cells[0] != "1") else cls()
+        return cls(_MALT[: len(cells)]) if has_head or (len(cells) == 2 and cells[0] != "1" and line.count("\t") < 4) else cls()
 
     def is_comment(self, line: str) -> bool:
         """Where the form comes first, it may start with a hash."""
-        is_word = self.names[0] != "ID" and line.count("\t") == len(self.names) - 1 and not line.startswith("# ")
+        is_word = self.names[0] != "ID" and line.count("\t") >= len(self.names) - 1 and not line.startswith("# ")
         return line.startswith("#") and not is_word
 
     def row(self, line: str, where: str, number: int) -> Row:
         """`number` is the word's id if the layout has none."""
         cells = _cells(line)
+        if not any(cells[len(self.names) :]):
+            del cells[len(self.names) :]
         if len(cells) != len(self.names):
             raise InputError(f"{where}: {self._fault(line, len(cells))}")
         named = dict(zip(self.names, cells, strict=True))
