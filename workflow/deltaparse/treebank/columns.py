@@ -58,7 +58,8 @@ class Layout:
         """From a file's first word. Malt-TAB has a form, a tag, and perhaps a head and a relation."""
         cells = _cells(line.rstrip("\t\n "))
         has_head = len(cells) in (3, 4) and cells[2].isdigit()
-        return cls(_MALT[: len(cells)]) if has_head or (len(cells) == 2 and cells[0] != "1" and line.count("\t") < 4) else cls()
+        has_only_a_tag = len(cells) == 2 and cells[0] != "1"
+        return cls(_MALT[: len(cells)]) if has_head or has_only_a_tag else cls()
 
     def is_comment(self, line: str) -> bool:
         """Where the form comes first, it may start with a hash."""
