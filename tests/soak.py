@@ -132,12 +132,12 @@ class Soak:
                 arguments = ["table4"]
                 continue
             self.repairs += 1
-            if files := re.findall(r"To repair it: snakemake (.+?) --force", said):
-                arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
-            elif "with the --unlock argument" in said:
+            if "with the --unlock argument" in said:
                 arguments = ["table4", "--unlock"]
             elif "with the --rerun-incomplete flag" in said:
                 options = ["--rerun-incomplete"]
+            elif files := re.findall(r"To repair it: snakemake (.+?) --force", said):
+                arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
             else:
                 raise AssertionError(f"the run stopped and named no repair:\n{said[-3000:]}")
         raise AssertionError(f"the repairs did not end:\n{said[-3000:]}")
