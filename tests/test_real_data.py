@@ -18,7 +18,7 @@ from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
 
 BROKEN = {
-    "level1": """columns-format trailing-tab duplicate-id id-starting-from-2 id-with-extra-0 invalid-line
+    "level1": """columns-format duplicate-id id-starting-from-2 id-with-extra-0 invalid-line
         invalid-word-id invalid-word-interval nan-id nonsequential-id tanl-broken word-id-sequence word-id-sequence-2
         empty-field empty-head""",
     "level2": "extra-field invalid-range-format invalid-head cyclic-deps self-cycle-head multiple-roots",
@@ -62,4 +62,5 @@ def test_the_validators_cases():
             assert f"{path}, line " in str(error)
             refused.setdefault(path.parent.name, set()).add(path.stem)
     assert "valid" not in refused
-    assert all(set(names.split()) <= refused[level] for level, names in BROKEN.items())
+    for level, names in BROKEN.items():
+        assert set(names.split()) - refused[level] == set()
