@@ -452,6 +452,12 @@ $defs:
         description: The release of the PUD treebanks.
         title: Release
         type: string
+      releases:
+        additionalProperties:
+          type: string
+        description: Another release for some languages. Tables and figures name it beside the language.
+        title: Releases
+        type: object
       max_words:
         anyOf:
         - exclusiveMinimum: 0

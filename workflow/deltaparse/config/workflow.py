@@ -50,6 +50,8 @@ class Cpmi(Section):
     """PUD languages by name, such as Finnish, or keys of `datasets`."""
     release: Quoted = "2.7"
     """The release of the PUD treebanks."""
+    releases: dict[str, Quoted] = Field(default_factory=dict)
+    """Another release for some languages. Tables and figures name it beside the language."""
     max_words: PositiveInt | None = None
     """Keep PUD sentences of 2 to this many words that are not punctuation. CPMI's cost is cubic in their length."""
     subsample: PositiveInt | None = None
@@ -58,6 +60,10 @@ class Cpmi(Section):
     """The CPMI scorer that runs on every language."""
     systems: tuple[str, ...] = ()
     """Other systems to run on every language."""
+
+    def label(self, language: str) -> str:
+        release = self.releases.get(language, self.release)
+        return language if release == self.release else f"{language} (release {release})"
 
 
 class Rates(Section):

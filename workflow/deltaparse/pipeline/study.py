@@ -59,8 +59,8 @@ class Study:
         self.rivals = self._rivals(config.compare) if config.compare else {}
         """The systems that `compare` sets against each other, by their labels."""
         _add("constraints", self.constraints, PERTURBED_DECODERS | _CPMI_DECODERS)
-        self.languages = {self._language(language): language for language in config.cpmi.languages}
-        """By the name of the dataset."""
+        self.languages = {self._language(language): config.cpmi.label(language) for language in config.cpmi.languages}
+        """The CPMI study's labels, by the name of the dataset."""
         self.compared = {language: self._whole(language) for language in config.languages.compare}
         """The third study's datasets, by their labels."""
         layered = self._layered()
@@ -179,7 +179,8 @@ class Study:
         cpmi = self.config.cpmi
         if language in self.config.datasets:
             return language
-        source, name = self._pud("cpmi.languages", language, cpmi.release), f"pud-{language.lower()}"
+        source = self._pud("cpmi.languages", language, cpmi.releases.get(language, cpmi.release))
+        name = f"pud-{language.lower()}"
         sample = {"subsample": cpmi.subsample, "lexicon": "held-out"} if cpmi.subsample else {}
         values = {"source": source, "max_words": cpmi.max_words, "tables": False, **sample}
         self.datasets.setdefault(name, Dataset.model_validate(values))
