@@ -61,7 +61,10 @@ def _environment(more):
 
 
 def run(*command, check=True, env=(), **options):
+    """With the `warm` fixture in `env`, Snakemake and deltaparse start from the warm server too."""
     environment = _environment(env)
+    if command[0] in ("snakemake", "deltaparse") and "WARM_SOCKET" in environment:
+        command = environment["DELTAPARSE_PYTHON"], "-P", BIN / command[0], *command[1:]
     options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=environment, timeout=1200, **options

@@ -1,6 +1,6 @@
-"""Stands for the Python of the workflow's jobs, and spares each of them the seconds that importing torch takes.
+"""Stands for the Python of Snakemake and its jobs, and spares each of them the seconds that its imports take.
 
-`warm.py --serve SOCKET` imports the heavy libraries once, but never deltaparse. `warm.py -P SCRIPT ARGUMENTS...` asks
+`warm.py --serve SOCKET` imports the heavy libraries and deltaparse once. `warm.py -P SCRIPT ARGUMENTS...` asks
 the server named by WARM_SOCKET for a fork, which runs the script with the caller's streams, folder and environment.
 """
 
@@ -11,10 +11,33 @@ import sys
 
 HEAVY = """numpy pandas pyarrow.parquet pydantic typer scipy.stats seaborn torch gensim pooch huggingface_hub conllu
     transformers.models.gpt2.modeling_gpt2 transformers.models.bert.modeling_bert transformers.models.auto.modeling_auto
-    transformers.models.auto.tokenization_auto"""
+    transformers.models.auto.tokenization_auto snakemake.cli snakemake.persistence.file"""
+STEPS = "adapter cost count decode explore guard heads prepare present score settings train variants"
+
+
+def preload():
+    import gc
+    from importlib import import_module
+
+    from deltaparse.files import PACKAGE, code_digest
+
+    for name in (*HEAVY.split(), "deltaparse.cli", *(f"deltaparse.pipeline.{step}" for step in STEPS.split())):
+        import_module(name)
+    import_module("snakemake.cli").get_argument_parser()  # finds the plugins
+    code_digest(PACKAGE, exact=False)  # is remembered by each file's bytes
+    gc.freeze()
+
+
+def choose_the_package(search_path):
+    """A test that edits a copy of deltaparse names it in PYTHONPATH, and then the preloaded one must go."""
+    if search_path and search_path != os.environ.get("PYTHONPATH"):
+        sys.path[:0] = search_path.split(os.pathsep)
+        for name in [name for name in sys.modules if name.partition(".")[0] == "deltaparse"]:
+            del sys.modules[name]
 
 
 def run_job(connection):
+    import atexit
     import runpy
 
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
@@ -22,23 +45,27 @@ def run_job(connection):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
     os.chdir(folder)
+    choose_the_package(environment.get("PYTHONPATH"))
     os.environ.clear()
     os.environ.update(environment)
     sys.argv, status = arguments, 0
+    atexit._clear()
     try:
         runpy.run_path(arguments[0], run_name="__main__")
     except SystemExit as error:
         status = error.code or 0
+    if isinstance(status, str):
+        print(status, file=sys.stderr)
+        status = 1
+    atexit._run_exitfuncs()
     sys.stdout.flush()
     connection.sendall(bytes([status]))
 
 
 def serve(address):
     import signal
-    from importlib import import_module
 
-    for name in HEAVY.split():
-        import_module(name)
+    preload()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with socket.socket(socket.AF_UNIX) as server:
         server.bind(address)
