@@ -95,7 +95,7 @@ def tiny_values(model, **overrides):
     return merge(merge(read_values(project_file("config/demo.yaml")), small), overrides)
 
 
-def _snakemake_command(values, root, targets):
+def snakemake_command(values, root, targets):
     """The workflow runs in `root`/work, so that a copy of `root` takes Snakemake's metadata along."""
     (work := root / "work").joinpath("config").mkdir(parents=True, exist_ok=True)
     write_text(work / "config/config.yaml", json.dumps(values | {"pathvars": {"results": ".."}}))
@@ -105,12 +105,12 @@ def _snakemake_command(values, root, targets):
 
 
 def snakemake(values, root, *targets, check=True):
-    return run(*_snakemake_command(values, root, targets), cwd=root / "work", env=WARM, check=check)
+    return run(*snakemake_command(values, root, targets), cwd=root / "work", env=WARM, check=check)
 
 
 def start_snakemake(values, root, *targets, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    command = _snakemake_command(values, root, targets)
+    command = snakemake_command(values, root, targets)
     return subprocess.Popen(command, cwd=root / "work", env=_environment(WARM), **streams, **options)
 
 

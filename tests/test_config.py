@@ -22,6 +22,13 @@ def test_shipped_configs_make_both_studies_and_fit_the_schema(path, tmp_path):
     jsonschema.validate(yaml.safe_load(path.read_text()), yaml.safe_load(schema()))
 
 
+def test_a_language_from_another_release_says_so():
+    cpmi = {"languages": ["Thai", "Czech"], "releases": {"Czech": "2.9"}}
+    study = Study(validate(merge(read_values(), {"cpmi": cpmi})))
+    found = {label: study.datasets[name].source.release for name, label in study.languages.items()}
+    assert found == {"Thai": "2.7", "Czech (release 2.9)": "2.9"}
+
+
 def test_a_length_limit_reaches_every_language():
     study = Study(validate(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
     assert [study.datasets[name].max_words for name in study.languages] == [7, 7]
@@ -82,6 +89,8 @@ def test_every_key_is_in_the_manual():
         ("models: {gibbs: './{run}'}", "the model .*braces"),
         ("pathvars: {results: 'out{1}'}", "pathvars.results: .*braces"),
         ("cpmi: {languages: [Finish]}", "unknown language 'Finish'.*'Finnish'"),
+        ("cpmi: {releases: {Finish: '2.9'}}", "cpmi.releases: unknown language 'Finish'"),
+        ("languages: {releases: {Finish: '2.9'}}", "languages.releases: unknown language 'Finish'"),
     ],
 )
 def test_mistakes_are_named(override, message):

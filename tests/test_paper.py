@@ -68,6 +68,10 @@ def test_table_1(finished):
     t, d = effect(pairs)
     expected = [pairs["gold"].sum(), (~pairs["gold"]).sum(), t, 2 * student.sf(abs(t), len(pairs) - 2), d]
     assert row[["gold_pairs", "other_pairs", "t", "p", "cohens_d"]].tolist() == pytest.approx(expected, rel=1e-3)
+    by_sentence, rng = [own for _, own in pairs.groupby("sentence")], np.random.default_rng(1)
+    draws = rng.integers(len(by_sentence), size=(300, len(by_sentence)))
+    resampled = [effect(pd.concat([by_sentence[number] for number in drawn]))[1] for drawn in draws]
+    assert row[["ci_low", "ci_high"]].tolist() == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.05)
 
 
 def test_figure_2(finished):

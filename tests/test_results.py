@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,29 @@ def test_every_table_and_figure_is_made(finished):
     assert (
         agreement["word2vec", "word2vec"] == 1 > agreement["word2vec", "adjacent"] == agreement["adjacent", "word2vec"]
     )
+
+
+def test_the_cpmi_studys_intervals_are_those_of_resampled_sentences(finished):
+    sentences, rng = list(read(DEMO)), np.random.default_rng(1)
+    (variant,) = read_trees(finished / "trees/demo/word2vec/cpmi/headline.parquet").values()
+    counts = []
+    for number, tree in variant[0].items():
+        gold, words = sentences[number].edges, sentences[number].text.scored
+        ours, adjacent = set(tree.edges), set(pairwise(words))
+        subjects = {edge for edge in gold if gold[edge] == "nsubj"}
+        gains = [len(ours & wanted) - len(adjacent & wanted) for wanted in (set(gold), subjects)]
+        counts.append((len(ours), len(ours & adjacent), len(gold), gains[0], len(subjects), gains[1]))
+    sums = rng.choice(counts, (4000, len(counts))).sum(1)
+    near, gain, subject_gain = np.percentile(sums[:, 1::2] / sums[:, ::2], [2.5, 97.5], axis=0).T
+
+    for name, folder, row, prefix, expected in (
+        ("cpmi-lengths", "figures", "length == 1", "ci", near),
+        ("cpmi-agreement", "figures", "other == 'adjacent'", "ci", near),
+        ("cpmi-models", "tables", "sentences > 0", "gain", gain),
+        ("cpmi-relations", "figures", "relation == 'nsubj'", "gain", subject_gain),
+    ):
+        found = table(finished, name, folder).query(f"system == 'word2vec' and {row}").iloc[0]
+        assert found[[f"{prefix}_low", f"{prefix}_high"]].tolist() == pytest.approx(expected, abs=0.025), name
 
 
 def test_table_2_counts_what_the_trees_hold(finished):

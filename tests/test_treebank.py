@@ -46,11 +46,12 @@ def content(sentences):
         *(CLEAN.encode(encoding) for encoding in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         ("\n\n" + CLEAN.replace("\n\n", "\n \n\t\t\n\n")).encode(),
         CLEAN.rstrip().encode(),
+        CLEAN.replace("\n", "\t\n").encode(),
         CLEAN.replace("NOUN", "noun").replace("PUNCT", "Punct").encode(),
         unicodedata.normalize("NFD", CLEAN).encode(),
         gzip.compress(CLEAN.encode("utf-16")),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_files_as_people_save_them_give_the_clean_result(tmp_path, data):
     (path := tmp_path / "a file").write_bytes(data)

@@ -188,6 +188,9 @@ class Study:
 
     def _check(self) -> None:
         config = self.config
+        for key, releases in (("cpmi", config.cpmi.releases), ("languages", config.languages.releases)):
+            for language, release in releases.items():
+                self._pud(f"{key}.releases", language, release)
         paths = {f"pathvars.{key}": path for key, path in config.pathvars.items()}
         paths |= {f"the model {name}": model.name for name, model in self.model_files.items()}
         for name, data in self.datasets.items():

@@ -33,6 +33,11 @@ def uuas(row: Row) -> str:
     return f"{row['uuas']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}]{spread}"
 
 
+def with_interval(row: Row, name: str, form: str) -> str:
+    value, low, high = (number(row[name + part], form) for part in ("", "_low", "_high"))
+    return f"{value} [{low}, {high}]" if value else ""
+
+
 def against_control(row: Row) -> list[str]:
     return [number(row["control_uuas"]), number(row["gain"], "+.3f"), p_value(row["p"])]
 

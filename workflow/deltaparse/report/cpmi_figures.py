@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
+from deltaparse.evaluate.compare import Comparison
 from deltaparse.evaluate.metrics import length
+from deltaparse.evaluate.statistics import bootstrap_interval
 from deltaparse.report.cells import caveats
 from deltaparse.report.cpmi_tables import by_language, length_limits, series
 from deltaparse.report.entry import Entry
 from deltaparse.report.figures import FEWEST_EDGES
 from deltaparse.report.plot import BLUE, COLUMN, GREY, PAGE, Plot, annotated_grid, nothing, panels
-from deltaparse.report.results import Results
+from deltaparse.report.results import GAIN_INTERVAL, Results
 
 LONGEST = 10
+INTERVAL = ["ci_low", "ci_high"]
 
 
 def _common(results: Results, entries: Sequence[Entry]) -> tuple[list[Entry], list[int], str]:
@@ -32,6 +35,11 @@ def _not_run(title: str, entries: Sequence[Entry]) -> Plot:
     return Plot(figure, pd.DataFrame(columns=["system"]))
 
 
+def _share(parts: Sequence[int], wholes: Sequence[int]) -> tuple[float, float, float]:
+    """The pooled share and its interval, from each sentence's counts."""
+    return sum(parts) / max(sum(wholes), 1), *bootstrap_interval(parts, wholes)
+
+
 def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
     run, numbers, where = _common(results, entries)
     if not run:
@@ -44,9 +52,13 @@ def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
     figure, all_axes = panels(f"Arc lengths in {where}", PAGE, 0.2 + 1.2 * height, height, 4, sharey=True)
     rows, sizes = [], range(1, LONGEST + 1)
     for axes, (name, trees) in zip(all_axes, arcs.items(), strict=False):
-        counts = Counter(min(length(sentences[n].text, edge), LONGEST) for n, edges in trees.items() for edge in edges)
-        shares = [counts[size] / max(counts.total(), 1) for size in sizes]
-        rows += [(name, size, counts[size], share) for size, share in zip(sizes, shares, strict=True)]
+        counts = [Counter(min(length(sentences[n].text, edge), LONGEST) for edge in trees[n]) for n in numbers]
+        totals, shares = [each.total() for each in counts], []
+        for size in sizes:
+            of_size = [each[size] for each in counts]
+            share, low, high = _share(of_size, totals)
+            rows.append((name, size, sum(of_size), share, low, high))
+            shares.append(share)
         sns.barplot(x=list(sizes), y=shares, native_scale=True, color=GREY if name == "gold" else BLUE, ax=axes)
         axes.set_title(f"{name} ({shares[0]:.0%})")
         axes.set_xticks([1, 5, LONGEST], ["1", "5", f"{LONGEST}+"])
@@ -55,7 +67,7 @@ def lengths(results: Results, entries: Sequence[Entry]) -> Plot:
     all_axes[0].set_ylabel("share of arcs")
     return Plot(
         figure,
-        pd.DataFrame(rows, columns=["system", "length", "arcs", "share"]),
+        pd.DataFrame(rows, columns=["system", "length", "arcs", "share", *INTERVAL]),
         ["In brackets: the share of length 1.", *caveats(results, run)],
     )
 
@@ -64,11 +76,15 @@ def relations(results: Results, entries: Sequence[Entry]) -> Plot:
     run, numbers, where = _common(results, entries)
     if not run:
         return _not_run("UUAS by relation", entries)
-    data = pd.DataFrame(
-        {"system": entry.label, "relation": relation, **counts}
-        for entry in run
-        for relation, counts in results.tally(entry, numbers).breakdown("relation").items()
-    )
+    sentences, adjacent, rows = results.sentences(run[0]), results.trees(run[0]), []
+    for entry in run:
+        trees = results.trees(entry)
+        comparison = Comparison.of((sentences[n], trees[n].edges, adjacent[n].edges) for n in numbers)
+        for relation, own in comparison.by("relation").items():
+            measures = (own[name] for name in ("uuas_a", "a_low", "a_high", "difference", *INTERVAL))
+            rows.append((entry.label, relation, own["edges"], round(own["edges"] * own["uuas_a"]), *measures))
+    columns = ["system", "relation", "edges", "correct", "uuas", *INTERVAL, "gain", *GAIN_INTERVAL]
+    data = pd.DataFrame(rows, columns=columns)
     shown = data[data["edges"] >= FEWEST_EDGES].sort_values("edges", ascending=False, kind="stable")
     shown = shown.assign(label=shown["relation"] + " (" + shown["edges"].astype(str) + ")")
     values = shown.pivot_table("uuas", "label", "system", sort=False)
@@ -86,9 +102,12 @@ def agreement(results: Results, entries: Sequence[Entry]) -> Plot:
     run, numbers, where = _common(results, entries)
     if not run:
         return _not_run("Agreement between trees", entries)
-    edges = {entry.label: {(n, edge) for n in numbers for edge in results.trees(entry)[n].edges} for entry in run}
-    rows = [(a, b, len(edges[a] & edges[b]) / max(len(edges[a]), 1)) for a, b in product(edges, repeat=2)]
-    data = pd.DataFrame(rows, columns=["system", "other", "shared_edges"])
+    trees = {entry.label: [set(results.trees(entry)[n].edges) for n in numbers] for entry in run}
+    rows = []
+    for one, other in product(trees, repeat=2):
+        shared = [len(ours & theirs) for ours, theirs in zip(trees[one], trees[other], strict=True)]
+        rows.append((one, other, *_share(shared, list(map(len, trees[one])))))
+    data = pd.DataFrame(rows, columns=["system", "other", "shared_edges", *INTERVAL])
     figure, (axes,) = panels(f"Share of edges that two systems have in common, in {where}", PAGE, 5.2)
     annotated_grid(axes, data.pivot_table("shared_edges", "system", "other", sort=False))
     return Plot(figure, data, caveats(results, run))

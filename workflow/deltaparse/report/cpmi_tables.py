@@ -10,18 +10,19 @@ from deltaparse.report.cells import (
     METHOD,
     TEST,
     Row,
-    against_control,
     caveats,
     citation,
     each_row,
     number,
+    p_value,
     pivot,
     short_names,
     uuas,
+    with_interval,
 )
 from deltaparse.report.entry import Entry
 from deltaparse.report.render import Table
-from deltaparse.report.results import Results
+from deltaparse.report.results import GAIN_INTERVAL, Results
 from deltaparse.report.tables import scope
 
 STUDY = "Hoover et al. (2021)"
@@ -34,14 +35,16 @@ def _cited(row: Row) -> str:
 
 
 def models(results: Results, entries: Sequence[Entry]) -> Table:
-    data = results.accuracy(entries)
+    data = results.accuracy(entries, last=GAIN_INTERVAL)
     rows = [["scores", "sentences", "UUAS", "sentence mean", "control", "gain", "p", "published"]] + [
         [
             row["system"],
             number(row["sentences"], "d"),
             uuas(row),
             number(row["sentence_mean"]),
-            *against_control(row),
+            number(row["control_uuas"]),
+            with_interval(row, "gain", "+.3f"),
+            p_value(row["p"]),
             number(row["published"], ".2f"),
         ]
         for row in data.to_dict("records")
@@ -76,7 +79,7 @@ def by_language(results: Results, entries: Sequence[Entry], names: Mapping[str, 
             for entry in entries
             if entry.dataset == dataset
         ]
-    return results.accuracy(entries, ("language", *READING), controls=False)
+    return results.accuracy(entries, ("language", *READING), controls=False, last=GAIN_INTERVAL)
 
 
 def length_limits(entries: Sequence[Entry]) -> list[str]:

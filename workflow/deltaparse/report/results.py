@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from deltaparse.evaluate.compare import Comparison
-from deltaparse.evaluate.metrics import Counts, Tally, length, ratio
+from deltaparse.evaluate.metrics import Counts, length, ratio
 from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, effect_difference_interval, paired_test
 from deltaparse.parsing import Tree
 from deltaparse.report.entry import Entry
@@ -21,6 +21,7 @@ ACCURACY = [
     *("sentence_mean", "seed_sd", "control_uuas", "gain", "p", "published", "note"),
 ]
 DIRECTED = ["uas", "las"]
+GAIN_INTERVAL = ["gain_low", "gain_high"]
 
 
 class Results:
@@ -50,10 +51,6 @@ class Results:
         """The sentences that all of these have trees for."""
         first, *others = (set(self.trees(entry)) for entry in entries)
         return sorted(first.intersection(*others))
-
-    def tally(self, entry: Entry, numbers: Iterable[int] | None = None) -> Tally:
-        sentences, trees = self.sentences(entry), self.trees(entry)
-        return Tally.of((sentences[number], trees[number].edges) for number in (trees if numbers is None else numbers))
 
     def pairs(self, entry: Entry) -> pd.DataFrame:
         """Every scored pair of words: its score, its length, and whether it is a gold edge."""
@@ -124,7 +121,10 @@ class Results:
         row["ci_low"], row["ci_high"] = bootstrap_interval(correct, gold)
         if not entry.is_control:
             against = self.compare(entry, entry.control)
-            row |= {"control_uuas": against["other_uuas"], "gain": against["gain"], "p": against["p"]}
+            row |= {
+                "control_uuas": against["other_uuas"],
+                **{name: against[name] for name in ("gain", *GAIN_INTERVAL, "p")},
+            }
         return row | {
             **self.attachment(entry),
             "sentences": len(trees),
@@ -135,11 +135,14 @@ class Results:
             "seed_sd": np.std(by_seed, ddof=1) if len(by_seed) > 1 else None,
         }
 
-    def accuracy(self, entries: Sequence[Entry], extra: Sequence[str] = (), *, controls: bool = True) -> pd.DataFrame:
-        """A row for each entry, and then one for each distinct control."""
+    def accuracy(
+        self, entries: Sequence[Entry], extra: Sequence[str] = (), *, controls: bool = True, last: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """A row for each entry, and then one for each distinct control. `last` names more measures to end it with."""
         rows = [self._accuracy(entry) for entry in entries]
         distinct = {(entry.dataset, entry.constraints): entry for entry in entries if not entry.obstacle and controls}
         rows += [self._accuracy(entry.control) for entry in distinct.values()]
-        frame = pd.DataFrame(rows, columns=[*ACCURACY[:3], *extra, *ACCURACY[3:], "target", "is_control", *DIRECTED])
+        columns = [*ACCURACY[:3], *extra, *ACCURACY[3:], "target", "is_control", *DIRECTED, *last]
+        frame = pd.DataFrame(rows, columns=columns)
         counts = dict.fromkeys(("sentences", "edges"), "Int64")
-        return frame.astype(dict.fromkeys([*ACCURACY[5:-1], *DIRECTED], "float64") | counts)
+        return frame.astype(dict.fromkeys([*ACCURACY[5:-1], *DIRECTED, *last], "float64") | counts)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from deltaparse.evaluate.statistics import cohens_d
+from deltaparse.evaluate.statistics import cohens_d, effect_difference_interval
 from deltaparse.report import languages, printed
 from deltaparse.report.cells import (
     METHOD,
@@ -22,6 +22,7 @@ from deltaparse.report.cells import (
     pivot,
     short_names,
     uuas,
+    with_interval,
 )
 from deltaparse.report.entry import Entry, published
 from deltaparse.report.render import Table
@@ -48,11 +49,6 @@ def _systems(data: pd.DataFrame) -> pd.DataFrame:
     return data[~data["is_control"].astype(bool)]
 
 
-def _interval(row: Row, name: str, form: str) -> str:
-    value, low, high = (number(row[name + part], form) for part in ("", "_low", "_high"))
-    return f"{value} [{low}, {high}]" if value else ""
-
-
 def separation(results: Results, entries: Sequence[Entry], **_recorded: object) -> Table:
     """Records of release 0.1.0 also hold the published figures."""
     from scipy.stats import ttest_ind
@@ -64,19 +60,25 @@ def separation(results: Results, entries: Sequence[Entry], **_recorded: object) 
         gold, other = pairs.score[pairs.gold], pairs.score[~pairs.gold]
         effect, cited = cohens_d(gold, other), entry.published
         t, p = (math.nan, math.nan) if math.isnan(effect) else ttest_ind(gold, other)
-        records.append((entry.dataset, entry.label, len(gold), len(other), t, p, effect, cited, results.note(entry)))
-        shown = [number(t, ".1f"), "< 1e-300" if p < 1e-300 else number(p, ".1e"), number(effect, ".2f")]
-        rows.append([entry.label, str(len(gold)), str(len(other)), *shown, number(cited, ".2f")])
+        low, high = effect_difference_interval(pairs.sentence, pairs.gold, pairs.score)
+        sizes, note = (len(gold), len(other)), results.note(entry)
+        records.append((entry.dataset, entry.label, *sizes, t, p, effect, cited, note, low, high))
+        test = [number(t, ".1f"), "< 1e-300" if p < 1e-300 else number(p, ".1e")]
+        shown = with_interval({"d": effect, "d_low": low, "d_high": high}, "d", ".2f")
+        rows.append([entry.label, *map(str, sizes), *test, shown, number(cited, ".2f")])
     columns = ["dataset", "system", "gold_pairs", "other_pairs", "t", "p", "cohens_d", "published_d", "note"]
-    method = "Student's t-test over pairs of words. Pairs of one sentence are not independent, so p is too small."
+    method = (
+        "Student's t-test over pairs of words. Pairs of one sentence are not independent, so p is too small. "
+        "In brackets: the 95% bootstrap interval over sentences."
+    )
     notes = [method, *caveats(results, entries), *citation(entries)]
     title = f"Table 1. How well each score separates dependencies from other pairs, on {scope(results, entries)}"
-    data = pd.DataFrame(records, columns=columns)
+    data = pd.DataFrame(records, columns=[*columns, "ci_low", "ci_high"])
     run = [(entry, len(results.trees(entry))) for entry in entries if not entry.obstacle]
-    sizes = [
+    partial = [
         f"{entry.label} has {size} of the sentences." for entry, size in run if size < len(results.sentences(entry))
     ]
-    return Table(title, data, rows, notes, printed.separation(data, entries, sizes))
+    return Table(title, data, rows, notes, printed.separation(data, entries, partial))
 
 
 def accuracy(results: Results, entries: Sequence[Entry]) -> Table:
@@ -100,7 +102,7 @@ def ablation(results: Results, entries: Sequence[Entry]) -> Table:
     for row in _systems(data).to_dict("records"):
         switches = ["" if pd.isna(row[name]) else "on" if row[name] else "off" for name in CONSTRAINTS]
         own = [number(row["sentences"], "d"), uuas(row), number(row["precision"])]
-        change = [_interval(row, "change", "+.3f"), p_value(row["p_against_full"])]
+        change = [with_interval(row, "change", "+.3f"), p_value(row["p_against_full"])]
         rows.append([row["system"], *switches, *own, *change, *against_control(row), number(row["published"])])
     forest = (
         "Precision differs from UUAS where zero scores leave a forest. "
@@ -176,7 +178,7 @@ def effects(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequence
         row = results.compare(run[name], run[other]) | results.compare_effects(run[name], run[other])
         records.append({"dataset": run[name].dataset, "system": name, "other": other, **row})
         sizes = [str(row["sentences"]), number(row["d"], ".2f"), number(row["other_d"], ".2f")]
-        rows.append([name, other, *sizes, _interval(row, "d_gain", "+.3f"), _interval(row, "gain", "+.3f")])
+        rows.append([name, other, *sizes, with_interval(row, "d_gain", "+.3f"), with_interval(row, "gain", "+.3f")])
     method = "Two systems are compared on the sentences that both have, with 95% paired bootstrap intervals over them."
     title = f"Paired differences in Cohen's d and UUAS, on {scope(results, entries)}"
     return Table(title, pd.DataFrame(records), rows, [method, *caveats(results, entries)])
@@ -191,7 +193,7 @@ def comparisons(results: Results, entries: Sequence[Entry], pairs: Sequence[Sequ
             records.append({"dataset": dataset, "system": name, "other": other.label, **results.compare(entry, other)})
     rows = [["dataset", "system", "against", "sentences", "difference in UUAS", "p"]]
     for row in records:
-        difference = _interval(row, "gain", "+.3f")
+        difference = with_interval(row, "gain", "+.3f")
         rows.append([row["dataset"], row["system"], row["other"], str(row["sentences"]), difference, p_value(row["p"])])
     method = "Each pair is compared on the sentences that both have. p is not corrected for the number of tests."
     return Table("Paired comparisons", pd.DataFrame(records), rows, [METHOD, method, *caveats(results, entries)])
