@@ -3,6 +3,18 @@ models:
   large-target: openai-community/gpt2-large
   large-proposal: google-bert/bert-large-cased
 
+datasets:
+  pud-100: null
+  pud-300:
+    source: {ud: English-PUD, release: "2.11"}
+    train: {ud: English-EWT, release: "2.11", split: train}
+    subsample: 300
+    cite: pud
+    scorers:
+      forward-cmi: {window: 8}
+      masked-embedding: {window: 8}
+      mlmbias: {subsample: 8}
+
 scorers:
   one-pass: {retrain: true}
   delta-energy-large:
