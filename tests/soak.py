@@ -31,6 +31,11 @@ DURING = ("kill a job", "kill Snakemake", "full disk", "two runs")
 FAULTS_A_ROUND, MOST_REPAIRS = 6, 12
 
 
+def abridged(printed):
+    """Without the jobs' command lines, which are long."""
+    return "\n".join(line for line in printed.splitlines() if "DELTAPARSE_LAUNCHER" not in line)[-6000:]
+
+
 class Soak:
     def __init__(self, folder, seed):
         self.folder, self.root, self.rng = folder, folder / "results", random.Random(seed)
@@ -139,8 +144,8 @@ class Soak:
             elif files := re.findall(r"To repair it: snakemake (.+?) --force", said):
                 arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
             else:
-                raise AssertionError(f"the run stopped and named no repair:\n{said[-3000:]}")
-        raise AssertionError(f"the repairs did not end:\n{said[-3000:]}")
+                raise AssertionError(f"the run stopped and named no repair:\n{abridged(said)}")
+        raise AssertionError(f"the repairs did not end:\n{abridged(said)}")
 
     def check_tables(self):
         assert [(self.root / name).read_bytes() for name in TABLES] == self.expected(), "a wrong result, with exit 0"

@@ -144,6 +144,13 @@ def test_a_slice_of_the_soak(tmp_path, warm):
         soak.round(server, kinds)
         assert record(soak.root, "tables/table4")["outputs"] != first
 
+    # Snakemake does not miss a file that is two steps behind the one that it must make.
+    for lost in ("provenance/shards/demo/forward-cmi/seed0-1of1.json", "tables/table4.tsv"):
+        (soak.root / lost).unlink()
+    shutil.rmtree(soak.root / "trees")
+    soak.finish()
+    soak.check_tables()
+
     (soak.root / "tables/table4.md").write_text("edited")
     refused = snakemake(soak.values, soak.root, "table4", check=False)
     assert refused.returncode and re.search(

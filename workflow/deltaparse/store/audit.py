@@ -10,7 +10,7 @@ from typing import Any
 from deltaparse.errors import InputError, repair
 from deltaparse.files import canonical, sha256
 from deltaparse.seal import damaged
-from deltaparse.store.provenance import FOLDER, Record, read_record, record_path, root_of
+from deltaparse.store.provenance import FOLDER, Record, read_record, record_of, record_path, root_of
 
 # An archive has a copy of these at its top.
 ALIASES = {"summary.tsv": "tables/summary.tsv"}
@@ -137,10 +137,7 @@ def check_inputs(root: Path, inputs: Iterable[Mapping[str, str]]) -> None:
     """
     present = {each["path"]: each["sha256"] for each in inputs}
     for path, checksum in present.items():
-        try:
-            record = read_record(root / record_path(path))
-        except FileNotFoundError:
-            raise InputError(f"{root / record_path(path)} is missing. {repair(root / path)}") from None
+        record = record_of(root, path)
         if record["outputs"].get(path) != checksum:
             raise damaged(root / path, "it was altered after it was written")
         for source in record["inputs"].values():

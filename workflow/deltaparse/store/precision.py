@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from deltaparse.store.provenance import read_record, record_path
+from deltaparse.store.provenance import record_of
 
 # From the most exact to the least.
 ORDER = ("float32", "half", "int8")
@@ -29,8 +29,8 @@ def of_runs(facts: Mapping[str, Any], asked: str) -> Counter[str]:
 
 
 def of_scores(root: Path, scores: Path) -> Counter[str]:
-    gathered = read_record(root / record_path(scores.relative_to(root).as_posix()))
-    shards = (read_record(root / record_path(shard["path"])) for shard in gathered["inputs"].values())
+    gathered = record_of(root, scores.relative_to(root).as_posix())
+    shards = (record_of(root, shard["path"]) for shard in gathered["inputs"].values())
     return sum((of_runs(shard["facts"], shard["settings"]["precision"]) for shard in shards), Counter[str]())
 
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, repair
 from deltaparse.files import digest, read_document, write_document
 from deltaparse.seal import damaged
 
@@ -33,6 +33,14 @@ def read_record(path: Path) -> Record:
     if digest(record) != document.get("checksum"):
         raise damaged(path, "the record does not match its own checksum")
     return record
+
+
+def record_of(root: Path, output: str) -> Record:
+    """The record of the job that wrote a file of the results folder."""
+    try:
+        return read_record(root / record_path(output))
+    except FileNotFoundError:
+        raise InputError(f"{root / record_path(output)} is missing. {repair(root / output)}") from None
 
 
 def root_of(file: Path) -> Path | None:
