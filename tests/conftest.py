@@ -34,7 +34,7 @@ def once(tmp_path_factory, worker_id):
 
 
 @pytest.fixture(scope="session")
-def model(once, warm):
+def model(once):
     """Seed 7 gives the toy words that depend strongly on one another."""
     return lambda name: once(
         f"tiny-{name}", lambda folder: tiny.build(name, folder, seed=7 if name == "toy-gpt2" else 0)
@@ -56,9 +56,9 @@ def texts():
     return [sentence.text for sentence in read(tiny.DEMO)]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def warm():
-    """The environment in which the workflow's jobs start quickly."""
+    """The environment in which Snakemake, its jobs and the command line start quickly."""
     with warm_server():
         yield WARM
 

@@ -39,15 +39,15 @@ def conllu(*sentences):
 
 
 @contextmanager
-def warm_server():
+def warm_server(interpreter=sys.executable, **options):
     """Start tests/warm.py, and give its process id."""
     script = Path(__file__).with_name("warm.py")
     with tempfile.TemporaryDirectory() as folder:
         python, address = Path(folder, "python"), f"{folder}/socket"
-        python.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(script)])} "$@"\n')
+        python.write_text(f'#!/bin/sh\nexec {shlex.join([str(interpreter), "-S", str(script)])} "$@"\n')
         python.chmod(0o755)
-        command = [sys.executable, "-P", script, "--serve", address]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as server:
+        command = [interpreter, "-P", script, "--serve", address]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options) as server:
             try:
                 assert server.stdout.readline() == b"ready\n"
                 WARM.update(DELTAPARSE_PYTHON=str(python), WARM_SOCKET=address, WARM_SERVER=str(server.pid))
@@ -60,8 +60,8 @@ def _environment(more):
     return os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **dict(more)}
 
 
-def run(*command, check=True, env=(), **options):
-    """With the `warm` fixture in `env`, Snakemake and deltaparse start from the warm server too."""
+def run(*command, check=True, env=WARM, **options):
+    """Snakemake and deltaparse start from the warm server, unless `env` is given without the `warm` fixture."""
     environment = _environment(env)
     if command[0] in ("snakemake", "deltaparse") and "WARM_SOCKET" in environment:
         command = environment["DELTAPARSE_PYTHON"], "-P", BIN / command[0], *command[1:]
@@ -105,7 +105,7 @@ def snakemake_command(values, root, targets):
 
 
 def snakemake(values, root, *targets, check=True):
-    return run(*snakemake_command(values, root, targets), cwd=root / "work", env=WARM, check=check)
+    return run(*snakemake_command(values, root, targets), cwd=root / "work", check=check)
 
 
 def start_snakemake(values, root, *targets, **options):

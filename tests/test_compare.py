@@ -130,7 +130,7 @@ def test_p_is_uniform_and_corrected_tests_keep_their_level_under_the_null():
 
 
 @pytest.mark.parametrize("system", ["one-pass", "forward-cmi", "rules"])
-def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, warm, system):
+def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, system):
     own = {
         "datasets": {"mine": {"source": str(DEMO), "train": str(TRAIN)}},
         "only": {"datasets": ["mine"], "systems": [system]},
@@ -161,7 +161,7 @@ def test_any_entry_may_be_set_to_null(section):
         assert section != "systems" or name not in study.systems
 
 
-def test_null_takes_along_the_tables_that_need_it(tmp_path, warm):
+def test_null_takes_along_the_tables_that_need_it(tmp_path):
     gone = yaml.safe_load("""
         datasets: {mine: {source: resources/demo-test.conllu}, ewt-dev-10: , ewt-test-10: , pud: , example: , ewt-dev: }
         scorers: {delta-energy: , perturbed-masking: }

@@ -136,7 +136,7 @@ def test_the_reference_names_the_precision_that_ran():
     assert notes["forward-cmi", "ewt-dev-10"].endswith("half precision")
 
 
-def test_a_slice_of_the_soak(tmp_path, warm):
+def test_a_slice_of_the_soak(tmp_path):
     soak, server = Soak(tmp_path, seed=0), psutil.Process(int(WARM["WARM_SERVER"]))
     soak.finish()
     first = record(soak.root, "tables/table4")["outputs"]

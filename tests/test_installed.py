@@ -7,12 +7,17 @@ import sys
 
 import pytest
 
-from helpers import REPOSITORY, run
+from helpers import REPOSITORY, WARM, run, warm_server
 
 pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # Other tests run these or what they call, or they need conda, Java, a licensed treebank or many minutes.
 NOT_RUN = ("make ", "pip install", "java ", "deltaparse bench", "deltaparse fidelity", "deltaparse rebuild")
+
+
+@pytest.fixture(scope="session")
+def warm():
+    """The checkout's server is not started. The user has one of their own."""
 
 
 class User:
@@ -26,15 +31,19 @@ class User:
         }
         run(sys.executable, "-m", "venv", home / "venv")
 
-    def __call__(self, command, **options):
-        return run("bash", "-eo", "pipefail", "-c", command, env=self.env, **{"cwd": self.folder} | options)
+    def __call__(self, command, *, cold=False, **options):
+        """Unless `cold`, commands and jobs are forked from a server that has imported the installed package."""
+        programs = () if cold else ("snakemake", "deltaparse")
+        functions = (f'{name}() {{ "$DELTAPARSE_PYTHON" -P "$(type -P {name})" "$@"; }}; ' for name in programs)
+        environment, options = self.env | ({} if cold else WARM), {"cwd": self.folder} | options
+        return run("bash", "-eo", "pipefail", "-c", "".join(functions) + command, env=environment, **options)
 
     def install(self, *arguments):
         pins = REPOSITORY / "envs/requirements.txt"
         run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
 
     def parses(self):
-        done = self('deltaparse parse --system one-pass --text "The long line moved slowly."', cwd=self.home)
+        done = self('deltaparse parse --system one-pass --text "The long line moved slowly."', cwd=self.home, cold=True)
         return [row.split("\t")[6] for row in done.stdout.splitlines() if "\t" in row] == list("334044")
 
 
@@ -43,17 +52,18 @@ def user(tmp_path_factory):
     made = User(tmp_path_factory.mktemp("home"))
     run(sys.executable, "-m", "build", "--outdir", made.home, REPOSITORY)
     made.install(f"{next(made.home.glob('*.whl'))}[word2vec]")
-    made("deltaparse init 'my project'", cwd=made.home)
-    made("snakemake --cores 2 --configfile config/demo.yaml")
+    made("deltaparse init 'my project'", cwd=made.home, cold=True)
     shutil.copytree(REPOSITORY / "results/reference", made.folder / "results/reference")
-    return made
+    with warm_server(made.home / "venv/bin/python", env=os.environ | made.env):
+        made("snakemake --cores 2 --configfile config/demo.yaml")
+        yield made
 
 
 def test_a_wheel_parses_and_runs_the_demo_once(user):
     assert user.parses()
     assert "demo (42 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text()
     assert len(list(user.folder.glob("results/demo/figures/figure?.pdf"))) == 5
-    again = user("snakemake --cores 2 --configfile config/demo.yaml")
+    again = user("snakemake --cores 2 --configfile config/demo.yaml", cold=True)
     assert "Nothing to be done" in again.stdout + again.stderr
 
 
@@ -83,9 +93,9 @@ def test_the_docs_run_as_written(user, page):
 def test_a_git_url_installs_the_same(user):
     user.install("--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}")
     assert user.parses()
-    user("deltaparse init other", cwd=user.home)
-    assert (
-        "gather_scores"
-        in user("snakemake --dry-run --quiet rules --configfile config/demo.yaml", cwd=user.home / "other").stdout
+    user("deltaparse init other", cwd=user.home, cold=True)
+    planned = user(
+        "snakemake --dry-run --quiet rules --configfile config/demo.yaml", cwd=user.home / "other", cold=True
     )
+    assert "gather_scores" in planned.stdout
     assert not run("diff", "-r", user.home / "other/workflow", user.folder / "workflow").stdout

@@ -97,7 +97,7 @@ def test_its_results_pass_their_audit_and_are_shared_and_rebuilt(project):
     assert len(list(project.glob("rebuilt/*/*.tsv"))) == 21
 
 
-def test_a_run_over_its_results_scores_and_trains_nothing_again(project, warm):
+def test_a_run_over_its_results_scores_and_trains_nothing_again(project):
     def content(path):
         """A score file that is gathered again gains a seal."""
         return pd.read_parquet(path).to_json(double_precision=15) if path.suffix == ".parquet" else path.read_bytes()
@@ -108,7 +108,7 @@ def test_a_run_over_its_results_scores_and_trains_nothing_again(project, warm):
         return {path: content(path) for path in files}
 
     before, tables = costly(), {path: pd.read_csv(path, sep="\t") for path in project.glob("results/*/*.tsv")}
-    done = run("snakemake", "all", "cpmi", "--cores", "2", "--scheduler", "greedy", *CONFIG, cwd=project, env=warm)
+    done = run("snakemake", "all", "cpmi", "--cores", "2", "--scheduler", "greedy", *CONFIG, cwd=project)
     assert "sentences to score" not in done.stderr
     assert costly() == before
     for path, old in tables.items():

@@ -169,7 +169,7 @@ def test_the_tables_and_the_parser_agree(finished):
     assert summary["uas"].notna().all() and summary["las"].notna().sum() == 1
 
 
-def test_a_treebank_without_tags_reads_not_run(model, tmp_path, warm):
+def test_a_treebank_without_tags_reads_not_run(model, tmp_path):
     (tmp_path / "bare.conllu").write_text(conllu("a/_/2 b/_/0"))
     values = tiny_values(model, datasets={"demo": {"source": str(tmp_path / "bare.conllu")}})
     values["systems"] = {

@@ -91,7 +91,7 @@ def test_a_system_named_control_has_its_own_numbers(model, finished, tmp_path):
     assert rows.loc["control", "uuas"] != rows.loc["control: distance, leaves", "uuas"]
 
 
-def test_use_as_a_module(model, tmp_path, warm):
+def test_use_as_a_module(model, tmp_path):
     (tmp_path / "config").mkdir()
     configure(tmp_path, tiny_values(model, datasets={"demo": {"subsample": 2}}))
     snakefile = os.path.relpath(REPOSITORY / "workflow/Snakefile", tmp_path)
@@ -100,7 +100,7 @@ def test_use_as_a_module(model, tmp_path, warm):
         f'module trees:\n    snakefile: "{snakefile}"\n    config: config\n'
         "use rule * from trees as trees_*\n"
     )
-    run("snakemake", "trees_figure4", "--cores", "1", cwd=tmp_path, env=warm)
+    run("snakemake", "trees_figure4", "--cores", "1", cwd=tmp_path)
     assert "audit passed" in run("deltaparse", "audit", tmp_path / "results/figures/figure4.png").stdout
     assert "GPU-hours" in run("snakemake", "trees_all", "trees_cpmi", "--dry-run", cwd=tmp_path).stdout
 

@@ -44,6 +44,7 @@ def run_job(connection):
     arguments, folder, environment = json.loads(connection.makefile().readline())
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
+    sys.stdin = os.fdopen(0, closefd=False)  # the old one remembers whether it could seek
     os.chdir(folder)
     choose_the_package(environment.get("PYTHONPATH"))
     os.environ.clear()

@@ -84,7 +84,7 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
 
 
 @pytest.mark.slurm
-def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(model, tmp_path, warm):
+def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(model, tmp_path):
     """Tiny models and the demo's sentences stand in for what the pilot downloads."""
     run("deltaparse", "init", folder := tmp_path / "project")
     local = {"ud": None, "release": None}
@@ -100,7 +100,7 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
 
     options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
     options += ["--configfile", "config/pilot.yaml", "tiny.json"]
-    done = run("snakemake", "all", "cpmi", "languages", *options, cwd=folder, env=warm)
+    done = run("snakemake", "all", "cpmi", "languages", *options, cwd=folder)
     rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
     ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
     assert {rule.split()[0] for rule in rules if rule} - ran == {"default", "cpmi-languages"}
