@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slurm test-install lint soak scale gpu-check rebuild rulegraph schema
+.PHONY: demo test test-slurm test-install lint soak scale raw-text gpu-check rebuild rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -36,6 +36,9 @@ soak: $(READY)
 
 scale: $(READY)
 	$(BIN)/python tests/scale.py 1000 10000
+
+raw-text: $(READY)
+	$(BIN)/python tests/raw_text.py results/raw-text.tsv
 
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check

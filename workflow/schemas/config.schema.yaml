@@ -84,7 +84,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -228,7 +228,7 @@ $defs:
         type: string
       leaves:
         default: []
-        description: Tags that take no dependents, solved exactly.
+        description: Words with these tags, such as `[DET, ADP]`, take no dependents. The best such tree is found exactly.
         items:
           enum:
           - ADJ
@@ -259,7 +259,9 @@ $defs:
             - right
             type: string
           - type: 'null'
-        description: Where a tag's head lies, wherever that is possible.
+        description: 'On which side a tag''s head must lie, wherever that is possible. `{DET: right}` makes determiners attach
+
+          rightward.'
         propertyNames:
           enum:
           - ADJ
@@ -368,7 +370,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -514,7 +516,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -622,7 +624,7 @@ $defs:
       models:
         additionalProperties:
           $ref: '#/$defs/Model'
-        description: Overrides entries of the top-level `models`.
+        description: 'Other models for this dataset alone, as in `{target: dbmdz/german-gpt2}`.'
         title: Models
         type: object
       scorers:
@@ -631,7 +633,7 @@ $defs:
           - additionalProperties: true
             type: object
           - type: 'null'
-        description: Overrides settings of `scorers`, by scorer.
+        description: 'Other settings for some scorers on this dataset alone, as in `{forward-cmi: {window: 8}}`.'
         title: Scorers
         type: object
       skip:
@@ -680,7 +682,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -730,7 +732,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Substitutes a position. Left null, it is 24 for `sweep` and 96 for `joint`.
+        description: How many other words are tried in each word's place. Left null, it is 24 for `sweep` and 96 for `joint`.
         title: Candidates
       cells:
         default: 144
@@ -740,7 +742,7 @@ $defs:
         type: integer
       samples:
         default: 128
-        description: '`mh`: samples a pair.'
+        description: '`mh`: how many samples are kept for each pair of words.'
         minimum: 2
         title: Samples
         type: integer
@@ -801,7 +803,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -838,7 +840,10 @@ $defs:
         type: boolean
       candidates:
         default: 12
-        description: Substitutes a position.
+        description: 'How many other words are tried in each word''s place. With 12, "dog" in "The dog barked" is replaced
+          by 12 nouns
+
+          in turn. Time grows in proportion, and the scores get less noisy.'
         minimum: 2
         title: Candidates
         type: integer
@@ -1018,7 +1023,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1110,7 +1115,7 @@ $defs:
         type: integer
       batch:
         default: 20
-        description: Sentences a step.
+        description: How many sentences one training step reads.
         exclusiveMinimum: 0
         title: Batch
         type: integer
@@ -1170,7 +1175,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1232,7 +1237,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1264,13 +1269,16 @@ $defs:
         title: Shards
       sweeps:
         default: 2000
-        description: Gibbs sweeps a pair of pieces; the first fifth is burn-in.
+        description: 'How often each pair of word pieces is drawn again in its Gibbs chain. The first fifth is thrown away
+          as burn-
+
+          in.'
         minimum: 2
         title: Sweeps
         type: integer
       reach:
         default: 9
-        description: Pairs of pieces further apart score 0.
+        description: Two word pieces that are further apart than this get a score of 0.
         exclusiveMinimum: 0
         title: Reach
         type: integer
@@ -1326,7 +1334,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1440,7 +1448,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1497,7 +1505,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1565,7 +1573,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1680,7 +1688,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -1938,7 +1946,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -2118,7 +2126,10 @@ $defs:
         type: boolean
       symmetrise:
         default: sum
-        description: Add both directions, mirror one triangle, or (`none`) let the better direction win.
+        description: 'How the two scores of a pair, i to j and j to i, become one. `sum` adds them, `none` takes the higher,
+          and `triu`
+
+          and `tril` keep the upper or the lower triangle of the matrix.'
         enum:
         - sum
         - triu
@@ -2248,7 +2259,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Score only pairs at most this many tokens apart, punctuation included.
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
         title: Window
       subsample:
         anyOf:
@@ -2328,7 +2339,12 @@ properties:
     type: string
   precision:
     default: float32
-    description: Of the models' bodies; output heads stay float32 (TF32 on CUDA). On a GPU, `int8` runs as `half`.
+    description: 'The number format in which a model''s layers run: `float32`, `half` or `int8`. For example, `precision:
+      half` is
+
+      faster, and moves scores slightly. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA).
+
+      On a GPU, `int8` runs as `half`.'
     enum:
     - float32
     - half
@@ -2348,7 +2364,10 @@ properties:
       type: integer
     - type: 'null'
     default: 1
-    description: Jobs for each scorer and dataset, or null for as many as its cost calls for. Scores do not depend on it.
+    description: 'Into how many jobs each scorer''s work on a dataset is split. With `shards: 4`, four GPUs can share it.
+      Null picks
+
+      the number from the estimated cost. Scores do not depend on it.'
     title: Shards
   shard_minutes:
     default: 240
@@ -2365,7 +2384,10 @@ properties:
   seeds:
     default:
     - 0
-    description: Sampled scorers run once for each. Tables give the first, and the spread over all.
+    description: 'A scorer that draws random words runs once for each seed. With `seeds: [0, 1, 2]`, tables give the result
+      of
+
+      seed 0, and the standard deviation over all three.'
     items:
       minimum: 0
       type: integer
@@ -2374,7 +2396,7 @@ properties:
     type: array
   sample_seed:
     default: 0
-    description: Seeds subsamples and training.
+    description: The seed for choosing subsamples of sentences, and for training.
     minimum: 0
     title: Sample Seed
     type: integer
@@ -2448,7 +2470,10 @@ properties:
       items:
         type: string
     default: null
-    description: Models or systems to compare. A bare list is of systems if its first name is one, and else of models.
+    description: 'Models or systems to compare. It may be a plain list: `compare: [one-pass, rules]` compares systems, since
+      its
+
+      first name is a system''s. Any other list is read as models.'
   cpmi:
     $ref: '#/$defs/Cpmi'
     description: The CPMI study.

@@ -155,9 +155,9 @@ class Dataset(Section):
     subsample: PositiveInt | None = None
     """Keep a seeded sample of this many sentences."""
     models: dict[str, Model] = Field(default_factory=dict)
-    """Overrides entries of the top-level `models`."""
+    """Other models for this dataset alone, as in `{target: dbmdz/german-gpt2}`."""
     scorers: dict[str, dict[str, Any] | None] = Field(default_factory=dict)
-    """Overrides settings of `scorers`, by scorer."""
+    """Other settings for some scorers on this dataset alone, as in `{forward-cmi: {window: 8}}`."""
     skip: tuple[str, ...] = ()
     """Scorers not to run on it."""
     tables: bool = True

@@ -17,9 +17,10 @@ class Constraints(Section):
     decoder: str = "mst"
     """`mst` (any tree), `projective`, or perturbed masking's `perturbed-released` or `perturbed-corrected`."""
     leaves: tuple[Tag, ...] = ()
-    """Tags that take no dependents, solved exactly."""
+    """Words with these tags, such as `[DET, ADP]`, take no dependents. The best such tree is found exactly."""
     sides: dict[Tag, Literal["left", "right"] | None] = Field(default_factory=dict)
-    """Where a tag's head lies, wherever that is possible."""
+    """On which side a tag's head must lie, wherever that is possible. `{DET: right}` makes determiners attach
+    rightward."""
     halve: tuple[Tag, ...] = ()
     """The paper's function-word constraint: halve these words' scores until they are leaves."""
     adjacent: PositiveFloat | None = None
@@ -96,7 +97,8 @@ class System(Section):
     absolute: bool = False
     """Take absolute values before symmetrising."""
     symmetrise: Symmetrisation = "sum"
-    """Add both directions, mirror one triangle, or (`none`) let the better direction win."""
+    """How the two scores of a pair, i to j and j to i, become one. `sum` adds them, `none` takes the higher, and `triu`
+    and `tril` keep the upper or the lower triangle of the matrix."""
     standardise: bool = False
     """Take logs of each matrix and scale them to unit variance within the sentence, before adding."""
     distance: float = 0

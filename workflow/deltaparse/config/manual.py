@@ -23,6 +23,9 @@ _INTRODUCTION = """\
 `config.yaml` holds the three studies at full size. The other files here are merged over it
 with `--configfile`. [docs/configuration.md](../docs/configuration.md) has worked examples. Defaults below are those of
 a key that no file sets. `make schema` generates this page.
+
+CMI is conditional mutual information, and CPMI contextualised pointwise mutual information. EWT is the English Web
+Treebank, and PUD the Parallel Universal Dependencies treebanks. A model splits a word into one or more "pieces".
 """
 _SECTIONS: dict[str, Any] = {
     "Top level": Config,
@@ -70,7 +73,8 @@ def reference() -> str:
         section.model_rebuild()
         inherited = Scorer.model_fields if section is not Scorer and issubclass(section, Scorer) else {}
         fields = {key: field for key, field in section.model_fields.items() if key not in inherited}
-        rows = [f"| `{key}` | {_default(field)} | {field.description} |\n" for key, field in fields.items()]
+        meanings = {key: " ".join(field.description.split()) for key, field in fields.items()}
+        rows = [f"| `{key}` | {_default(field)} | {meanings[key]} |\n" for key, field in fields.items()]
         table = "\n| key | default | meaning |\n| --- | --- | --- |\n" + "".join(rows) if rows else ""
         parts.append(f"## {heading}\n\n{section.__doc__}\n{table}")
     return "\n".join(parts)

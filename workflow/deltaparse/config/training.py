@@ -72,7 +72,7 @@ class LstmTraining(Section):
     patience: PositiveInt = 20
     """Stop after this many epochs without a better held-out perplexity."""
     batch: PositiveInt = 20
-    """Sentences a step."""
+    """How many sentences one training step reads."""
     optimiser: Literal["sgd", "adam"] = "sgd"
     """`sgd` turns into averaged SGD after five epochs without a gain."""
     rate: PositiveFloat = 30

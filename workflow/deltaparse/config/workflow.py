@@ -83,19 +83,23 @@ class Config(Section):
     device: str = "auto"
     """`auto` is CUDA, else Apple's MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`."""
     precision: Precision = "float32"
-    """Of the models' bodies; output heads stay float32 (TF32 on CUDA). On a GPU, `int8` runs as `half`."""
+    """The number format in which a model's layers run: `float32`, `half` or `int8`. For example, `precision: half` is
+    faster, and moves scores slightly. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA).
+    On a GPU, `int8` runs as `half`."""
     threads: PositiveInt = 1
     """Cores for each job that runs a model."""
     shards: Shards | None = 1
-    """Jobs for each scorer and dataset, or null for as many as its cost calls for. Scores do not depend on it."""
+    """Into how many jobs each scorer's work on a dataset is split. With `shards: 4`, four GPUs can share it. Null picks
+    the number from the estimated cost. Scores do not depend on it."""
     shard_minutes: PositiveInt = 240
     """With `shards: null`, the estimated GPU time that a shard may hold."""
     max_minutes: PositiveInt = 1440
     """No job asks a cluster for more time than this, even on a retry. Set it to your partition's limit."""
     seeds: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)] = (0,)
-    """Sampled scorers run once for each. Tables give the first, and the spread over all."""
+    """A scorer that draws random words runs once for each seed. With `seeds: [0, 1, 2]`, tables give the result of
+    seed 0, and the standard deviation over all three."""
     sample_seed: NonNegativeInt = 0
-    """Seeds subsamples and training."""
+    """The seed for choosing subsamples of sentences, and for training."""
     rates: Rates = Field(default_factory=Rates)
     """Assumed speeds."""
     models: Annotated[dict[str, Model], Removable]
@@ -113,7 +117,8 @@ class Config(Section):
     only: Only = Field(default_factory=Only)
     """Make only this part."""
     compare: Compare | None = None
-    """Models or systems to compare. A bare list is of systems if its first name is one, and else of models."""
+    """Models or systems to compare. It may be a plain list: `compare: [one-pass, rules]` compares systems, since its
+    first name is a system's. Any other list is read as models."""
     cpmi: Cpmi = Field(default_factory=Cpmi)
     """The CPMI study."""
     languages: Languages = Field(default_factory=Languages)

@@ -30,7 +30,7 @@ class Scorer(Section):
     proposal: str = "proposal"
     """The masked model: a key of `models`, a hub name or a folder."""
     window: PositiveInt | None = None
-    """Score only pairs at most this many tokens apart, punctuation included."""
+    """Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored."""
     subsample: PositiveInt | None = None
     """Score only this many of a dataset's sentences; tables say so."""
     precision: Precision | None = None

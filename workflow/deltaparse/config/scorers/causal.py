@@ -16,7 +16,8 @@ class ForwardCmi(Scorer):
     pos: bool = True
     """Take candidates and outcomes from the lexicon's words for the gold tags."""
     candidates: Annotated[int, Field(ge=2)] = 12
-    """Substitutes a position."""
+    """How many other words are tried in each word's place. With 12, "dog" in "The dog barked" is replaced by 12 nouns
+    in turn. Time grows in proportion, and the scores get less noisy."""
 
     @property
     def needs(self) -> tuple[Need, ...]:
@@ -42,11 +43,11 @@ class DeltaEnergy(Scorer):
     estimator: Literal["mh", "sweep", "joint"] = "sweep"
     """The paper's sampler, single substitutions, or those with the likeliest pairs of words scored in full."""
     candidates: Annotated[int, Field(ge=2)] | None = None
-    """Substitutes a position. Left null, it is 24 for `sweep` and 96 for `joint`."""
+    """How many other words are tried in each word's place. Left null, it is 24 for `sweep` and 96 for `joint`."""
     cells: PositiveInt = 144
     """`joint`: how many pairs of substitutes are scored in full. Up to 1,024 pairs, all are."""
     samples: Annotated[int, Field(ge=2)] = 128
-    """`mh`: samples a pair."""
+    """`mh`: how many samples are kept for each pair of words."""
     thinning: PositiveInt = 12
     """`mh`: steps between samples."""
     burn_in: NonNegativeInt = 256

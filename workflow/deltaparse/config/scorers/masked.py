@@ -72,9 +72,10 @@ class MlmBias(MaskedScorer):
     quantities = ("score", "conditional-pmi")
     method: Literal["mlmbias"] = "mlmbias"
     sweeps: Annotated[int, Field(ge=2)] = 2000
-    """Gibbs sweeps a pair of pieces; the first fifth is burn-in."""
+    """How often each pair of word pieces is drawn again in its Gibbs chain. The first fifth is thrown away as burn-
+    in."""
     reach: PositiveInt = 9
-    """Pairs of pieces further apart score 0."""
+    """Two word pieces that are further apart than this get a score of 0."""
 
     @property
     def batch_work(self) -> float:
