@@ -136,6 +136,20 @@ def test_the_reference_names_the_precision_that_ran():
     assert notes["forward-cmi", "ewt-dev-10"].endswith("half precision")
 
 
+@pytest.mark.parametrize(
+    ("change", "stale"), [("older model", "models/model"), ("older treebank", "treebanks/"), ("setting", "shards/")]
+)
+def test_a_change_is_noticed_when_snakemake_has_forgotten_the_settings(tmp_path, change, stale):
+    soak = Soak(tmp_path, seed=0)
+    soak.finish()
+    soak.between_runs(change)
+    shutil.rmtree(soak.root / "work/.snakemake")
+    refused = snakemake(soak.values, soak.root, "table4", check=False)
+    assert refused.returncode and re.search(rf"{stale}.*other settings.*To repair it", refused.stderr)
+    soak.finish()
+    soak.check_tables()
+
+
 def test_a_slice_of_the_soak(tmp_path):
     soak, server = Soak(tmp_path, seed=0), psutil.Process(int(WARM["WARM_SERVER"]))
     soak.finish()

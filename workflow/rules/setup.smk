@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
-from snakemake.settings.types import DeploymentMethod
+from snakemake.settings.types import DeploymentMethod, RerunTrigger
 
 # A checkout works without being installed.
 if not find_spec("deltaparse"):
@@ -127,8 +127,9 @@ def check_the_results():
     ran = workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun
     # A graph with nothing to do has a length of 0, and so counts as false.
     if ran and workflow.dag is not None and not any(workflow.dag.needrun_jobs()):
-        records = [job.output.record for job in workflow.dag.jobs if "record" in job.output.keys()]
-        guard.exit_if_damaged(map(str, records))
+        jobs = [job for job in workflow.dag.jobs if "record" in job.output.keys()]
+        heeded = RerunTrigger.PARAMS in workflow.rerun_triggers
+        guard.exit_if_damaged({str(job.output.record): job.params.get("settings") if heeded else None for job in jobs})
 
 
 onstart:

@@ -1,17 +1,20 @@
 """The checks that a run makes as it starts and as it ends."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from deltaparse.store.audit import audit_jobs
 from deltaparse.store.provenance import FOLDER
 
+_STALE = "it was made with other settings, or from a file of yours that has changed since"
 _CHOICES = """\
   snakemake --profile slurm                           the same run on a cluster
   snakemake --cores 2 --configfile config/cpu.yaml    real treebanks, smaller models
@@ -37,14 +40,33 @@ def require_gpu() -> None:
         )
 
 
-def exit_if_damaged(records: Iterable[str]) -> None:
-    """Audit what the jobs of these records made, as the process ends. Only `os._exit` can still change its status."""
-    by_root: dict[Path, list[str]] = defaultdict(list)
-    for record in filter(Path.is_file, map(Path, records)):
-        root = next(folder.parent for folder in record.parents if folder.name == FOLDER)
-        by_root[root].append(record.relative_to(root / FOLDER).as_posix())
-    for root, names in by_root.items():
-        if complaint := audit_jobs(root, names).complaint():
+def _agree(recorded: Any, wanted: Any) -> bool:
+    """Only keys that both have are compared, since a later release may add a setting. The code is no setting."""
+    if isinstance(recorded, dict) and isinstance(wanted, dict):
+        return all(_agree(recorded[key], wanted[key]) for key in recorded.keys() & wanted.keys() - {"code"})
+    if isinstance(recorded, list) and isinstance(wanted, list):
+        return len(recorded) == len(wanted) and all(map(_agree, recorded, wanted))
+    return bool(recorded == wanted)
+
+
+def exit_if_damaged(jobs: Mapping[str, str | None]) -> None:
+    """Audit what some jobs made, as the process ends. Only `os._exit` can still change its status.
+
+    `jobs` gives each one's record, and the settings that it should hold. Snakemake compares settings too, but forgets
+    them when a job fails or its own folder is lost.
+    """
+    by_root: dict[Path, dict[str, str | None]] = defaultdict(dict)
+    for path, settings in jobs.items():
+        if (record := Path(path)).is_file():
+            root = next(folder.parent for folder in record.parents if folder.name == FOLDER)
+            by_root[root][record.relative_to(root / FOLDER).as_posix()] = settings
+    for root, wanted in by_root.items():
+        found = audit_jobs(root, wanted)
+        for name, settings in wanted.items():
+            job = found.jobs.get(f"{FOLDER}/{name}")
+            if job and settings and not _agree(job["settings"], json.loads(settings)):
+                found.problems.setdefault(next(iter(job["outputs"])), _STALE)
+        if complaint := found.complaint():
             print(f"deltaparse: error: the results cannot be trusted.\n{complaint}", file=sys.stderr, flush=True)
             sys.stdout.flush()
             os._exit(1)
