@@ -33,7 +33,7 @@ scorers:
   mlmbias: {sweeps: 15, subsample: 60}
 
 cpmi:
-  compare: [word2vec, bert-base, bert-large, distilbert, bart-base, bart-large-cnn, roberta, mbert, gpt2,
+  compare: [word2vec, bert-base, bert-large, distilbert, bart-base, roberta, mbert, gpt2,
             pos-bert-base, ib-bert-base, lstm, onlstm, onlstm-syd]
   multilingual: mbert-sample
   max_words: 10
@@ -44,7 +44,6 @@ cpmi:
     bert-large: {context: 0, subsample: 100}
     distilbert: {context: 0}
     bart-base: {method: pmi, proposal: facebook/bart-base, subsample: 100}
-    bart-large-cnn: {method: pmi, proposal: facebook/bart-large-cnn, subsample: 100}
     roberta: {context: 0, subsample: 100}
     mbert: {context: 0, subsample: 100}
     mbert-sample: {method: pmi, proposal: multilingual, subsample: 100}

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, MlmBias, PerturbedMasking, Pmi
 from deltaparse.errors import ConfigError, ModelError
@@ -15,6 +16,7 @@ from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.scorers.base import score
+from deltaparse.treebank.text import Text
 from helpers import run
 
 choose = device.choose.__wrapped__
@@ -95,6 +97,21 @@ def test_a_folder_without_tokenizer_files_is_refused(model, tmp_path, name, engi
     folder = shutil.copytree(model(name), tmp_path / "bare", ignore=shutil.ignore_patterns("tokenizer*"))
     with pytest.raises(ModelError, match="bare has no tokenizer files"):
         engine.open(locate(str(folder)))
+
+
+def test_a_piece_that_the_model_cannot_embed_is_named(model, tmp_path):
+    folder = shutil.copytree(model("bert"), tmp_path / "grown")
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(["zyzzyva"])
+    tokenizer.save_pretrained(folder)
+    engine = MaskedEngine.open(locate(str(folder)))
+    assert engine.check(Text(("a", "dog"), (False, True), ()), "here") == 0
+    with pytest.raises(ModelError, match="grown has no embedding for zyzzyva"):
+        engine.check(Text(("a", "zyzzyva"), (False, True), ()), "here")
+    tokenizer.add_special_tokens({"mask_token": "<hidden>"})
+    tokenizer.save_pretrained(folder)
+    with pytest.raises(ModelError, match="grown has no embedding for <hidden>"):
+        MaskedEngine.open(locate(str(folder)))
 
 
 def test_attention_on_cuda_does_not_use_cudnn():

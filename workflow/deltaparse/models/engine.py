@@ -95,7 +95,20 @@ class Engine:
                 raise ModelError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
             return model
 
-        return cls(name, config, tokenizer, load, device, precision)
+        engine = cls(name, config, tokenizer, load, device, precision)
+        engine.require_embeddings(engine.own_pieces())
+        return engine
+
+    def own_pieces(self) -> Ids:
+        """The pieces that the engine itself puts into a sentence."""
+        return ()
+
+    def require_embeddings(self, ids: Ids) -> None:
+        """A tokeniser may know more pieces than its model. That of facebook/bart-large-cnn adds a mask."""
+        size = self.config.get_text_config().vocab_size
+        if beyond := [piece for piece in ids if piece >= size]:
+            piece = self.aligner.tokenizer.convert_ids_to_tokens(beyond[0])
+            raise ModelError(f"{self.name} has no embedding for {piece}, which is needed and is only in its tokenizer")
 
     def load(self) -> Any:
         """A fresh copy of the stock model."""
@@ -161,6 +174,7 @@ class Engine:
         if len(pieces.ids) > self.limit:
             size = f"the sentence makes {len(pieces.ids)} pieces and {self.name} takes {self.limit}"
             raise TooLongError(origin, size, "split it, or ")
+        self.require_embeddings(pieces.ids)
         return self.aligner.unreadable(pieces)
 
     def tensor(self, values: Any) -> Tensor:

@@ -34,6 +34,9 @@ class MaskedEngine(Engine):
     def mask(self) -> int:
         return int(self.aligner.tokenizer.mask_token_id)
 
+    def own_pieces(self) -> Ids:
+        return (self.mask,)
+
     def prepare(self, model: Any) -> None:
         self._template = model.base_model(input_ids=self.tensor([[self.mask] * 2]))
         accelerate(model.base_model, self.dtype)
