@@ -126,8 +126,8 @@ def test_every_system_has_the_summarys_uuas_and_opens_under_its_own_constraints(
 @pytest.mark.skipif(not os.environ.get("DELTAPARSE_TREEBANKS"), reason="no mirror of the treebanks")
 def test_the_reference_archive_has_its_summarys_uuas(visit, tmp_path):
     reference = REPOSITORY / "results/reference"
-    page = visit(explored(tmp_path, reference, "--dataset", "pud-100"))
-    assert_the_page_has_the_summarys_figures(page, table(reference, "summary").query("dataset == 'pud-100'"))
+    page = visit(explored(tmp_path, reference, "--dataset", "pud-300"))
+    assert_the_page_has_the_summarys_figures(page, table(reference, "summary").query("dataset == 'pud-300'"))
     page.choose(system="forward-cmi")
     page.click("#cell-0-1")
     assert "An archive leaves the substitutes out" in page.inner_text("#pair")
