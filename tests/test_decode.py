@@ -116,6 +116,21 @@ def test_perturbed_maskings_decoder(seed, released, root):
     assert sorted(perturbed_tree(matrix, root, released=released)) in best
 
 
+def test_tied_trees_do_not_depend_on_how_a_processor_rounds_numpys_exp(monkeypatch):
+    """The other words want word 0 for the root, so the gold root needs a head and has no preference."""
+    matrices = np.random.default_rng(0).random((300, 9, 9)) * 3
+    matrices[:, 0], matrices[:, 1:, 0] = 0, 2.5
+    before = [perturbed_tree(matrix, 4, released=False) for matrix in matrices]
+    exp = np.exp
+    monkeypatch.setattr(np, "exp", lambda values: np.nextafter(exp(values), values % 0.1 * 1e3 - 40))
+    assert [perturbed_tree(matrix, 4, released=False) for matrix in matrices] == before
+
+
+def test_large_impacts_do_not_overflow():
+    table = normalise(np.array([[0, 1, 1], [0, 0, 3], [0, 2, 0]]) + 900, None, released=False)
+    assert table[1, 2] == pytest.approx(0.909, abs=1e-3)
+
+
 def test_roots_and_punctuation():
     text = Text.of(
         ['"', "Dogs", ",", "bark", "at", "cats", "."], ["PUNCT", "NOUN", "PUNCT", "VERB", "ADP", "NOUN", "PUNCT"]

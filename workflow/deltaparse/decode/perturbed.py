@@ -1,8 +1,15 @@
 """Perturbed masking's own decoder: the one decoder that may be told the gold root."""
 
+import math
+
 import numpy as np
 
 from deltaparse.decode.trees import Edge, Matrix, edges_of, eisner
+
+# The gold root scores all its heads alike, so trees tie and the last bit decides. NumPy's own `exp` rounds that bit in
+# one way with AVX-512 and in another without.
+_exp = np.vectorize(math.exp, otypes=[float])
+_LARGEST_EXPONENT = 700
 
 
 def normalise(impact: Matrix, root: int | None, *, released: bool) -> Matrix:
@@ -11,7 +18,7 @@ def normalise(impact: Matrix, root: int | None, *, released: bool) -> Matrix:
     if root is not None:
         impact[root] = 0
         impact[root, 0] = 1
-    powers = np.exp(impact)
+    powers = _exp(impact - max(impact.max() - _LARGEST_EXPONENT, 0))
     sums = powers.sum(1)
     result: Matrix = powers / (sums if released else sums[:, None])
     return result
