@@ -71,7 +71,7 @@ def test_a_flipped_bit_is_noticed_or_changes_nothing(finished, tmp_path, pattern
 
 
 def test_so_it_is_in_counts_and_in_the_first_releases_scores(tmp_path):
-    reference, old = REPOSITORY / "results/reference", "scores/example/delta-energy/seed0"
+    reference, old = REPOSITORY / "results/reference", "scores/ewt-dev-10/mlmbias/seed0"
     write_counts(tmp_path / "counts", *read_counts(reference / "counts/ewt-dev-10.parquet"))
     assert_noticed_or_harmless(tmp_path / "counts", read_counts)
     for name in (f"{old}.parquet", f"provenance/{old}.json"):

@@ -15,7 +15,7 @@ from quoted import figures, passage_with, passages, printed_like
 
 REFERENCE = REPOSITORY / "results/reference"
 DEV, TEST, PUD, MEAN = "ewt-dev-10", "ewt-test-10", "pud-300", "mean of 20"
-DELTA, MASKING = "delta-energy", "perturbed-masking"
+DELTA, SMALL, MASKING = "delta-energy", "delta-energy-gpt2", "perturbed-masking"
 UUAS, GAIN = "uuas ci_low ci_high", "gain gain_low gain_high"
 D, D_GAIN = "cohens_d ci_low ci_high", "d_gain d_gain_low d_gain_high"
 FIRST, SECOND = "first first_low first_high", "second second_low second_high"
@@ -76,7 +76,6 @@ def readme():
         "| `best`": headline("best", "best", [TEST, "pud"]),
         "| `delta-energy`": headline(DELTA, "paper", [TEST]),
         "tokens a second": [*map(float, speed), count - len(not_ahead_of_rules("one-pass")), count],
-        "gpt2-large has run": stored("table2", "sentences", system="delta-energy-large"),
     }
 
 
@@ -130,11 +129,11 @@ def what_the_scores_add():
         **{f"| `{dataset}`": over_rules(dataset) for dataset in (DEV, TEST, "pud")},
         "add nothing measurable": against(TEST, "forward-cmi", "rules"),
         "| on EWT-TEST-10": accuracy(TEST, DELTA, "sentences"),
-        **{f"| `{system}`,": over_its_control(system) for system in (DELTA, "cmi", MASKING, "forward-cmi")},
+        **{f"| `{system}`,": over_its_control(system) for system in (DELTA, SMALL, "cmi", MASKING, "forward-cmi")},
         "| `best` | 0": over_its_control("best"),
         "This control gives": [
             control / ours,
-            *against(DEV, DELTA, "control: distance, paper"),
+            *each(lambda system: against(DEV, system, "control: distance, paper"), [DELTA, SMALL]),
             *stored("grid", UUAS, system="random", constraints="best"),
         ],
     }
@@ -157,7 +156,8 @@ def the_papers_tables():
     three, others = [DELTA, MASKING, "pmi"], [MASKING, "pmi", "adjacent"]
     sweeps = read_yaml(REPOSITORY / "config/cpu.yaml")["scorers"]["mlmbias"]["sweeps"]
     return {
-        "The paper has gpt2-large": [
+        "The paper has gpt2-large": stored("table3", "sentences", system="delta-energy-no-pos", constraints="paper"),
+        "the paper has opt-125m": [
             *each(lambda dataset: accuracy(dataset, "rules", "sentences"), [PUD, "pud"]),
             *each(lambda dataset: accuracy(dataset, "forward-cmi", "control_uuas"), [PUD, "pud"]),
         ],
@@ -166,7 +166,7 @@ def the_papers_tables():
             *each(lambda system: stored("table1", D, system=system), three),
         ],
         "Table 1: delta-energy": stored("effects", D_GAIN, system=DELTA, other=MASKING),
-        "Table 2: its UUAS": stored("table2", f"published {UUAS}", system=DELTA),
+        "Table 2: its UUAS": stored("table2", f"published {UUAS}", system=DELTA) + stored("table2", UUAS, system=SMALL),
         "Table 2: it leads": [
             *(published(DEV, system) for system in others),
             *each(lambda system: stored("table2", UUAS, system=system), others),
@@ -176,6 +176,7 @@ def the_papers_tables():
             *without(DELTA, "paper-no-function"),
             *without(DELTA, "paper-no-adjacent"),
             *without("delta-energy-no-pos", "paper"),
+            *stored("effects", GAIN, system=f"{SMALL}-no-pos", other=SMALL),
         ],
         "Table 4: its UUAS": cited(DELTA) + accuracy(TEST, DELTA) + accuracy(PUD, DELTA),
         "Table 4: perturbed": beside_delta_energy(MASKING),
@@ -201,27 +202,25 @@ def the_papers_figures():
     effects = rows("figure2").pivot(index="length", columns="system", values="cohens_d")
     found = rows("figure3").pivot(index="length", columns="system", values="uuas")
     best = found.index[found.idxmax(axis="columns") == DELTA]
+    behind_from = found.index[found[DELTA] >= found[MASKING]].max() + 1
     return {
         "Fig 2:": [*effects.index[effects[DELTA] > effects[MASKING]], *at_length("figure2", D, 2, [DELTA, MASKING])],
         "Fig 3: it is best": [best.min(), best.max(), *at_length("figure3", UUAS, 1, [DELTA, MASKING])],
-        "Fig 3: it is worst": at_length("figure3", UUAS, 5, [DELTA, "pmi"]),
+        "Fig 3: it is worst": at_length("figure3", UUAS, behind_from, [DELTA, MASKING, "pmi"]),
         "Fig 4: it is better": stored("figure4", f"{FIRST} {SECOND}", relation="nsubj", first_system=DELTA),
         "Fig 4: it is worse": stored("figure4", f"{SECOND} {FIRST}", relation="cop", second_system=DELTA),
         "Fig 5: the function": stored("figure5", f"{FIRST} {SECOND}", relation="nsubj", panel="(c) function word"),
-        "Fig 5: the POS": stored("figure5", f"{FIRST} {SECOND}", relation="advcl", panel="(b) POS"),
+        "Fig 5: the POS": stored("figure5", f"{FIRST} {SECOND}", relation="conj", panel="(b) POS"),
     }
 
 
 def the_gap():
     ours, theirs = stored("table1", "cohens_d published_d", system=DELTA)
-    changes, columns = ["joint", "delta-energy-large"], f"sentences d other_d {D_GAIN} {GAIN}"
+    changes, columns = ["joint-gpt2", DELTA], f"sentences d other_d {D_GAIN} {GAIN}"
     return {
         "Our Cohen's d for": [ours, theirs],
-        **{f"| `{system}` |": stored("effects", columns, system=system, other=DELTA) for system in changes},
-        "a third of the gap": [
-            theirs - ours,
-            *each(lambda system: stored("effects", D_GAIN, system=system, other=MASKING), changes),
-        ],
+        **{f"| `{system}` |": stored("effects", columns, system=system, other=SMALL) for system in changes},
+        "a quarter of the gap": [theirs - ours, *stored("effects", D_GAIN, system="joint-gpt2", other=MASKING)],
     }
 
 

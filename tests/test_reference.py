@@ -28,7 +28,7 @@ def test_an_audit_fits_one_screen_and_explains_itself():
     figure = REFERENCE / "figures/figure3.pdf"
     short, full = (run("deltaparse", "audit", figure, *more).stdout for more in ([], ["--full"]))
     assert "audit passed" in short.splitlines()[0] and len(full.splitlines()) > 100
-    for words in ("981 sentences of up to 10 words; 938 were scored", "openai-community/gpt2, revision", "not ours to"):
+    for words in ("981 sentences of up to 10 words; 938 were scored", "community/gpt2-large, revision", "not ours to"):
         assert words in short
 
 
@@ -45,6 +45,14 @@ def test_the_summary_has_the_full_sets():
         pd.read_csv(REFERENCE / "summary.tsv", sep="\t").query("system == 'best'").groupby("dataset")["sentences"].max()
     )
     assert sizes[["ewt-dev-10", "ewt-test-10", "pud"]].tolist() == [981, 1020, 1000]
+
+
+@pytest.mark.parametrize(("system", "target"), [("delta-energy", "gpt2-large"), ("delta-energy-gpt2", "gpt2")])
+def test_delta_energy_ran_on_the_full_sets_with_each_model(system, target):
+    rows = pd.read_csv(REFERENCE / "summary.tsv", sep="\t").query("system == @system and constraints == 'paper'")
+    rows = rows.set_index("dataset").loc[["ewt-dev-10", "ewt-test-10"]]
+    assert rows["sentences"].tolist() == [981, 1020]
+    assert set(rows["target"]) == {f"openai-community/{target}"}
 
 
 def test_a_later_releases_files_are_refused_clearly(tmp_path):
