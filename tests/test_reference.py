@@ -28,7 +28,8 @@ def test_an_audit_fits_one_screen_and_explains_itself():
     figure = REFERENCE / "figures/figure3.pdf"
     short, full = (run("deltaparse", "audit", figure, *more).stdout for more in ([], ["--full"]))
     assert "audit passed" in short.splitlines()[0] and len(full.splitlines()) > 100
-    for words in ("981 sentences of up to 10 words; 938 were scored", "community/gpt2-large, revision", "not ours to"):
+    model = "openai-community/gpt2-large, revision"
+    for words in ("981 sentences of up to 10 words; 938 were scored", model, "not ours to"):
         assert words in short
 
 
