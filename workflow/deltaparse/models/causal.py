@@ -18,6 +18,7 @@ from deltaparse.models.align import PAD, Ids, Integers, Pieces, as_rows
 from deltaparse.models.engine import Engine
 from deltaparse.models.head import Head, LinearHead, own_head
 from deltaparse.models.kernels import accelerate
+from deltaparse.models.prefixes import Prefixes, Recall
 from deltaparse.models.trie import BLOCK, Pack, Trie, attending_to
 from deltaparse.progress import log
 
@@ -72,7 +73,8 @@ class CausalEngine(Engine):
                 raise ModelError(f"{self.name}: the output head of a {self.config.model_type} model is not supported")
         trie = Trie(as_rows(probes))
         try:
-            self.packs = agrees(self._head, self._packed(model, trie, 0, len(trie))[self.tensor(trie.paths).flatten()])
+            packed = self._packed(model, trie, Recall.nothing(trie), 0, len(trie))
+            self.packs = agrees(self._head, packed[self.tensor(trie.paths).flatten()])
         except (RuntimeError, TypeError, ValueError, KeyError, IndexError):
             self.packs = False
         # Such models mask by place in the input, which a short probe cannot show.
@@ -83,32 +85,33 @@ class CausalEngine(Engine):
         self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
         accelerate(model.base_model, self.dtype)
 
-    def _packed(self, model: Any, trie: Trie, start: int, stop: int) -> Tensor:
-        pack = Pack.of(trie, start, stop, self.device)
-        with attending_to(pack, model.config):
-            output = self.run_body(model, input_ids=pack.tokens, position_ids=pack.depths, use_cache=False)
+    def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
+        pack = Pack.of(trie, start, stop, self.device, recall.known)
+        with attending_to(pack, model.config, recall.for_attention(pack)):
+            output = self.run_body(model, input_ids=pack.tokens, position_ids=pack.positions, use_cache=False)
         states: Tensor = output[0][0, pack.wanted].float()
         return states
 
     def states(self, sequences: Sequence[Ids]) -> tuple[Tensor, Integers]:
         """States [nodes, width] and paths: `states[paths[k, t]]` predicts what follows `sequences[k][: t + 1]`."""
         trie = Trie(as_rows(sequences))
-        return self._node_states(trie), trie.paths
+        return self._node_states(trie, Recall.nothing(trie)), trie.paths
 
-    def _node_states(self, trie: Trie) -> Tensor:
+    def _node_states(self, trie: Trie, recall: Recall) -> Tensor:
         model, longest = self.model, int(trie.depths.max()) + 1
         if longest > self.limit:
             raise InputError(f"with a substitute, a sentence makes {longest} pieces; {self.name} takes {self.limit}")
         if not self.packs:
             return self._padded_states(trie)
-        packs = self.in_batches(len(trie), partial(self._pack_size, trie), partial(self._packed, model, trie))
-        return self.finite(torch.cat(list(packs)))
+        size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
+        packs = list(self.in_batches(int((~recall.known).sum()), size, run))
+        return recall.with_known_states([self.finite(states) for states in packs])
 
-    def _pack_size(self, trie: Trie, start: int) -> int:
+    def _pack_size(self, trie: Trie, recall: Recall, start: int) -> int:
         """Equal packs of whole blocks, so that the last is not a small and slow one."""
-        nodes_left = len(trie) - start
-        packs_left = ceil(nodes_left / self.batch_tokens)
-        ancestors = int(trie.depths[start])
+        left = np.flatnonzero(~recall.known)[start:]
+        nodes_left, packs_left = len(left), ceil(len(left) / self.batch_tokens)
+        ancestors = int((~recall.known[trie.ancestors(left[:1])]).sum())
         blocks = ceil((ancestors + ceil(nodes_left / packs_left)) / BLOCK)
         return blocks * BLOCK - ancestors
 
@@ -159,8 +162,11 @@ class CausalEngine(Engine):
         *own, rest = np.split(values, list(accumulate(len(sequence) - 1 for sequence in sequences)))
         return [np.concatenate([[0], part.cumsum()]) for part in own], rest
 
-    def totals(self, rows: Integers) -> Floats:
-        """The log probability of each padded row, given its first token. It takes no Python step for each row."""
+    def totals(self, rows: Integers, keep: tuple[Prefixes, Integers] | None = None) -> Floats:
+        """The log probability of each padded row, given its first token. It takes no Python step for each row.
+
+        `keep` is a store, and for each row the length of a prefix that is worth keeping there for later calls.
+        """
         every_row = np.arange(len(rows))
         last = (rows != PAD).sum(1) - 1
         # Nothing is predicted from a last token, so it needs no node.
@@ -168,15 +174,20 @@ class CausalEngine(Engine):
         contexts[every_row, last] = PAD
         contexts[:, 0] = rows[:, 0]
         trie = Trie(contexts)
+        _ = self.model
+        recall = keep[0].recall(trie, keep[1]) if keep and self.packs else Recall.nothing(trie)
 
-        children = np.flatnonzero(trie.depths > 0)
+        children = np.flatnonzero((trie.depths > 0) & ~recall.known)
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         before_last = trie.paths[every_row, np.maximum(last - 1, 0)]
         nodes, pieces = np.hstack([parents, before_last]), np.hstack([trie.tokens[children], rows[every_row, last]])
-        of_children, of_last = np.split(self._read(self._node_states(trie), nodes, pieces), [len(children)])
+        read, places = np.unique(nodes, return_inverse=True)
+        states = self._node_states(trie, recall)[self.tensor(read)]
+        of_children, of_last = np.split(self._read(states, places, pieces), [len(children)])
 
         by_node = np.zeros(len(trie))
         by_node[children] = of_children
+        by_node = recall.with_known_log_probs(by_node)
         result: Floats = by_node[trie.paths].sum(1, where=trie.paths != PAD) + np.where(last > 0, of_last, 0)
         return result
 

@@ -1,6 +1,6 @@
 """Sequences as a trie in depth-first order, and attention over a run of its nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from transformers import AttentionInterface
 
 from deltaparse.models.align import PAD, Integers
 from deltaparse.models.device import send
 
+Flags = NDArray[np.bool_]
 BLOCK = 32
 _NAME = "deltaparse_trie"
 
@@ -58,53 +60,77 @@ class Trie:
 
 @dataclass(frozen=True)
 class Pack:
-    """A run of nodes after the ancestors of its first, as one sequence of whole blocks.
+    """A run of nodes after the ancestors of its first, as one sequence of whole blocks. Known nodes are left out.
 
-    In depth-first order a node's ancestors are either in its own block or are ancestors of the block's first node.
-    So each block attends to a short list of keys, and attention costs the same however long the pack is.
+    In depth-first order a node's ancestors either lie between its block's first node and itself, or are ancestors of
+    that first node. So each block attends to a short list of keys, and attention costs the same however long the pack.
     """
 
     tokens: Tensor  # [1, nodes]
-    depths: Tensor  # [1, nodes]
-    keys: Tensor  # [blocks, keys]
+    depths: Tensor  # [1, nodes + recalled]
+    keys: Tensor  # [blocks, keys], as places in `depths`
     visible: Tensor  # [blocks, 1, BLOCK, keys]
     wanted: slice
+    computed: Integers
+    """The node of each token, but for the padding."""
+    recalled: Integers
+    """The known nodes that are attended to."""
 
     @classmethod
-    def of(cls, trie: Trie, start: int, stop: int, device: torch.device) -> "Pack":
-        (above,) = trie.ancestors(np.array([start]))
-        real = np.concatenate([above, np.arange(start, stop)])
-        blocks = np.pad(real, (0, -len(real) % BLOCK), mode="edge").reshape(-1, BLOCK)
-        # Keys are positions in the pack: a block's own, and then those of its first node's ancestors.
-        own = np.arange(blocks.size).reshape(blocks.shape)
-        ancestors = trie.ancestors(blocks[:, 0])
-        inherited = np.where(ancestors == PAD, PAD, np.searchsorted(real, ancestors))
-        keys = np.hstack([own, inherited])
-        usable = (keys != PAD) & (keys < len(real))
-        keys[~usable] = 0
-        key, query = real[keys][:, None, :], blocks[:, :, None]
-        visible = usable[:, None, :] & (key <= query) & (query < trie.ends[key])
-        # Padding repeats the last node; in that node's own block it sees what the node sees.
-        arrays = (trie.tokens[blocks].reshape(1, -1), trie.depths[blocks].reshape(1, -1), keys, visible[:, None])
+    def of(cls, trie: Trie, start: int, stop: int, device: torch.device, known: Flags | None = None) -> "Pack":
+        """`start` and `stop` count only the nodes that are not known."""
+        known = np.zeros(len(trie), dtype=bool) if known is None else known
+        run = np.flatnonzero(~known)[start:stop]
+        (above,) = trie.ancestors(run[:1])
+        computed = np.concatenate([above[~known[above]], run])
+        # Padding repeats the last node, and sees what that node sees.
+        blocks = np.pad(computed, (0, -len(computed) % BLOCK), mode="edge").reshape(-1, BLOCK)
+
+        nearby = np.concatenate([above, np.arange(run[0], run[-1] + 1)])
+        attended = nearby[np.searchsorted(computed, nearby) < np.searchsorted(computed, trie.ends[nearby])]
+        keys, visible = _keys_of_blocks(trie, blocks, attended)
+        is_recalled = known[attended]
+        recalled = attended[is_recalled]
+        places = np.where(is_recalled, blocks.size + is_recalled.cumsum(), (~is_recalled).cumsum()) - 1
+
+        in_order = np.append(blocks, recalled)
+        arrays = (trie.tokens[blocks].reshape(1, -1), trie.depths[in_order][None], places[keys], visible[:, None])
         tokens, depths, indices, mask = (send(torch.from_numpy(array), device) for array in arrays)
-        return cls(tokens, depths, indices, mask, slice(len(above), len(real)))
+        return cls(tokens, depths, indices, mask, slice(len(computed) - len(run), len(computed)), computed, recalled)
+
+    @property
+    def positions(self) -> Tensor:
+        return self.depths[:, : self.tokens.shape[1]]
 
 
-_pack: ContextVar[Pack] = ContextVar("pack")
+def _keys_of_blocks(trie: Trie, blocks: Integers, attended: Integers) -> tuple[Integers, Flags]:
+    """Each block's keys as indices into `attended`, and which of them each of its nodes sees."""
+    first, last = np.searchsorted(attended, blocks[:, :1]), np.searchsorted(attended, blocks[:, -1:])
+    between = first + np.arange(max((last - first).max() + 1, BLOCK))
+    ancestors = trie.ancestors(blocks[:, 0])
+    usable = np.hstack([between <= last, ancestors != PAD])
+    keys = np.hstack([between, np.searchsorted(attended, ancestors)]) * usable
+    key, query = attended[keys][:, None, :], blocks[:, :, None]
+    return keys, usable[:, None, :] & (key <= query) & (query < trie.ends[key])
+
+
+# Given a layer's keys or values for a pack's tokens, it appends those of the recalled nodes.
+Extend = Callable[[Tensor], Tensor]
+_pack: ContextVar[tuple[Pack, Extend]] = ContextVar("pack")
 
 
 def _attend(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **options: Any) -> tuple[Tensor, None]:
     """An attention function for transformers: [1, heads, nodes, size] in, [1, nodes, heads, size] out."""
-    pack = _pack.get()
+    pack, extend = _pack.get()
     if options.get("softcap") is not None or options.get("s_aux") is not None:
         raise NotImplementedError("attention with soft caps or sinks")
     visible = pack.visible
     if window := options.get("sliding_window"):
-        depths = pack.depths[0]
-        visible = visible & (depths.view(-1, 1, BLOCK, 1) - depths[pack.keys][:, None, None, :] < window)
+        distances = pack.positions.view(-1, 1, BLOCK, 1) - pack.depths[0, pack.keys][:, None, None, :]
+        visible = visible & (distances < window)
 
     def gathered(states: Tensor) -> Tensor:
-        rows = states[0].transpose(0, 1).index_select(0, pack.keys.flatten())
+        rows = extend(states[0].transpose(0, 1)).index_select(0, pack.keys.flatten())
         return torch.unflatten(rows, 0, pack.keys.shape).transpose(1, 2)
 
     mixed = torch.nn.functional.scaled_dot_product_attention(
@@ -122,9 +148,9 @@ AttentionInterface.register(_NAME, _attend)
 
 
 @contextmanager
-def attending_to(pack: Pack, config: Any) -> Iterator[None]:
+def attending_to(pack: Pack, config: Any, extend: Extend = lambda rows: rows) -> Iterator[None]:
     """While this lasts, the model of `config` attends along the trie."""
-    ordinary, token = config._attn_implementation, _pack.set(pack)
+    ordinary, token = config._attn_implementation, _pack.set((pack, extend))
     config._attn_implementation = _NAME
     try:
         yield

@@ -12,6 +12,7 @@ import numpy as np
 
 from deltaparse.models.align import PAD, Ids, Integers, as_rows, rows_of
 from deltaparse.models.causal import CausalEngine, Floats
+from deltaparse.models.prefixes import Prefixes
 from deltaparse.scorers.candidates import WordClass
 from deltaparse.treebank.text import Text, is_clitic
 
@@ -58,10 +59,13 @@ class _Chunk:
 
 
 class Fillings:
-    """Numbers the sentences of several `Gaps` as (pair, first, second), the last two being indices into its classes."""
+    """Numbers the sentences of several `Gaps` as (pair, first, second), the last two being indices into its classes.
 
-    def __init__(self, pairs: Sequence[Gaps], engine: CausalEngine) -> None:
-        self.pairs, self.engine = pairs, engine
+    With `prefixes`, what comes before a sentence's second gap is kept there, since other second words will follow it.
+    """
+
+    def __init__(self, pairs: Sequence[Gaps], engine: CausalEngine, prefixes: Prefixes | None = None) -> None:
+        self.pairs, self.engine, self._prefixes = pairs, engine, prefixes
         self._opener_pieces = len(engine.aligner.ids([_OPENER])[0])
         numbers: dict[_Chunk, int] = {}
         chunks, surroundings, regular = [], [], []
@@ -125,4 +129,11 @@ class Fillings:
     def log_probs(self, pair: Integers, first: Integers, second: Integers) -> Floats:
         """The log probability of each sentence."""
         parts = [slice(start, start + _SENTENCES_A_CALL) for start in range(0, len(pair), _SENTENCES_A_CALL)]
-        return np.concatenate([self.engine.totals(self.rows(pair[at], first[at], second[at])) for at in parts])
+        return np.concatenate([self._totals(pair[at], first[at], second[at]) for at in parts])
+
+    def _totals(self, pair: Integers, first: Integers, second: Integers) -> Floats:
+        rows = self.rows(pair, first, second)
+        if self._prefixes is None:
+            return self.engine.totals(rows)
+        before_second = np.hstack([self._left[pair], self._table[self._entries[pair, 0] + first], self._middle[pair]])
+        return self.engine.totals(rows, (self._prefixes, (before_second != PAD).sum(1)))

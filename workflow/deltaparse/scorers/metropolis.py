@@ -1,7 +1,7 @@
 """Delta-energy by the paper's multi-try Metropolis-Hastings sampler.
 
-The chains of a batch advance together as arrays, so each update is one call to either model. Sentence probabilities
-and proposals are remembered, which changes the cost and not the chain.
+The chains of a batch advance together as arrays, so each update is one call to either model. Sentence probabilities,
+their prefixes and proposals are remembered, which changes the cost and not the chain.
 """
 
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import numpy as np
 
 from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.models.align import Integers
+from deltaparse.models.prefixes import Prefixes, room_for_prefixes
 from deltaparse.progress import progress
 from deltaparse.scorers.base import Matrix, Resources, Scores
 from deltaparse.scorers.candidates import word_class
@@ -22,6 +23,7 @@ from deltaparse.treebank.text import Text
 Pair = tuple[Text, int, int]
 CHAINS_A_BATCH = 256
 _FIRST_TEMPERATURE = 1.5
+_PREFIXES_A_CHAIN = 4096
 
 
 def acceptance(weights: Matrix, picked: Integers, current: Matrix) -> Matrix:
@@ -53,7 +55,9 @@ class Sampler:
         self.pairs, self.settings = pairs, settings
         self.gaps = [gaps_of(pair, settings, resources) for pair in pairs]
         self.proposals = Proposals(self.gaps, resources.proposal)
-        self._fillings = Fillings(self.gaps, resources.target)
+        target = resources.target
+        capacity = min(_PREFIXES_A_CHAIN * len(pairs), room_for_prefixes(target.model.config, target.device))
+        self._fillings = Fillings(self.gaps, target, Prefixes(capacity))
         self._known: dict[int, float] = {}
         largest = max(len(members.words) for gaps in self.gaps for members in gaps.classes)
         self._shape = len(pairs), largest, largest

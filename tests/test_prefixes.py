@@ -1,0 +1,62 @@
+"""Prefixes that are kept between calls change what a call costs, and never what it gives."""
+
+import numpy as np
+import pytest
+import torch
+
+import tiny
+from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.models.align import as_rows
+from deltaparse.models.prefixes import Prefixes, room_for_prefixes
+from deltaparse.models.trie import BLOCK
+from deltaparse.scorers import metropolis
+from test_engines import DEVICES, branching
+
+
+@pytest.mark.parametrize("name", tiny.CAUSAL)
+@pytest.mark.parametrize(("capacity", "budget"), [(0, 1024), (25, 40), (2000, 40), (2000, 1024)])
+@pytest.mark.parametrize("where", DEVICES)
+def test_calls_that_share_prefixes_equal_plain_calls(resources, name, capacity, budget, where):
+    engine, sequences, rng = resources(name, device_name=where).target, branching(24, 70), np.random.default_rng(0)
+    engine.batch_tokens, plain, prefixes = budget, engine.load().cpu(), Prefixes(capacity)
+    expected = np.array([tiny.plain_log_prob(plain, ids) for ids in sequences])
+    for _ in range(8):
+        chosen = rng.choice(len(sequences), rng.integers(1, 12))
+        rows, lengths = as_rows([sequences[index] for index in chosen]), rng.integers(0, 70, len(chosen))
+        assert engine.totals(rows, (prefixes, lengths)) == pytest.approx(expected[chosen], abs=2e-3)
+
+
+def test_a_kept_prefix_does_not_run_again_until_it_has_made_room(resources):
+    engine, prefixes = resources().target, Prefixes(2 * BLOCK)
+
+    def tokens_run(first, last):
+        before = engine.tokens_run
+        engine.totals(as_rows([(first, *[7] * (BLOCK - 1), last)]), (prefixes, np.array([BLOCK])))
+        return engine.tokens_run - before
+
+    assert [tokens_run(2, 8), tokens_run(3, 8), tokens_run(2, 9)] == [BLOCK, BLOCK, 0]
+    assert [tokens_run(4, 8), tokens_run(2, 10), tokens_run(3, 9)] == [BLOCK, 0, BLOCK]
+
+
+def test_the_sampler_walks_the_same_chain_for_fewer_tokens(resources, texts, monkeypatch):
+    settings = DeltaEnergy(estimator="mh", samples=30, thinning=1, burn_in=0)
+    pairs = [(text, i, j) for text in texts[:2] for i, j in text.pairs()]
+
+    def run():
+        held = resources()
+        return np.array(metropolis.estimate_pairs(pairs, settings, held)), held.target.tokens_run
+
+    found, tokens = run()
+    monkeypatch.setattr(metropolis, "room_for_prefixes", lambda *_: 0)
+    expected, tokens_without = run()
+    assert found == pytest.approx(expected, abs=1e-3)
+    assert tokens < 0.8 * tokens_without
+
+
+@pytest.mark.parametrize(("device", "budget"), [("cpu", 2**30), ("cuda", 2**21)])
+def test_the_kept_prefixes_stay_within_their_memory(resources, monkeypatch, device, budget):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (2**23, 2**30))
+    engine, prefixes = resources().target, Prefixes(1)
+    engine.totals(as_rows([(2, 7, 8)]), (prefixes, np.array([2])))
+    bytes_each = sum(table.nbytes for table in prefixes.tables.values())
+    assert room_for_prefixes(engine.config, torch.device(device)) == budget // bytes_each
