@@ -26,16 +26,13 @@ def test_calls_that_share_prefixes_equal_plain_calls(resources, name, capacity, 
         assert engine.totals(rows, (prefixes, lengths)) == pytest.approx(expected[chosen], abs=2e-3)
 
 
-def test_a_kept_prefix_does_not_run_again_until_it_has_made_room(resources):
-    engine, prefixes = resources().target, Prefixes(2 * BLOCK)
-
-    def tokens_run(first, last):
-        before = engine.tokens_run
-        engine.totals(as_rows([(first, *[7] * (BLOCK - 1), last)]), (prefixes, np.array([BLOCK])))
-        return engine.tokens_run - before
-
-    assert [tokens_run(2, 8), tokens_run(3, 8), tokens_run(2, 9)] == [BLOCK, BLOCK, 0]
-    assert [tokens_run(4, 8), tokens_run(2, 10), tokens_run(3, 9)] == [BLOCK, 0, BLOCK]
+@pytest.mark.parametrize(("kept", "blocks_run"), [(0, 2), (BLOCK, 1), (2 * BLOCK, 0)])
+def test_only_what_follows_a_kept_prefix_runs_again(resources, kept, blocks_run):
+    engine, prefixes, stem = resources().target, Prefixes(100_000), (2, *[7] * (2 * BLOCK - 1))
+    engine.totals(as_rows([(*stem, 8)]), (prefixes, np.array([kept])))
+    engine.tokens_run = 0
+    engine.totals(as_rows([(*stem, 9)]), (prefixes, np.array([kept])))
+    assert engine.tokens_run == blocks_run * BLOCK
 
 
 def test_the_sampler_walks_the_same_chain_for_fewer_tokens(resources, texts, monkeypatch):

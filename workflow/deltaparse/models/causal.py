@@ -86,7 +86,7 @@ class CausalEngine(Engine):
         accelerate(model.base_model, self.dtype)
 
     def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
-        pack = Pack.of(trie, start, stop, self.device, recall.known)
+        pack = Pack.of(trie, recall.new[start:stop], recall.known, self.device)
         with attending_to(pack, model.config, recall.for_attention(pack)):
             output = self.run_body(model, input_ids=pack.tokens, position_ids=pack.positions, use_cache=False)
         states: Tensor = output[0][0, pack.wanted].float()
@@ -95,23 +95,25 @@ class CausalEngine(Engine):
     def states(self, sequences: Sequence[Ids]) -> tuple[Tensor, Integers]:
         """States [nodes, width] and paths: `states[paths[k, t]]` predicts what follows `sequences[k][: t + 1]`."""
         trie = Trie(as_rows(sequences))
-        return self._node_states(trie, Recall.nothing(trie)), trie.paths
+        return torch.cat(self._new_states(trie, Recall.nothing(trie))), trie.paths
 
-    def _node_states(self, trie: Trie, recall: Recall) -> Tensor:
+    def _new_states(self, trie: Trie, recall: Recall) -> list[Tensor]:
+        """The states of the nodes that are not known, a pack at a time."""
         model, longest = self.model, int(trie.depths.max()) + 1
         if longest > self.limit:
             raise InputError(f"with a substitute, a sentence makes {longest} pieces; {self.name} takes {self.limit}")
         if not self.packs:
-            return self._padded_states(trie)
+            return [self._padded_states(trie)]
         size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
-        packs = list(self.in_batches(int((~recall.known).sum()), size, run))
-        return recall.with_known_states([self.finite(states) for states in packs])
+        packs = list(self.in_batches(len(recall.new), size, run))
+        return [self.finite(states) for states in packs]
 
     def _pack_size(self, trie: Trie, recall: Recall, start: int) -> int:
         """Equal packs of whole blocks, so that the last is not a small and slow one."""
-        left = np.flatnonzero(~recall.known)[start:]
-        nodes_left, packs_left = len(left), ceil(len(left) / self.batch_tokens)
-        ancestors = int((~recall.known[trie.ancestors(left[:1])]).sum())
+        first, nodes_left = recall.new[start], len(recall.new) - start
+        packs_left = ceil(nodes_left / self.batch_tokens)
+        above = trie.paths[trie.owners[first], : trie.depths[first]]
+        ancestors = int((~recall.known[above]).sum())
         blocks = ceil((ancestors + ceil(nodes_left / packs_left)) / BLOCK)
         return blocks * BLOCK - ancestors
 
@@ -174,15 +176,14 @@ class CausalEngine(Engine):
         contexts[every_row, last] = PAD
         contexts[:, 0] = rows[:, 0]
         trie = Trie(contexts)
-        _ = self.model
+        _ = self.model  # loading it shows whether it packs
         recall = keep[0].recall(trie, keep[1]) if keep and self.packs else Recall.nothing(trie)
 
-        children = np.flatnonzero((trie.depths > 0) & ~recall.known)
+        children = recall.new[trie.depths[recall.new] > 0]
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         before_last = trie.paths[every_row, np.maximum(last - 1, 0)]
         nodes, pieces = np.hstack([parents, before_last]), np.hstack([trie.tokens[children], rows[every_row, last]])
-        read, places = np.unique(nodes, return_inverse=True)
-        states = self._node_states(trie, recall)[self.tensor(read)]
+        states, places = recall.states(self._new_states(trie, recall), nodes)
         of_children, of_last = np.split(self._read(states, places, pieces), [len(children)])
 
         by_node = np.zeros(len(trie))

@@ -1,8 +1,8 @@
 """What the causal model computed for prefixes that will come again, kept from one call to the next."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -27,23 +27,23 @@ def room_for_prefixes(config: Any, device: torch.device) -> int:
     return int(budget // (vectors * shape.hidden_size * torch.float32.itemsize))
 
 
-def _spellings(trie: Trie, nodes: Integers) -> list[bytes]:
-    """Each node's prefix as bytes. Padding becomes zeros, which numpy strips, so the rows' width leaves no trace."""
-    rows = trie.rows[trie.owners[nodes]] - PAD
-    rows[np.arange(rows.shape[1]) > trie.depths[nodes, None]] = 0
-    spellings: list[bytes] = rows.astype(np.uint32).view(f"S{4 * rows.shape[1]}")[:, 0].tolist()
-    return spellings
+def _fingerprints(trie: Trie) -> NDArray[np.uint64]:
+    """64 bits for each node: the sum of its prefix's pieces, each times a random odd number for its place."""
+    multipliers = np.random.PCG64(0).random_raw(trie.rows.shape[1]) | np.uint64(1)
+    sums = ((trie.rows - PAD).astype(np.uint64) * multipliers).cumsum(1)
+    fingerprints: NDArray[np.uint64] = sums[trie.owners, trie.depths]
+    return fingerprints
 
 
 class Prefixes:
-    """Each prefix has a slot, which is its row in every table. The one that was used longest ago makes room."""
+    """A prefix's fingerprint picks its slot, which is its row in every table. A newcomer takes the slot over."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.log_probs = np.zeros(capacity)
         """Of each prefix's last piece."""
-        self._slots: OrderedDict[bytes, int] = OrderedDict()
         self.tables: dict[Hashable, Tensor] = {}
+        self._holders = np.zeros(capacity, dtype=np.uint64)
 
     def table(self, name: Hashable, like: Tensor) -> Tensor:
         if name not in self.tables:
@@ -51,32 +51,19 @@ class Prefixes:
         return self.tables[name]
 
     def recall(self, trie: Trie, lengths: Integers) -> "Recall":
-        """Look for the first `lengths[k]` nodes of each row k, and give slots to those that are new."""
-        wanted = np.zeros(len(trie), dtype=bool)
-        wanted[trie.paths[(trie.paths != PAD) & (np.arange(trie.paths.shape[1]) < lengths[:, None])]] = True
-        nodes = np.flatnonzero(wanted)
-        spellings = _spellings(trie, nodes)
-        found = np.array([self._find(spelling) for spelling in spellings], dtype=np.int64)
+        """Find the nodes that are known, and give slots to new ones among the first `lengths[k]` of each row k."""
+        if not self.capacity:
+            return Recall.nothing(trie)
+        fingerprints = _fingerprints(trie)
+        homes = (fingerprints >> np.uint64(32)).astype(np.int64) % self.capacity
+        known = self._holders[homes] == fingerprints
 
-        slots = np.full(len(trie), PAD)
-        slots[nodes] = found
-        known = slots != PAD
-        # No prefix that was just found may lose its slot, and short prefixes are the likeliest to come again.
-        new = np.flatnonzero(found == PAD)
-        admitted = new[trie.depths[nodes[new]].argsort(kind="stable")][: self.capacity - known.sum()]
-        slots[nodes[admitted]] = [self._admit(spellings[index]) for index in admitted.tolist()]
-        return Recall(self, slots, known)
-
-    def _find(self, spelling: bytes) -> int:
-        slot = self._slots.get(spelling, PAD)
-        if slot != PAD:
-            self._slots.move_to_end(spelling)
-        return slot
-
-    def _admit(self, spelling: bytes) -> int:
-        slot = len(self._slots) if len(self._slots) < self.capacity else self._slots.popitem(last=False)[1]
-        self._slots[spelling] = slot
-        return slot
+        worth_keeping = (trie.paths != PAD) & (np.arange(trie.paths.shape[1]) < lengths[:, None])
+        wanted = trie.paths[worth_keeping]
+        self._holders[homes[wanted]] = fingerprints[wanted]
+        # This call reads the known nodes' slots, so they may not be taken over.
+        self._holders[homes[known]] = fingerprints[known]
+        return Recall(self, np.where(self._holders[homes] == fingerprints, homes, PAD), known)
 
 
 @dataclass(frozen=True)
@@ -90,6 +77,11 @@ class Recall:
     @classmethod
     def nothing(cls, trie: Trie) -> "Recall":
         return cls(Prefixes(0), np.full(len(trie), PAD), np.zeros(len(trie), dtype=bool))
+
+    @cached_property
+    def new(self) -> Integers:
+        """The nodes that must run."""
+        return np.flatnonzero(~self.known)
 
     def _exchange(
         self, computed: Integers, recalled: Integers, device: torch.device
@@ -114,14 +106,13 @@ class Recall:
         exchange, calls = self._exchange(pack.computed, pack.recalled, pack.tokens.device), count()
         return lambda rows: exchange(next(calls), rows)
 
-    def with_known_states(self, packs: list[Tensor]) -> Tensor:
-        """The final states of all the nodes, from those of the new ones."""
-        new, known = np.flatnonzero(~self.known), np.flatnonzero(self.known)
-        states = torch.cat(packs) if packs else self.prefixes.tables[_STATES][:0]
-        joined = self._exchange(new, known, states.device)(_STATES, states)
-        if not len(known):
-            return joined
-        return joined[send(torch.from_numpy(np.hstack([new, known]).argsort()), states.device)]
+    def states(self, packs: list[Tensor], nodes: Integers) -> tuple[Tensor, Integers]:
+        """The new nodes' final states, then those of the known ones among `nodes`; and the row of each of `nodes`."""
+        computed = torch.cat(packs) if packs else self.prefixes.tables[_STATES][:0]
+        recalled = np.unique(nodes[self.known[nodes]])
+        rows = np.empty_like(self.slots)
+        rows[np.hstack([self.new, recalled])] = np.arange(len(self.new) + len(recalled))
+        return self._exchange(self.new, recalled, computed.device)(_STATES, computed), rows[nodes]
 
     def with_known_log_probs(self, by_node: NDArray[np.float64]) -> NDArray[np.float64]:
         """The log probability of every node's piece, from an array that has those of the new nodes."""

@@ -77,10 +77,8 @@ class Pack:
     """The known nodes that are attended to."""
 
     @classmethod
-    def of(cls, trie: Trie, start: int, stop: int, device: torch.device, known: Flags | None = None) -> "Pack":
-        """`start` and `stop` count only the nodes that are not known."""
-        known = np.zeros(len(trie), dtype=bool) if known is None else known
-        run = np.flatnonzero(~known)[start:stop]
+    def of(cls, trie: Trie, run: Integers, known: Flags, device: torch.device) -> "Pack":
+        """`run` has every node from its first to its last that is not known."""
         (above,) = trie.ancestors(run[:1])
         computed = np.concatenate([above[~known[above]], run])
         # Padding repeats the last node, and sees what that node sees.
@@ -110,8 +108,11 @@ def _keys_of_blocks(trie: Trie, blocks: Integers, attended: Integers) -> tuple[I
     ancestors = trie.ancestors(blocks[:, 0])
     usable = np.hstack([between <= last, ancestors != PAD])
     keys = np.hstack([between, np.searchsorted(attended, ancestors)]) * usable
-    key, query = attended[keys][:, None, :], blocks[:, :, None]
-    return keys, usable[:, None, :] & (key <= query) & (query < trie.ends[key])
+    # A key is seen by its descendants, which follow it. Unsigned, a node before the key lies beyond them all.
+    nodes = attended[keys]
+    descendants = ((trie.ends[nodes] - nodes) * usable).astype(np.uint32)
+    steps_after = blocks.astype(np.uint32)[:, :, None] - nodes.astype(np.uint32)[:, None, :]
+    return keys, steps_after < descendants[:, None, :]
 
 
 # Given a layer's keys or values for a pack's tokens, it appends those of the recalled nodes.
