@@ -7,6 +7,7 @@ import torch
 import tiny
 from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.models.align import as_rows
+from deltaparse.models.kernels import cast_layers
 from deltaparse.models.prefixes import Prefixes, room_for_prefixes
 from deltaparse.models.trie import BLOCK
 from deltaparse.scorers import metropolis
@@ -24,6 +25,18 @@ def test_calls_that_share_prefixes_equal_plain_calls(resources, name, capacity, 
         chosen = rng.choice(len(sequences), rng.integers(1, 12))
         rows, lengths = as_rows([sequences[index] for index in chosen]), rng.integers(0, 70, len(chosen))
         assert engine.totals(rows, (prefixes, lengths)) == pytest.approx(expected[chosen], abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["gpt2", "llama"])
+def test_prefixes_are_kept_in_the_gpus_way_to_half_precision(resources, monkeypatch, name):
+    monkeypatch.setattr("deltaparse.models.causal.accelerate", cast_layers)
+    monkeypatch.setattr(
+        "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
+    )
+    engine, rows = resources(name, precision="half").target, as_rows(branching(10, 20))
+    keep = Prefixes(1000), np.full(len(rows), 6)
+    assert engine.totals(rows, keep) == pytest.approx(engine.totals(rows, keep), rel=0.01)
+    assert torch.bfloat16 in {table.dtype for table in keep[0].tables.values()}
 
 
 @pytest.mark.parametrize(("kept", "blocks_run"), [(0, 2), (BLOCK, 1), (2 * BLOCK, 0)])

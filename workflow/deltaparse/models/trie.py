@@ -149,7 +149,7 @@ AttentionInterface.register(_NAME, _attend)
 
 
 @contextmanager
-def attending_to(pack: Pack, config: Any, extend: Extend = lambda rows: rows) -> Iterator[None]:
+def attending_to(pack: Pack, config: Any, extend: Extend) -> Iterator[None]:
     """While this lasts, the model of `config` attends along the trie."""
     ordinary, token = config._attn_implementation, _pack.set((pack, extend))
     config._attn_implementation = _NAME
