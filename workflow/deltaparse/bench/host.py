@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.models.engine import GPU_BATCH_TOKENS
 from deltaparse.models.random import miniature
 from deltaparse.scorers.base import Resources
 from deltaparse.scorers.metropolis import Pair, estimate_pairs
@@ -46,6 +47,7 @@ def host_seconds(pairs: Sequence[Pair], settings: DeltaEnergy, resources: Resour
     target.head.log_probs, proposal.head.logits = clocked(unnormalised), clocked(proposal.head.logits)
     for engine in (target, proposal):
         engine.run_body, engine.tokens_run = clocked(engine.run_body), 0
+        engine.batch_tokens = GPU_BATCH_TOKENS
     started = time.thread_time()
     estimate_pairs(pairs, settings, tiny)
     return time.thread_time() - started - inside, target.tokens_run + proposal.tokens_run

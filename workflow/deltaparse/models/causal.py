@@ -19,7 +19,7 @@ from deltaparse.models.engine import Engine
 from deltaparse.models.head import Head, LinearHead, own_head
 from deltaparse.models.kernels import accelerate
 from deltaparse.models.prefixes import Prefixes, Recall
-from deltaparse.models.trie import BLOCK, Pack, Trie, attending_to
+from deltaparse.models.trie import BLOCK, Pack, Trie, attending_to, trie_attention
 from deltaparse.progress import log
 
 Floats = NDArray[np.float64]
@@ -73,7 +73,8 @@ class CausalEngine(Engine):
                 raise ModelError(f"{self.name}: the output head of a {self.config.model_type} model is not supported")
         trie = Trie(as_rows(probes))
         try:
-            packed = self._packed(model, trie, Recall.nothing(trie), 0, len(trie))
+            with trie_attention(model.config):
+                packed = self._packed(model, trie, Recall.nothing(trie), 0, len(trie))
             self.packs = agrees(self._head, packed[self.tensor(trie.paths).flatten()])
         except (RuntimeError, TypeError, ValueError, KeyError, IndexError):
             self.packs = False
@@ -87,7 +88,7 @@ class CausalEngine(Engine):
 
     def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
         pack = Pack.of(trie, recall.new[start:stop], recall.known, self.device)
-        with attending_to(pack, model.config, recall.for_attention(pack)):
+        with attending_to(pack, recall.for_attention(pack)):
             output = self.run_body(model, input_ids=pack.tokens, position_ids=pack.positions, use_cache=False)
         states: Tensor = output[0][0, pack.wanted].float()
         return states
@@ -105,7 +106,8 @@ class CausalEngine(Engine):
         if not self.packs:
             return [self._padded_states(trie)]
         size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
-        packs = list(self.in_batches(len(recall.new), size, run))
+        with trie_attention(model.config):
+            packs = list(self.in_batches(len(recall.new), size, run))
         return [self.finite(states) for states in packs]
 
     def _pack_size(self, trie: Trie, recall: Recall, start: int) -> int:

@@ -19,6 +19,7 @@ from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 
 CPU = torch.device("cpu")
+GPU_BATCH_TOKENS = 16384
 T = TypeVar("T")
 
 
@@ -48,7 +49,7 @@ class Engine:
     ) -> None:
         self.name, self.config, self.device, self._load = name, config, device, load
         self.aligner = Aligner(tokenizer)
-        self.batch_tokens = 1024 if device.type == "cpu" else 16384
+        self.batch_tokens = 1024 if device.type == "cpu" else GPU_BATCH_TOKENS
         self.tokens_run = 0
         # float16 has the finer steps; bfloat16 has the range that models trained in it need, and CPU kernels.
         wide = device.type == "cpu" or getattr(config, "dtype", None) == torch.bfloat16

@@ -82,7 +82,7 @@ class Pack:
         (above,) = trie.ancestors(run[:1])
         computed = np.concatenate([above[~known[above]], run])
         # Padding repeats the last node, and sees what that node sees.
-        blocks = np.pad(computed, (0, -len(computed) % BLOCK), mode="edge").reshape(-1, BLOCK)
+        blocks = np.append(computed, run[-1:].repeat(-len(computed) % BLOCK)).reshape(-1, BLOCK)
 
         nearby = np.concatenate([above, np.arange(run[0], run[-1] + 1)])
         attended = nearby[np.searchsorted(computed, nearby) < np.searchsorted(computed, trie.ends[nearby])]
@@ -149,12 +149,20 @@ AttentionInterface.register(_NAME, _attend)
 
 
 @contextmanager
-def attending_to(pack: Pack, config: Any, extend: Extend) -> Iterator[None]:
-    """While this lasts, the model of `config` attends along the trie."""
-    ordinary, token = config._attn_implementation, _pack.set((pack, extend))
-    config._attn_implementation = _NAME
+def trie_attention(config: Any) -> Iterator[None]:
+    """While this lasts, the model of `config` attends along a trie. The switch is too slow to make for each pack."""
+    ordinary, config._attn_implementation = config._attn_implementation, _NAME
     try:
         yield
     finally:
         config._attn_implementation = ordinary
+
+
+@contextmanager
+def attending_to(pack: Pack, extend: Extend) -> Iterator[None]:
+    """Tells `trie_attention` which pack is running."""
+    token = _pack.set((pack, extend))
+    try:
+        yield
+    finally:
         _pack.reset(token)

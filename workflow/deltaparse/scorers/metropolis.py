@@ -5,6 +5,7 @@ their prefixes and proposals are remembered, which changes the cost and not the 
 """
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -66,7 +67,7 @@ class Sampler:
         """Of the sentences of these states, whose indices broadcast. The model sees only those that are new."""
         keys = np.ravel_multi_index((chain, first, second), self._shape)
         distinct, places = np.unique(keys, return_inverse=True)
-        values = np.array([self._known.get(key, np.nan) for key in distinct.tolist()])
+        values = np.fromiter(map(self._known.get, distinct.tolist(), repeat(np.nan)), float, len(distinct))
         if (new := np.isnan(values)).any():
             values[new] = self._fillings.log_probs(*np.unravel_index(distinct[new], self._shape))
             self._known.update(zip(distinct[new].tolist(), values[new].tolist(), strict=True))
