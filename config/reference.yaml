@@ -21,19 +21,17 @@ datasets:
 
 scorers:
   one-pass: {retrain: true}
-  delta-energy: &large
+  delta-energy:
     method: delta-energy
     estimator: sweep
     window: 11
     target: large-target
     proposal: large-proposal
-  delta-energy-no-pos: {<<: *large, pos: false, subsample: 100}
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
   joint-gpt2: {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
 
 systems:
-  delta-energy-no-pos: {scores: [delta-energy-no-pos], constraints: paper, tables: []}  # for Table 3 alone
   delta-energy-gpt2: {scores: [delta-energy-gpt2], constraints: paper, tables: [table1, table2, table4]}
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}
   joint-gpt2: {scores: [joint-gpt2], constraints: paper, tables: [table2]}
