@@ -156,7 +156,6 @@ def the_papers_tables():
     three, others = [DELTA, MASKING, "pmi"], [MASKING, "pmi", "adjacent"]
     sweeps = read_yaml(REPOSITORY / "config/cpu.yaml")["scorers"]["mlmbias"]["sweeps"]
     return {
-        "The paper has gpt2-large": stored("table3", "sentences", system="delta-energy-no-pos", constraints="paper"),
         "the paper has opt-125m": [
             *each(lambda dataset: accuracy(dataset, "rules", "sentences"), [PUD, "pud"]),
             *each(lambda dataset: accuracy(dataset, "forward-cmi", "control_uuas"), [PUD, "pud"]),
@@ -210,7 +209,7 @@ def the_papers_figures():
         "Fig 4: it is better": stored("figure4", f"{FIRST} {SECOND}", relation="nsubj", first_system=DELTA),
         "Fig 4: it is worse": stored("figure4", f"{SECOND} {FIRST}", relation="cop", second_system=DELTA),
         "Fig 5: the function": stored("figure5", f"{FIRST} {SECOND}", relation="nsubj", panel="(c) function word"),
-        "Fig 5: the POS": stored("figure5", f"{FIRST} {SECOND}", relation="conj", panel="(b) POS"),
+        "Fig 5: the POS": stored("figure5", f"{FIRST} {SECOND}", relation="ccomp", panel="(b) POS"),
     }
 
 
