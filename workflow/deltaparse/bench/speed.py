@@ -14,6 +14,7 @@ from deltaparse.bench.meters import matmul_rate, operations, timed
 from deltaparse.bench.plain import PlainSampler
 from deltaparse.bench.setting import Setting
 from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, MaskedEmbedding, PerturbedMasking, Pmi, Scorer
+from deltaparse.models.engine import Engine
 from deltaparse.models.kernels import computing_type
 from deltaparse.progress import log
 from deltaparse.report.cells import number
@@ -34,14 +35,12 @@ class Bench:
     def __init__(self, resources: Resources) -> None:
         self.resources, self.rows = resources, list[dict[str, Any]]()
         self.engines: list[Any] = [resources.target]
-        self.rates: list[list[float]] = []
 
     def _gauge(self) -> list[float]:
         """The rates for the body's type and the head's. A shared machine's speed drifts, so each row has its own."""
         engine = self.resources.target
         rates = {dtype: matmul_rate(engine, dtype) for dtype in {engine.dtype, torch.float32}}
-        self.rates.append([rates[engine.dtype], rates[torch.float32]])
-        return self.rates[-1]
+        return [rates[engine.dtype], rates[torch.float32]]
 
     def _counters(self) -> Any:
         return np.sum([[engine.tokens_run, *operations(engine)] for engine in self.engines], 0)
@@ -114,9 +113,17 @@ def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
 def _host(resources: Resources, texts: Sequence[Text], steps: int) -> dict[str, Any]:
     log.info("timing mh's host alone")
     pairs = list(chain.from_iterable(_typical_pairs(texts, CHAINS_A_BATCH)))[:CHAINS_A_BATCH]
-    seconds, tokens = host_seconds(pairs, _short_chain(steps), resources)
+    seconds, tokens = host_seconds(pairs, _short_chain(min(steps, PAPER.steps)), resources)
     row = {"work": "mh, host alone", "seconds": seconds, "tokens": tokens}
     return row | {"unit": "1,000 tokens", "seconds_each": 1000 * seconds / tokens}
+
+
+def _our_rate_and_stock(engine: Engine) -> tuple[float, float]:
+    """Read in turn, so that a drift in the machine's speed moves both."""
+    stock_type = computing_type(engine.device, engine.dtype)
+    readings = [(matmul_rate(engine, engine.dtype), matmul_rate(engine, stock_type, stock=True)) for _ in range(3)]
+    ours, stock = np.median(readings, 0)
+    return float(ours), float(stock)
 
 
 def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
@@ -148,12 +155,11 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
         figures = [f"{seconds:.1f}", f"{tokens:,.0f}", number(peak, ".1f"), number(share, ".0%")]
         cost = f"{number(each, ',.0f' if each > 100 else '.3g')} a {unit}"
         rows.append([name, *figures, cost, number(ratio, ",.0f" if ratio > 100 else ".1f")])
-    stock_type = computing_type(engine.device, engine.dtype)
-    ours, stock = np.median(bench.rates, 0)[0], matmul_rate(engine, stock_type, stock=True)
+    ours, stock = _our_rate_and_stock(engine)
     notes = [
         f"{len(texts)} sentences of {setting.name}, with {sum(len(text.pairs()) for text in texts)} pairs; {setting}.",
-        f"Each share is of the matrix-multiply rate measured around its row: a median {ours / 1e9:,.0f} GFLOP/s with "
-        f"our kernels. Torch's stock product, which the baseline uses, ran at {stock / 1e9:,.0f}.",
+        f"Each share is of the matrix-multiply rate measured around its row. Side by side, our kernels ran at "
+        f"{ours / 1e9:,.0f} GFLOP/s, and torch's stock product, which the baseline uses, at {stock / 1e9:,.0f}.",
         f"Both samplers ran the same {chains} chains of {steps} steps, scaled to the paper's {PAPER.steps} steps. The "
         "baseline batches all the pairs of a sentence and caches sentence probabilities. The final estimate is timed "
         "for neither. joint ran on a quarter of the sentences.",
