@@ -11,6 +11,7 @@ from deltaparse.files import project_file, sha256
 from deltaparse.models.encoder import Encoder
 from deltaparse.models.hub import locate
 from deltaparse.models.kernels import has_onednn, linear
+from deltaparse.pipeline import prepare
 from deltaparse.scorers.views import StoredHeads, Views
 from deltaparse.store.audit import audit
 from deltaparse.store.scores import read_scores
@@ -154,6 +155,21 @@ def test_the_tagger_serves_other_scorers(tiny, model):
 def test_heads_are_refused_for_another_encoder(tiny, model):
     with pytest.raises(DeltaparseError, match="trained on tiny-bert, not on tiny-roberta"):
         Parser(**tiny | {"encoder": model("roberta")}).parse("a b")
+
+
+def test_the_workflow_fetches_the_shipped_heads_encoder_as_it_was_though_the_hub_moves_on(model, monkeypatch, tmp_path):
+    def download(name, revision, **_):
+        (tmp_path / (revision or "newest")).symlink_to(model("bert"))
+        return tmp_path / (revision or "newest")
+
+    def fetched(name, revision=None):
+        return prepare.model(tmp_path / "model.json", {"model": name}, name, revision, allow_pickle=False)["revision"]
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    about = StoredHeads.load(project_file("resources/one-pass.safetensors")).about
+    assert fetched(about["encoder"]) == about["revision"]
+    assert fetched(about["encoder"], "v2") == "v2"
+    assert fetched("another/encoder") == "newest"
 
 
 def test_the_table_has_the_mean_over_seeds_and_over_languages(study):

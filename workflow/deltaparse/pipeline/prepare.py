@@ -5,12 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from deltaparse.config.scorers.one_pass import SHIPPED_HEADS
 from deltaparse.errors import DownloadError, InputError
-from deltaparse.files import read_document, sha256, user_files, write_document, write_text
+from deltaparse.files import project_file, read_document, sha256, user_files, write_document, write_text
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.progress import log
 from deltaparse.store.loaded import load_sentences
 from deltaparse.store.provenance import Facts
+from deltaparse.training.weights import load_weights
 from deltaparse.treebank import select as selection
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
@@ -68,8 +70,14 @@ def fetch(
     return {"origin": "local file", "sentences": sentences, **several}
 
 
+def _default_revision(location: str) -> str | None:
+    """The hub's newest, except that the shipped heads need their encoder as it was when they were trained."""
+    _, about = load_weights(project_file(SHIPPED_HEADS), "one-pass")
+    return about["revision"] if location == about["encoder"] else None
+
+
 def model(destination: Path, locations: Locations, name: str, revision: str | None, allow_pickle: bool) -> Facts:
-    found = locate(locations["model"], revision, allow_pickle=allow_pickle)
+    found = locate(locations["model"], revision or _default_revision(locations["model"]), allow_pickle=allow_pickle)
     facts: Facts = {"name": name, "revision": found.revision, "allow_pickle": allow_pickle}
     # What was trained on this model rests on the file's bytes, which an earlier release wrote without a seal.
     with suppress(FileNotFoundError, InputError):
