@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-slurm test-install lint soak scale raw-text gpu-check rebuild rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text gpu-check rebuild rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -14,7 +14,10 @@ demo: $(READY)
 		| grep --line-buffered -vE '$(CHATTER)'
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow and not slurm and not install"
+
+test-all: test
+	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 test-slurm: $(READY)
 	tests/slurm/with-cluster.sh $(BIN)/pytest -m slurm tests/slurm
@@ -50,7 +53,7 @@ rulegraph: $(READY)
 	$(BIN)/snakemake table1 table2 table3 table4 table5 figure2 figure3 figure4 figure5 --rulegraph | dot -Tsvg > docs/rulegraph.svg
 
 schema: $(READY)
-	$(BIN)/python -m deltaparse.config.manual
+	$(BIN)/python -m deltaparse.study.manual
 
 $(READY): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -7,8 +7,8 @@ from filelock import FileLock
 from hypothesis import settings
 
 import tiny
+from deltaparse.methods.resources import Resources
 from deltaparse.models.hub import locate
-from deltaparse.scorers.base import Resources
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from helpers import FINISHED, WARM, make, tiny_values, warm_server

@@ -6,19 +6,22 @@ import re
 import shlex
 import subprocess
 import sys
+import tarfile
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
-from deltaparse.config.workflow import merge, read_values
-from deltaparse.files import project_file, write_text
+from deltaparse.config.merging import merge, read_values
+from deltaparse.files import project_file
+from deltaparse.stored import write_text
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 PLUGINS = REPOSITORY / "tests/plugins.py"
 RELEASED = REPOSITORY / "tests/released"
+RELEASES = ("0.1.0", "0.2.0")
 # What the `finished` run changes in `tiny_values`.
 FINISHED = {"seeds": [0, 1], "shards": 2}
 # The variables that send jobs to tests/warm.py, once the `warm` fixture has started it.
@@ -50,7 +53,7 @@ def warm_server(interpreter=sys.executable, **options):
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, **options) as server:
             try:
                 assert server.stdout.readline() == b"ready\n"
-                WARM.update(DELTAPARSE_PYTHON=str(python), WARM_SOCKET=address, WARM_SERVER=str(server.pid))
+                WARM.update(WARM_PYTHON=str(python), WARM_SOCKET=address, WARM_SERVER=str(server.pid))
                 yield server.pid
             finally:
                 server.kill()
@@ -64,7 +67,7 @@ def run(*command, check=True, env=WARM, **options):
     """Snakemake and deltaparse start from the warm server, unless `env` is given without the `warm` fixture."""
     environment = _environment(env)
     if command[0] in ("snakemake", "deltaparse") and "WARM_SOCKET" in environment:
-        command = environment["DELTAPARSE_PYTHON"], "-P", BIN / command[0], *command[1:]
+        command = environment["WARM_PYTHON"], BIN / command[0], *command[1:]
     options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=environment, timeout=1200, **options
@@ -108,9 +111,15 @@ def snakemake(values, root, *targets, check=True):
     return run(*snakemake_command(values, root, targets), cwd=root / "work", check=check)
 
 
+def with_jobs_from(python, command):
+    """Snakemake as a process of its own, which starts its scripts with another interpreter."""
+    start = f"import sys; from snakemake.cli import main; sys.executable = {str(python)!r}; main()"
+    return [sys.executable, "-c", start, *command[1:]]
+
+
 def start_snakemake(values, root, *targets, **options):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    command = snakemake_command(values, root, targets)
+    command = with_jobs_from(WARM["WARM_PYTHON"], snakemake_command(values, root, targets))
     return subprocess.Popen(command, cwd=root / "work", env=_environment(WARM), **streams, **options)
 
 
@@ -148,3 +157,11 @@ def configure(folder, values):
 
 def record(root, name):
     return json.loads((root / f"provenance/{name}.json").read_text())
+
+
+def released_project(release, folder):
+    """As that release laid it out, with the results of a small run."""
+    for archive in (RELEASED / release).glob("*.tar.xz"):
+        with tarfile.open(archive) as files:
+            files.extractall(folder, filter="data")
+    return folder

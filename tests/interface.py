@@ -8,8 +8,8 @@ import typer
 
 import deltaparse
 from deltaparse.cli import app
-from deltaparse.config.workflow import Config
-from deltaparse.store.scores import read_scores
+from deltaparse.study.config import Config
+from deltaparse.study.formats import read_scores
 
 
 def arguments(function):

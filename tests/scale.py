@@ -12,14 +12,14 @@ from pathlib import Path
 
 import tiny
 from deltaparse import read
-from helpers import conllu, run, snakemake_command, tiny_values
+from helpers import conllu, run, snakemake_command, tiny_values, with_jobs_from
 
 # Stands for the Python of a job, and notes the job's step, seconds and megabytes.
 MEASURING_PYTHON = """#!{python} -S
-import json, os, subprocess, sys
+import os, subprocess, sys
 _, status, used = os.wait4(subprocess.Popen([sys.executable, *sys.argv[1:]]).pid, 0)
 with open(os.environ["SCALE_LOG"], "a") as log:
-    print(json.loads(sys.argv[-1])["step"], used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=log)
+    print(sys.argv[-1].split(".")[-2], used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=log)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -57,7 +57,7 @@ def measure(folder, size):
         if not (folder / name).exists():
             tiny.build(name, folder / name, seed=0)
     command = snakemake_command(values, root, ["all", "figure3", "tables/languages.tsv"])
-    run(*command, "--cores", "1", cwd=root / "work", env={"DELTAPARSE_PYTHON": str(python), "SCALE_LOG": str(log)})
+    run(*with_jobs_from(python, command), "--cores", "1", cwd=root / "work", env={"SCALE_LOG": str(log)})
     steps = defaultdict(lambda: (0, 0))
     for step, seconds, megabytes in map(str.split, log.read_text().splitlines()):
         steps[step] = steps[step][0] + float(seconds), max(steps[step][1], float(megabytes))

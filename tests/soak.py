@@ -31,11 +31,6 @@ DURING = ("kill a job", "kill Snakemake", "full disk", "two runs")
 FAULTS_A_ROUND, MOST_REPAIRS = 6, 12
 
 
-def abridged(printed):
-    """Without the jobs' command lines, which are long."""
-    return "\n".join(line for line in printed.splitlines() if "DELTAPARSE_LAUNCHER" not in line)[-6000:]
-
-
 class Soak:
     def __init__(self, folder, seed):
         self.folder, self.root, self.rng = folder, folder / "results", random.Random(seed)
@@ -104,7 +99,7 @@ class Soak:
 
     def run_with(self, kind, server):
         """Returns what the run printed. It redoes the scoring, so that there is always a job to disturb."""
-        arguments = self.values, self.root, "table4", "--forcerun", "score"
+        arguments = self.values, self.root, "table4", "--forcerun", "score", "decode"
         limit, options = (self.rng.choice([300, 2000, 6000, 20_000]), resource.RLIM_INFINITY), {}
         if kind == "full disk":
             server.rlimit(resource.RLIMIT_FSIZE, limit)
@@ -144,8 +139,8 @@ class Soak:
             elif files := re.findall(r"To repair it: snakemake (.+?) --force", said):
                 arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
             else:
-                raise AssertionError(f"the run stopped and named no repair:\n{abridged(said)}")
-        raise AssertionError(f"the repairs did not end:\n{abridged(said)}")
+                raise AssertionError(f"the run stopped and named no repair:\n{said[-6000:]}")
+        raise AssertionError(f"the repairs did not end:\n{said[-6000:]}")
 
     def check_tables(self):
         assert [(self.root / name).read_bytes() for name in TABLES] == self.expected(), "a wrong result, with exit 0"

@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from deltaparse.bench import fidelity, gpu
-from deltaparse.bench.meters import operations
-from deltaparse.bench.parsers import compare
-from deltaparse.bench.setting import Setting
-from deltaparse.bench.speed import BASELINE, benchmark
-from deltaparse.config.scorers import DeltaEnergy
 from deltaparse.errors import ModelError
+from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.models import random
+from deltaparse.study.bench import Setting, fidelity, gpu
+from deltaparse.study.bench.meters import operations
+from deltaparse.study.bench.parsers import compare
+from deltaparse.study.bench.speed import BASELINE, benchmark
 from helpers import run
 from tiny import DEMO, TRAIN
 
@@ -41,6 +40,7 @@ def test_the_benchmark_runs_on_random_models_with_no_download(small_shapes, devi
     assert rows.loc["mh, host alone", "tokens"] > rows.loc["mh", "tokens"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [1, 1.1, np.nan])
 def test_the_gpu_check_writes_its_figures_and_fails_on_a_wrong_score(small_shapes, monkeypatch, tmp_path, fault):
     """A second name for the CPU stands for the GPU."""
@@ -83,13 +83,14 @@ def test_operations_are_counted_from_the_layers(resources):
 
 def test_fidelity(model, monkeypatch):
     monkeypatch.setattr(fidelity, "SMALL_CLASS", 4)
-    monkeypatch.setattr(fidelity, "PAPER", DeltaEnergy(estimator="mh", thinning=2, burn_in=20))
+    monkeypatch.setattr(fidelity, "PAPER", DeltaEnergy(estimator="mh", samples=600, thinning=1, burn_in=20))
     setting = Setting.of(str(model("gpt2")), str(model("bert")), DEMO, TRAIN, "cpu", "float32")
     data = fidelity.compare(setting, 4, 2, 5).data
-    for estimator, tolerance in (("mh", 0.15), ("joint", 1e-4)):
+    for estimator, tolerance in (("mh", 0.35), ("joint", 1e-3)):
         small = data.query(f"against == 'exact' and estimator == '{estimator}' and quantity == 'cmi'")
-        assert small["estimate"].tolist() == pytest.approx(small["exact"].tolist(), abs=tolerance)
-        assert len(small) == 4
+        exact, error = small["exact"], (small["estimate"] - small["exact"]).abs().mean()
+        # No constant can pass: the error is held to a share of that of the best one.
+        assert len(small) == 4 and error < tolerance * (exact - exact.median()).abs().mean()
     twice = data.query("estimator == 'mh, seed 1'")
     assert (twice["estimate"] != twice["exact"]).any()
     assert twice["exact"].tolist() == data.query("estimator == 'joint' and against == 'mh, seed 0'")["exact"].tolist()

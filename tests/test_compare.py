@@ -12,10 +12,11 @@ from scipy.stats import kstest
 from udtools import udeval
 
 from deltaparse import DeltaparseError, compare_files, evaluate_files
-from deltaparse.config.workflow import merge, read_values, validate
+from deltaparse.config.merging import merge, read_values
+from deltaparse.evaluate import holm
 from deltaparse.evaluate.compare import Comparison
-from deltaparse.evaluate.statistics import holm
-from deltaparse.pipeline.study import Study
+from deltaparse.study import Study
+from deltaparse.study.config import Config
 from deltaparse.treebank.read import read
 from helpers import conllu, make, pending, run, snakemake, table, tiny_values
 from tiny import DEMO, TRAIN
@@ -114,6 +115,7 @@ def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
+@pytest.mark.slow
 def test_p_is_uniform_and_corrected_tests_keep_their_level_under_the_null():
     """The systems are equally good, and each does well or badly on a whole sentence, so edges are not independent."""
     rng, sentences, found = np.random.default_rng(0), list(read(DEMO)) * 4, []
@@ -129,6 +131,7 @@ def test_p_is_uniform_and_corrected_tests_keep_their_level_under_the_null():
     assert np.mean(findings) <= 0.08
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["one-pass", "forward-cmi", "rules"])
 def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, system):
     own = {
@@ -139,6 +142,7 @@ def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, system):
     assert sum(jobs.values()) <= 15 and jobs["table4"] == jobs["select_sentences"] == 1
 
 
+@pytest.mark.slow
 def test_a_dataset_with_no_train_file_gets_every_table_and_says_what_is_left_out(model, tmp_path):
     values = tiny_values(model, datasets={"mine": {"source": str(DEMO), "subsample": 6}}, only={"datasets": ["mine"]})
     values["systems"] |= dict.fromkeys(
@@ -156,11 +160,12 @@ def test_a_dataset_with_no_train_file_gets_every_table_and_says_what_is_left_out
 def test_any_entry_may_be_set_to_null(section):
     defaults = read_values()
     for name in defaults[section].keys() - {"target", "proposal", "none"}:
-        study = Study(validate(merge(defaults, {section: {name: None}})))
+        study = Study(Config.of(merge(defaults, {section: {name: None}})))
         assert name not in getattr(study.config, section)
         assert section != "systems" or name not in study.systems
 
 
+@pytest.mark.slow
 def test_null_takes_along_the_tables_that_need_it(tmp_path):
     gone = yaml.safe_load("""
         datasets: {mine: {source: resources/demo-test.conllu}, ewt-dev-10: , ewt-test-10: , pud: , example: , ewt-dev: }
@@ -177,6 +182,7 @@ def test_null_takes_along_the_tables_that_need_it(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_models_are_compared_with_all_else_equal(model, tmp_path):
     """The dataset's own settings for the scorer hold for both."""
     datasets = {"demo": {"scorers": {"forward-cmi": {"window": 2}}}}

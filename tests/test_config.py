@@ -1,16 +1,22 @@
+import sys
+
 import jsonschema
 import pytest
 import yaml
 
-from deltaparse.config.manual import reference, schema
-from deltaparse.config.workflow import Config, merge, read_values, validate
+from deltaparse.config.merging import merge, read_values
 from deltaparse.errors import ConfigError
-from deltaparse.pipeline.study import Study
-from helpers import REPOSITORY, pending
+from deltaparse.parser.options import WORKFLOW_KEYS
+from deltaparse.study import Study
+from deltaparse.study.config import Config
+from deltaparse.study.manual import reference, schema
+from deltaparse.systems.catalogue import Catalogue
+from helpers import REPOSITORY, pending, run
 
 CONFIGS = sorted((REPOSITORY / "config").glob("*.yaml"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.name)
 def test_shipped_configs_make_both_studies_and_fit_the_schema(path, tmp_path):
     below = [path.with_name("cpu.yaml")] if path.name == "reference.yaml" else []
@@ -24,13 +30,13 @@ def test_shipped_configs_make_both_studies_and_fit_the_schema(path, tmp_path):
 
 def test_a_language_from_another_release_says_so():
     cpmi = {"languages": ["Thai", "Czech"], "releases": {"Czech": "2.9"}}
-    study = Study(validate(merge(read_values(), {"cpmi": cpmi})))
+    study = Study(Config.of(merge(read_values(), {"cpmi": cpmi})))
     found = {label: study.datasets[name].source.release for name, label in study.languages.items()}
     assert found == {"Thai": "2.7", "Czech (release 2.9)": "2.9"}
 
 
 def test_a_length_limit_reaches_every_language():
-    study = Study(validate(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
+    study = Study(Config.of(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
     assert [study.datasets[name].max_words for name in study.languages] == [7, 7]
 
 
@@ -46,7 +52,7 @@ def test_a_length_limit_reaches_every_language():
     ],
 )
 def test_the_older_flags_still_choose_a_decoder(name, override, decoder):
-    assert validate(merge(read_values(), {"constraints": {name: override}})).constraints[name].decoder == decoder
+    assert Config.of(merge(read_values(), {"constraints": {name: override}})).constraints[name].decoder == decoder
 
 
 def test_the_stored_schema_is_current_and_strict():
@@ -95,11 +101,22 @@ def test_every_key_is_in_the_manual():
 )
 def test_mistakes_are_named(override, message):
     with pytest.raises(ConfigError, match=message):
-        Study(validate(merge(read_values(), yaml.safe_load(override))))
+        Study(Config.of(merge(read_values(), yaml.safe_load(override))))
+
+
+def test_a_parser_passes_over_exactly_the_keys_of_the_workflow():
+    assert set(WORKFLOW_KEYS) == Config.model_fields.keys() - Catalogue.model_fields.keys()
+
+
+def test_reading_config_imports_no_torch_and_a_parser_nothing_of_the_studies():
+    parse = "deltaparse.Parser(system='rules').parse(['a', 'b'], ['DET', 'NOUN'])"
+    loaded = f"import sys, deltaparse; {parse}; print(*sys.modules)"
+    modules = run(sys.executable, "-c", loaded).stdout.split()
+    assert "deltaparse.methods.mlmbias" in modules and not {"torch", "deltaparse.study"} & set(modules)
 
 
 def test_a_ud_treebank_by_name_and_release():
     added = {"datasets": {"x": {"language": "de", "source": {"ud": "German-HDT", "release": "2.11", "split": "dev"}}}}
-    config = validate(merge(read_values(), added))
+    config = Config.of(merge(read_values(), added))
     assert config.datasets["x"].source.address.endswith("/UD_German-HDT/r2.11/de_hdt-ud-dev.conllu")
     assert "/0512d7cbf7d0b1220eb0dc69085c14a1001e268c/" in config.datasets["ewt-dev-10"].source.address

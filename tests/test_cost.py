@@ -5,15 +5,16 @@ import re
 
 import pytest
 
-from deltaparse.config.workflow import merge, read_values, validate
-from deltaparse.models.size import parameters
-from deltaparse.pipeline.cost import Costs
-from deltaparse.pipeline.study import Study
+from deltaparse.config.merging import merge, read_values
+from deltaparse.models.hub import parameters
+from deltaparse.study import Study
+from deltaparse.study.config import Config
+from deltaparse.study.cost import Costs
 from helpers import REPOSITORY, run
 
 
 def costs_of(*files, **overrides):
-    return Costs(Study(validate(merge(read_values(*(REPOSITORY / "config" / name for name in files)), overrides))))
+    return Costs(Study(Config.of(merge(read_values(*(REPOSITORY / "config" / name for name in files)), overrides))))
 
 
 def test_the_estimate_follows_the_sentences_and_the_settings():
@@ -24,6 +25,7 @@ def test_the_estimate_follows_the_sentences_and_the_settings():
     assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", ["pilot", "fast", "config"])
 def test_a_dry_run_prints_the_cost_that_the_docs_give(tmp_path, config):
     run("deltaparse", "init", tmp_path)
@@ -52,6 +54,7 @@ def test_shards_are_sized_by_their_cost():
     assert short.minutes(("pud", "delta-energy", short.shards("pud", "delta-energy"))) <= 120
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("attempt", "limit"), [(1, 1440), (4, 1440), (4, 300)])
 def test_no_retry_asks_for_more_time_than_the_limit(tmp_path, attempt, limit):
     run("deltaparse", "init", tmp_path)

@@ -7,23 +7,19 @@ import shutil
 
 import psutil
 import pytest
-import torch
 
-from deltaparse import files
-from deltaparse.config.scorers import ForwardCmi
+from deltaparse import files, stored
 from deltaparse.errors import InputError
-from deltaparse.grammar.dmv import Grammar
+from deltaparse.methods.dmv.grammar import Grammar
+from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.models import device
-from deltaparse.pipeline.prepare import fetched_model
-from deltaparse.store.audit import audit
-from deltaparse.store.counts import read_counts, write_counts
-from deltaparse.store.journal import Journal
-from deltaparse.store.precision import filled_in, of_runs
-from deltaparse.store.provenance import read_record
-from deltaparse.store.resume import Saved, score_missing
-from deltaparse.store.scores import read_scores
-from deltaparse.store.trees import read_trees
-from deltaparse.training.weights import load_weights
+from deltaparse.stored import load_weights
+from deltaparse.study.audit import audit
+from deltaparse.study.counts import stored_results, write_counts
+from deltaparse.study.formats import fetched_model, read_scores, read_trees
+from deltaparse.study.journal import Journal, Saved, score_missing
+from deltaparse.study.notes import precision_phrases
+from deltaparse.study.provenance import precisions_of_runs, read_record
 from deltaparse.treebank.lexicon import Lexicon
 from helpers import REPOSITORY, WARM, record, snakemake, table
 from soak import Soak
@@ -31,12 +27,13 @@ from soak import Soak
 READERS = {
     "scores/demo/forward-cmi/seed0.parquet": read_scores,
     "scores/demo/forward-cmi/seed0.evidence.parquet": read_scores,
-    "trees/demo/rules/rules.parquet": read_trees,
+    "trees/demo/rules.parquet": read_trees,
+    "trees/demo/rules.counts.parquet": stored_results,
     "lexicons/*.json": Lexicon.load,
     "models/*.json": fetched_model,
     "grammars/*/dmv.json": lambda path: vars(Grammar.load(path)),
     "trained/demo/word2vec.safetensors": lambda path: load_weights(path, "word2vec"),
-    "trained/demo/word2vec.json": lambda path: files.read_document(path, "deltaparse-training", 1),
+    "trained/demo/word2vec.json": lambda path: stored.read_document(path, "deltaparse-training", 1),
     "provenance/tables/table2.json": read_record,
 }
 
@@ -72,8 +69,8 @@ def test_a_flipped_bit_is_noticed_or_changes_nothing(finished, tmp_path, pattern
 
 def test_so_it_is_in_counts_and_in_the_first_releases_scores(tmp_path):
     reference, old = REPOSITORY / "results/reference", "scores/ewt-dev-10/mlmbias/seed0"
-    write_counts(tmp_path / "counts", *read_counts(reference / "counts/ewt-dev-10.parquet"))
-    assert_noticed_or_harmless(tmp_path / "counts", read_counts)
+    write_counts(tmp_path / "counts", stored_results(reference / "counts/ewt-dev-10.parquet"))
+    assert_noticed_or_harmless(tmp_path / "counts", stored_results)
     for name in (f"{old}.parquet", f"provenance/{old}.json"):
         (tmp_path / name).parent.mkdir(parents=True)
         shutil.copyfile(reference / name, tmp_path / name)
@@ -114,14 +111,14 @@ def test_scores_are_keyed_and_labelled_by_the_precision_that_ran(resources, text
     settings, wanted = ForwardCmi(candidates=2), {text.key: text for text in texts[:3]}
 
     def run(precision, has_bfloat16, count):
-        monkeypatch.setattr(device, "has_onednn", lambda kind: has_bfloat16 or kind == torch.float32)
+        monkeypatch.setattr(device, "precision_on", lambda _, asked: asked if has_bfloat16 else "float32")
         saved = Saved(tmp_path, settings, held := resources(precision=precision))
         saved.turn_to_this_machine()
         missing = [(text, "") for text in texts[:count] if text.key not in saved.read(wanted)[0]]
         if missing:
             score_missing(missing, settings, held, saved.journal, "")
         runs = saved.read(wanted)[1]
-        remarks = filled_in("gpt2, <precision of it>", {"it": of_runs({"runs": runs}, precision)})
+        remarks = ", ".join(["gpt2", *precision_phrases(precisions_of_runs({"runs": runs}, precision))])
         return len(missing), saved.identity_of(runs)["precision"], remarks
 
     assert run("half", False, 2) == (2, "float32", "gpt2")
@@ -136,6 +133,7 @@ def test_the_reference_names_the_precision_that_ran():
     assert notes["forward-cmi", "ewt-dev-10"].endswith("half precision")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "stale"), [("older model", "models/model"), ("older treebank", "treebanks/"), ("setting", "shards/")]
 )
@@ -150,6 +148,7 @@ def test_a_change_is_noticed_when_snakemake_has_forgotten_the_settings(tmp_path,
     soak.check_tables()
 
 
+@pytest.mark.slow
 def test_a_slice_of_the_soak(tmp_path):
     soak, server = Soak(tmp_path, seed=0), psutil.Process(int(WARM["WARM_SERVER"]))
     soak.finish()

@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brute import trees, undirected
-from deltaparse.config.decoding import Constraints, System
-from deltaparse.decode.constraints import connect_adjacent, constrained_tree
+from deltaparse.decode.constraints import Constraints, connect_adjacent, constrained_tree
 from deltaparse.decode.orient import orient
-from deltaparse.decode.perturbed import normalise, perturbed_tree
-from deltaparse.decode.system import combine, decode, symmetrise
-from deltaparse.decode.trees import eisner
+from deltaparse.decode.projective import eisner
+from deltaparse.methods.masking import normalise, perturbed_tree
+from deltaparse.systems import System
+from deltaparse.systems.trees import combine, decode, symmetrise
 from deltaparse.treebank.text import Text
 
 TAGS = st.lists(st.sampled_from(["NOUN", "VERB", "DET", "ADP"]), min_size=2, max_size=5)

@@ -7,13 +7,12 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import entropy
 
-from deltaparse.bench.plain import PlainSampler
-from deltaparse.config.scorers import DeltaEnergy
-from deltaparse.scorers import joint, metropolis, sweep
-from deltaparse.scorers.base import score
-from deltaparse.scorers.candidates import WordClass, gumbel_top_k
-from deltaparse.scorers.fillings import Fillings, Gaps
-from deltaparse.treebank.plain import tokenise
+from deltaparse.methods.candidates import WordClass, gumbel_top_k
+from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis, sweep
+from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
+from deltaparse.methods.scoring import score
+from deltaparse.study.bench.baseline import PlainSampler
+from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
 from tiny import TOY, plain_log_prob
 
@@ -62,6 +61,7 @@ def test_mh_converges_to_the_exact_values(toy, pos):
     assert converges(toy, pos)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrong",
     [lambda *_: 1.0, lambda weights, picked, current: np.exp(weights[range(len(picked)), picked] - current)],

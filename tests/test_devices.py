@@ -8,14 +8,19 @@ import pytest
 import torch
 from transformers import AutoTokenizer
 
-from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, MlmBias, PerturbedMasking, Pmi
 from deltaparse.errors import ConfigError, ModelError
-from deltaparse.models import device, kernels
+from deltaparse.methods.cpmi import Pmi
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.forward_cmi import ForwardCmi
+from deltaparse.methods.masking import PerturbedMasking
+from deltaparse.methods.mlmbias import MlmBias
+from deltaparse.methods.scoring import score
+from deltaparse.models import device
+from deltaparse.models import device as kernels
 from deltaparse.models.align import as_rows
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
 from deltaparse.models.masked import MaskedEngine
-from deltaparse.scorers.base import score
 from deltaparse.treebank.text import Text
 from helpers import run
 
@@ -123,8 +128,8 @@ def test_attention_on_cuda_does_not_use_cudnn():
 def test_tf32_is_on_for_the_head_alone_and_leaves_its_probabilities(resources):
     engine, rows, during = resources().target, as_rows([(2, 7, 8, 9), (2, 11, 12)]), []
     expected = engine.totals(rows)
-    engine.head.allow_tf32(True)
-    (block,) = engine.head.blocks()
-    engine.head._blocks = [lambda states: during.append(torch.backends.cuda.matmul.allow_tf32) or block(states)]
+    engine.output.allow_tf32(True)
+    (block,) = engine.output.blocks()
+    engine.output._blocks = [lambda states: during.append(torch.backends.cuda.matmul.allow_tf32) or block(states)]
     assert engine.totals(rows) == pytest.approx(expected, abs=1e-4)
     assert during == [True] and not torch.backends.cuda.matmul.allow_tf32

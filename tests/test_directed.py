@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from brute import trees
 from deltaparse import Parser
-from deltaparse.config.decoding import Constraints, System
+from deltaparse.decode.constraints import Constraints
 from deltaparse.decode.directed import CHARTS, in_batches
-from deltaparse.parsing import to_trees
-from deltaparse.scorers.base import Scores
-from deltaparse.store.trees import read_trees, write_trees
+from deltaparse.methods.base import Scores
+from deltaparse.study.formats import read_trees, write_trees
+from deltaparse.systems import System
+from deltaparse.systems.trees import to_trees
 from deltaparse.treebank.text import Text
 from helpers import PLUGINS
 

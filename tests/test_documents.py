@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deltaparse import DeltaparseError, Parser
-from deltaparse.treebank.documents import Splitting
-from deltaparse.treebank.plain import tokenise, word_spans
 from deltaparse.treebank.read import read_string
+from deltaparse.treebank.splitting import Splitting, tokenise, word_spans
 from deltaparse.treebank.write import Labeller, to_conllu
 from helpers import run
 

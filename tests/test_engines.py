@@ -9,16 +9,19 @@ import torch
 from transformers import XLMTokenizer
 
 import tiny
-from deltaparse.config.scorers import DeltaEnergy, ForwardCmi, PerturbedMasking, Pmi
 from deltaparse.errors import InputError, ModelError
+from deltaparse.methods.cpmi import Pmi
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.forward_cmi import ForwardCmi
+from deltaparse.methods.masking import PerturbedMasking
+from deltaparse.methods.scoring import score
 from deltaparse.models.align import Aligner, as_rows
 from deltaparse.models.causal import CausalEngine
+from deltaparse.models.device import _has_bfloat16, cast_layers
 from deltaparse.models.hub import locate
-from deltaparse.models.kernels import _has_bfloat16, cast_layers
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.models.trie import Trie
-from deltaparse.scorers.base import score
-from deltaparse.treebank.plain import tokenise
+from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
@@ -59,6 +62,7 @@ def test_each_prefix_runs_once(resources):
     assert len(prefixes) <= engine.tokens_run < len(prefixes) + 32
 
 
+@pytest.mark.slow
 def test_the_real_gpt2_equals_plain_calls():
     engine = CausalEngine.open(locate("distilbert/distilgpt2"))
     texts = [tokenise("I don't like green eggs.").substitute({3: word}) for word in ("like", "recalibrate", "eat")]
@@ -78,7 +82,7 @@ def test_half_precision_stays_near_and_leaves_the_head_alone(resources, texts, s
     half = resources(precision="half", device_name=where)
     found, expected = (score(texts[:1], settings, each)[0].matrices["score"] for each in (half, resources()))
     assert np.nanmean(np.abs(found - expected)) < 0.1 * np.nanmean(np.abs(expected))
-    assert half.target.head.weight.dtype == half.proposal.model.get_output_embeddings().weight.dtype == torch.float32
+    assert half.target.output.weight.dtype == half.proposal.model.get_output_embeddings().weight.dtype == torch.float32
 
 
 @pytest.mark.parametrize("native", [True, False])
@@ -174,6 +178,7 @@ def test_special_tokens_in_the_text_stay_text_and_there_is_one_bos(resources):
     assert held.proposal.mask not in held.proposal.encode([text])[0].ids
 
 
+@pytest.mark.slow
 def test_the_real_wordpiece_tokeniser():
     engine = MaskedEngine.open(locate("distilbert/distilbert-base-uncased"))
     text = Text(("I", "can", "not", "\u200b", "☃"), (False, True, False, True, True), (False,) * 5)

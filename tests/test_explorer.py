@@ -13,6 +13,7 @@ from deltaparse.treebank.read import read
 from helpers import REPOSITORY, conllu, make, run, table, tiny_values
 from tiny import DEMO
 
+pytestmark = pytest.mark.slow
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 

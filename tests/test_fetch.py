@@ -72,6 +72,7 @@ def test_the_mirror_comes_first_and_is_checked(server, tmp_path, monkeypatch):
         fetch(server.url, "r1/x", tmp_path / "out", "0" * 64)
 
 
+@pytest.mark.slow
 def test_an_unpinned_download_is_held_to_its_first_checksum_and_keeps_its_secrets(server, tmp_path, model):
     url = server.url.replace("//", "//me:hunter2@") + "/web.conllu?token=hunter2"
     values = tiny_values(model, datasets={"web": {"source": url}})
@@ -104,6 +105,7 @@ def test_a_ud_treebank_in_parts_is_found_by_its_listing(server, tmp_path, langua
         fetch_parts([f"{server.url}/raw/xx_big-ud-test.conllu"], "none", f"{server.url}/listing", tmp_path / "b", None)
 
 
+@pytest.mark.slow
 def test_a_source_may_be_a_list_a_pattern_or_parts_in_the_mirror(server, model, tmp_path, monkeypatch):
     (folder := tmp_path / "mirror/UD_Some-Big/r2.11").mkdir(parents=True)
     for (name, words), encoding in zip(PARTS.items(), ("utf-16", "utf-8-sig"), strict=True):

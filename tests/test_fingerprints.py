@@ -4,20 +4,20 @@ If this fails and the change is meant, raise the version, and run this file to a
 """
 
 import json
-import tarfile
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from deltaparse.methods import scorer_settings
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import score
 from deltaparse.models.hub import locate
-from deltaparse.scorers.base import Resources, score
-from deltaparse.scorers.registry import scorer_settings
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.text import Text
-from helpers import RELEASED
+from helpers import RELEASED, RELEASES, released_project
 
 STORED = Path(__file__).with_name("fingerprints.json")
 # A capital, a word of several pieces, a clitic, and punctuation that is not ASCII.
@@ -40,6 +40,7 @@ SCORERS = {
         "tries": 3,
         "margin": 1,
     },
+    "one-pass": {"method": "one-pass", "layers": [1, 2]},
     "causal pmi": {"method": "pmi", "causal": True},
     "masked-embedding": {"method": "masked-embedding", "layer": 1},
     "mlmbias": {"method": "mlmbias", "sweeps": 5, "reach": 3},
@@ -51,18 +52,24 @@ WEIGHTS = {"word2vec": "word2vec", "pos-pmi": "ib-distilbert"}
 
 
 def unpack(folder):
-    with tarfile.open(RELEASED / "project.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+    for release in RELEASES:
+        released_project(release, folder / release)
     return folder
 
 
 def numbers(name, folder):
     """The method's version, and every cell of every quantity."""
+    heads, folder = folder / "0.2.0/results/heads/one-pass.safetensors", folder / "0.1.0"
     settings, train = scorer_settings(SCORERS[name]), folder / "resources/demo-train.conllu"
     models = {"target": locate(str(folder / "causal")), "proposal": locate(str(folder / "masked"))}
-    files = {"corpus": train, "trained": folder / f"results/trained/demo/{WEIGHTS.get(name)}.safetensors"}
+    models["encoder"] = models["proposal"]
+    files = {
+        "corpus": train,
+        "heads": heads,
+        "trained": folder / f"results/trained/demo/{WEIGHTS.get(name)}.safetensors",
+    }
     if name == "lstm-pmi":
-        files["trained"] = RELEASED / "onlstm.safetensors"
+        files["trained"] = RELEASED / "0.1.0/onlstm.safetensors"
     (scores,) = score([TEXT], settings, Resources(0, models, Lexicon.build(read(train), ""), files, device_name="cpu"))
     cells = np.hstack([matrix.ravel() for matrix in scores.matrices.values()])
     return str(settings.version), " ".join("_" if np.isnan(cell) else f"{cell:.5g}" for cell in cells)

@@ -2,10 +2,9 @@ import pytest
 import torch
 
 from brute import trees
-from deltaparse.config.training import GrammarTraining
-from deltaparse.grammar.chart import Potentials, best_heads, inside
-from deltaparse.grammar.dmv import TAGS, Grammar, tag_ids
-from deltaparse.grammar.train import SIZE, grammar_of, log_likelihood, train
+from deltaparse.methods.dmv import GrammarTraining
+from deltaparse.methods.dmv.chart import Potentials, best_heads, inside
+from deltaparse.methods.dmv.grammar import SIZE, TAGS, Grammar, grammar_of, log_likelihood, tag_ids, train
 from deltaparse.treebank.read import read
 from tiny import TRAIN
 

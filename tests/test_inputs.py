@@ -6,9 +6,10 @@ import conllu as reference
 import pytest
 
 from deltaparse import DeltaparseError, Parser, evaluate_files
+from deltaparse.config.merging import read_values
 from deltaparse.config.reading import read_yaml
-from deltaparse.config.workflow import load
 from deltaparse.errors import ConfigError
+from deltaparse.study.config import Config
 from deltaparse.treebank.read import read_string
 from helpers import REPOSITORY, conllu, run
 
@@ -190,10 +191,11 @@ def test_a_drawings_ending_decides_its_format(tmp_path):
 def test_a_bad_config_file_gets_a_short_message(tmp_path, content, message):
     (path := tmp_path / "own.yaml").write_text(content)
     with pytest.raises(ConfigError, match=message) as refusal:
-        load(path)
+        Config.of(read_values(path))
     assert len(str(refusal.value)) < 600
 
 
+@pytest.mark.slow
 def test_the_workflow_refuses_a_repeated_key_and_merges_are_no_repeats(tmp_path):
     (path := tmp_path / "own.yaml").write_text("a: &a {x: 1}\nb: {<<: *a, x: 2}\n")
     assert read_yaml(path)["b"] == {"x": 2}

@@ -34,7 +34,7 @@ class User:
     def __call__(self, command, *, cold=False, **options):
         """Unless `cold`, commands and jobs are forked from a server that has imported the installed package."""
         programs = () if cold else ("snakemake", "deltaparse")
-        functions = (f'{name}() {{ "$DELTAPARSE_PYTHON" -P "$(type -P {name})" "$@"; }}; ' for name in programs)
+        functions = (f'{name}() {{ "$WARM_PYTHON" "$(type -P {name})" "$@"; }}; ' for name in programs)
         environment, options = self.env | ({} if cold else WARM), {"cwd": self.folder} | options
         return run("bash", "-eo", "pipefail", "-c", "".join(functions) + command, env=environment, **options)
 

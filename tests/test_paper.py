@@ -12,9 +12,8 @@ from scipy.stats import t as student
 
 from brute import trees, undirected
 from deltaparse import read
-from deltaparse.evaluate.statistics import cohens_d, effect_difference_interval
-from deltaparse.store.scores import read_scores
-from deltaparse.store.trees import read_trees
+from deltaparse.evaluate import cohens_d, effect_difference_interval
+from deltaparse.study.formats import read_scores, read_trees
 from helpers import make, table, tiny_values
 
 
@@ -96,7 +95,8 @@ def leads(root, better, worse):
     """The relations of five edges or more on which one file's trees lead another's by over 0.1."""
 
     def by_relation(file):
-        ((found,),) = ([seeds[0]] for seeds in read_trees(root / f"trees/demo/{file}.parquet").values())
+        system, constraints = file.split("/")
+        found = read_trees(root / f"trees/demo/{system}.parquet")[constraints][0]
         hits = [
             (relation, (gold.places[i], gold.places[j]) in found[number].edges)
             for number, gold in enumerate(gold_of(root))
@@ -137,6 +137,7 @@ def test_figures_4_and_5(finished, figure, panels):
         assert {row.relation: (row.first, row.second) for row in rows.itertuples()} == leads(finished, *files)
 
 
+@pytest.mark.slow
 def test_table_5(model, tmp_path):
     make(tiny_values(model, datasets={"demo": {"max_words": 5}}), tmp_path, "table5")
     rows, correct, total = scores_of(tmp_path, "perturbed-masking"), Counter(), 0
@@ -158,7 +159,7 @@ def test_table_5(model, tmp_path):
             # The gold root's row is flat, so several trees may tie. Any of them may be the one that was decoded.
             highest = max(merits.values())
             best = [undirected(heads) for heads, value in merits.items() if value > highest - 1e-9]
-            tree = read_trees(tmp_path / f"trees/demo/perturbed-masking-decoders/{name}.parquet")[name][0][number]
+            tree = read_trees(tmp_path / "trees/demo/perturbed-masking-decoders.parquet")[name][0][number]
             decoded = [(gold.places.index(i), gold.places.index(j)) for i, j in tree.edges]
             assert decoded in best
             correct[name] += len(gold.edges.keys() & decoded)

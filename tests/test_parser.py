@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from deltaparse import DeltaparseError, Parser, evaluate_files, read
-from deltaparse.store.trees import read_trees
+from deltaparse.study.formats import read_trees
 from helpers import PLUGINS, conllu, make, run, tiny_values
 from test_treebank import MULTIWORD
 from tiny import DEMO, TRAIN
@@ -72,6 +72,7 @@ def test_no_scorer_sees_the_gold_heads(tiny, scorer):
     ]
 
 
+@pytest.mark.slow
 def test_the_parser_reads_context_as_the_workflow_does(tiny, model, tmp_path):
     scorers = {"scorers": {"pmi": {"context": 20}}}
     (config := tmp_path / "config.yaml").write_text(json.dumps(scorers))
@@ -94,6 +95,7 @@ def test_a_tagger_supplies_tags(tiny, model):
         Parser("distance", tagger=model("bert")).parse("The zebras sleep")
 
 
+@pytest.mark.slow
 def test_parsing_streams_in_flat_memory_and_linear_work(tiny):
     parser = Parser(lexicon=TRAIN, **tiny)
     ((_, resources),) = parser._scorers.values()
@@ -184,6 +186,7 @@ def test_a_failure_is_one_message_and_loses_nothing(tmp_path, arguments, message
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
+@pytest.mark.slow
 def test_a_misspelt_model_and_no_network_have_their_own_messages(tmp_path):
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):

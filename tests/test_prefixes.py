@@ -5,12 +5,10 @@ import pytest
 import torch
 
 import tiny
-from deltaparse.config.scorers import DeltaEnergy
+from deltaparse.methods.delta_energy import DeltaEnergy, metropolis
 from deltaparse.models.align import as_rows
-from deltaparse.models.kernels import cast_layers
-from deltaparse.models.prefixes import Prefixes, room_for_prefixes
-from deltaparse.models.trie import BLOCK
-from deltaparse.scorers import metropolis
+from deltaparse.models.device import cast_layers
+from deltaparse.models.trie import BLOCK, Prefixes, room_for_prefixes
 from test_engines import DEVICES, branching
 
 

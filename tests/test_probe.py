@@ -6,7 +6,7 @@ from scipy.stats import entropy, ttest_rel
 
 from deltaparse import DeltaparseError, Parser
 from deltaparse.parser.items import items_of
-from deltaparse.treebank.documents import Splitting
+from deltaparse.treebank.splitting import Splitting
 from helpers import conllu, run
 from tiny import TRAIN, WORDS, plain_log_prob
 

@@ -7,11 +7,10 @@ import pytest
 from rocrate.rocrate import ROCrate
 
 from deltaparse.errors import InputError
-from deltaparse.files import sha256
-from deltaparse.pipeline.archive import archive, rebuild
-from deltaparse.store.audit import audit
-from deltaparse.store.crate import export
-from deltaparse.store.reuse import reuse
+from deltaparse.hashes import sha256
+from deltaparse.study.archive import archive, export, rebuild, reuse
+from deltaparse.study.audit import audit, summarise
+from deltaparse.study.provenance import records
 from helpers import REPOSITORY, make, record, run, tiny_values
 
 FIGURE = "figures/figure4.png"
@@ -36,6 +35,12 @@ def test_records_say_what_ran_and_name_no_path(finished):
         assert scoring["code"]["commit"] == run("git", "rev-parse", "HEAD", cwd=REPOSITORY).stdout.strip()
     for path in (finished / "provenance").rglob("*.json"):
         assert not re.search(r'[" ]/\w', path.read_text()), path
+
+
+def test_a_result_names_the_script_that_made_it(finished):
+    for job in records(finished):
+        assert (REPOSITORY / job["script"]).is_file(), job["name"]
+    assert "workflow/scripts/figure3.py" in summarise(audit(finished / "figures/figure3.pdf"))
 
 
 def test_audit_names_each_altered_link(copied):
@@ -69,11 +74,13 @@ def test_audit_tells_absent_files_from_a_broken_chain(copied):
     assert (done.returncode, list(json.loads(done.stdout)["problems"])) == (1, ["provenance/sentences/demo.json"])
 
 
+@pytest.mark.slow
 def test_audit_sees_an_input_that_was_made_again(copied, model):
     make(tiny_values(model, datasets={"demo": {"max_words": 5}}), copied, "sentences/demo.conllu")
     assert "made again" in audit(copied / FIGURE).problems["sentences/demo.conllu"]
 
 
+@pytest.mark.slow
 def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu"}
@@ -87,12 +94,16 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
         "grammars",
         "models",
     }
+    assert rebuild(stored, tmp_path / "one", ["figure3"], cores=1) == [] and not (tmp_path / "one/tables").exists()
+    with pytest.raises(InputError, match="unknown table or figure 'tabel4'; the nearest valid one is 'table4'"):
+        rebuild(stored, tmp_path / "one", ["tabel4"])
     assert rebuild(stored, tmp_path / "again") == []
     assert not audit(tmp_path / "again/tables/table4.md").problems
     (stored / "tables/table4.tsv").write_text("other numbers")
     assert rebuild(stored, tmp_path / "again") == ["tables/table4.tsv"]
 
 
+@pytest.mark.slow
 def test_a_new_run_reuses_an_archives_scores_and_names_their_origin(model, finished, tmp_path):
     archive(finished, stored := tmp_path / "stored")
     scores, root = "scores/demo/delta-energy/seed0.parquet", tmp_path / "new"
@@ -126,7 +137,7 @@ def test_ro_crate(copied, tmp_path):
     assert ROCrate(tmp_path / "open").license.id == "https://spdx.org/licenses/CC-BY-4.0"
     action = crate.get("#tables/table2")
     assert crate.get("tables/table2.tsv") in action["result"]
-    assert sha256(copied / "sentences/demo.conllu") in [entity["sha256"] for entity in action["object"]]
+    assert sha256(copied / "trees/demo/pmi.counts.parquet") in [entity["sha256"] for entity in action["object"]]
     (copied / "tables/table2.tsv").write_text("altered")
     with pytest.raises(InputError, match="altered"):
         export(copied, crate_file)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from deltaparse.config.reading import read_yaml
-from deltaparse.report.entry import published
+from deltaparse.files import published
 from helpers import REPOSITORY, table
 from quoted import figures, passage_with, passages, printed_like
 

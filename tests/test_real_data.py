@@ -6,14 +6,16 @@ from pathlib import Path
 import pytest
 
 from deltaparse.config.data import Source
-from deltaparse.config.decoding import Constraints, System
-from deltaparse.config.scorers import Baseline
-from deltaparse.decode.system import decode
+from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import InputError
-from deltaparse.evaluate.metrics import Tally
-from deltaparse.files import resource_table, sha256
-from deltaparse.report.entry import published
-from deltaparse.scorers.base import Resources, score
+from deltaparse.files import published, resource_table
+from deltaparse.hashes import sha256
+from deltaparse.methods.baselines import Baseline
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import score
+from deltaparse.study.counts import count
+from deltaparse.systems import System
+from deltaparse.systems.trees import to_trees
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
 
@@ -32,22 +34,24 @@ def adjacent(source, max_words=None):
     assert sha256(path) == source.pin["sha256"]
     sentences = [sentence for sentence in read(path) if within(sentence, max_words)]
     scores = score([sentence.text for sentence in sentences], Baseline(method="adjacent"), Resources())
-    return Tally.of(
-        (sentence, decode(sentence.text, [each.matrices["score"]], System.of("adjacent"), Constraints())[1])
-        for sentence, each in zip(sentences, scores, strict=True)
+    trees = to_trees(
+        [sentence.text for sentence in sentences], System.of("adjacent"), Constraints(), {"adjacent": scores}
     )
+    return count(dict(enumerate(sentences)), {0: dict(enumerate(trees))})
 
 
 def test_ewt_dev_10():
-    tally = adjacent(Source(ud="English-EWT", release="2.11", split="dev"), 10)
-    assert (tally.sentences, tally.edges, tally.correct) == (981, 4520, 2249)
-    assert sum(tally.gold["length", length] for length in (1, 2, 3)) == 4036
+    counts = adjacent(Source(ud="English-EWT", release="2.11", split="dev"), 10)
+    whole = counts.query("by == 'sentence'")
+    assert (len(whole), whole["edges"].sum(), whole["right_edges"].sum()) == (981, 4520, 2249)
+    assert counts.query("by == 'length' and group in ('1', '2', '3')")["edges"].sum() == 4036
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("treebank", [pin["repo"][3:] for pin in resource_table("pins.tsv") if pin["tag"] == "r2.7"])
 def test_the_adjacent_baseline_is_the_published_one(treebank):
-    tally = adjacent(Source(ud=treebank, release="2.7"))
-    assert round(tally.correct / tally.edges, 6) == published(
+    whole = adjacent(Source(ud=treebank, release="2.7")).query("by == 'sentence'")
+    assert round(whole["right_edges"].sum() / whole["edges"].sum(), 6) == published(
         f"pud-{treebank[:-4].lower()}", "adjacent signed projective"
     )
 

@@ -4,12 +4,10 @@ import pandas as pd
 import pytest
 
 from deltaparse.errors import InputError
-from deltaparse.files import write_document
-from deltaparse.store.audit import audit
-from deltaparse.store.parquet import write_table
-from deltaparse.store.provenance import read_record
-from deltaparse.store.scores import read_scores
-from deltaparse.store.summary import summarise
+from deltaparse.stored import write_document
+from deltaparse.study.audit import audit, summarise
+from deltaparse.study.formats import read_scores, write_table
+from deltaparse.study.provenance import read_record
 from helpers import REPOSITORY, run
 
 REFERENCE = REPOSITORY / "results/reference"

@@ -7,17 +7,21 @@ import zipfile
 import pytest
 
 import tiny
-from deltaparse.config.workflow import merge
-from deltaparse.files import PACKAGE
-from helpers import FINISHED, configure, pending, project, run, tiny_values
+from deltaparse.config.merging import merge
+from helpers import FINISHED, REPOSITORY, configure, pending, project, run, tiny_values
 
-TREES = "results/trees/demo/forward-cmi/leaves.parquet"
-SCORING = {"score", "gather_scores", "decode", "collect_trees"}
+pytestmark = pytest.mark.slow
+TREES = "results/trees/demo/forward-cmi.parquet"
+SCORING = {"score", "gather_scores", "decode"}
 EVERYWHERE = {"table2", "table4", "comparisons", "summary", "grid", "explorer"}
 SEPARATION = {"separation_by_length", "accuracy_by_length", "table1", "figure2", "figure3"}
 ABLATION = {"table3", "figure5"}
 CPMI = {f"cpmi-{name}" for name in ("models", "variants", "lengths", "relations", "agreement")}
 LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
+# A system's trees under all its constraint sets are one file, and so are the control's.
+READ_THE_DEMO = (
+    EVERYWHERE | SEPARATION | ABLATION | LANGUAGES | {"table5", "figure4", "effects", "cpmi-models", "cpmi-variants"}
+)
 
 
 @pytest.mark.parametrize(
@@ -25,18 +29,18 @@ LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
     [
         ({}, set()),
         ({"rates": {"gpu": 5}, "max_minutes": 60, "threads": 2}, set()),
-        ({"report": {"grid": ["none", "paper"]}}, {"grid", "summary", "explorer", "collect_trees"}),
+        ({"report": {"grid": ["none", "paper"]}}, {"decode", "decode_control", *READ_THE_DEMO}),
         ({"report": {"rival": "pmi"}}, {"figure4", "effects"}),
         ({"report": {"comparisons": [["best", "pmi"]]}}, {"comparisons"}),
         ({"systems": {"pmi": {"tables": ["table2", "grid"]}}}, SEPARATION),
-        ({"systems": {"best": {"distance": 2}}}, {"decode", "collect_trees", *EVERYWHERE}),
+        ({"systems": {"best": {"distance": 2}}}, {"decode", *EVERYWHERE}),
         (
             {"constraints": {"right": {"sides": {"ADP": "left"}}}},
-            {"decode", "decode_control", "collect_trees", "grid", "summary", "explorer"},
+            {"decode", "decode_control", *READ_THE_DEMO},
         ),
         (
             {"systems": {"dmv": {"grammar": {"l2": 1}}}},
-            {"train_grammar", "decode", "collect_trees", "table4", "comparisons", "summary", "explorer"},
+            {"train_grammar", "decode", "table4", "comparisons", "summary", "explorer"},
         ),
         ({"scorers": {"mlmbias": {"sweeps": 4}}}, SCORING | EVERYWHERE - {"table2"}),
         (
@@ -64,7 +68,8 @@ class Checkout:
         local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu", "subsample": 6}
         self.values = tiny_values(model, models={"target": "./causal"}, datasets={"demo": local})
         self.folder, self.warm = project(folder, self.values), warm
-        shutil.copytree(PACKAGE, folder / "workflow/deltaparse")
+        for name in ("workflow", "resources", "envs"):
+            shutil.copytree(REPOSITORY / name, folder / name, dirs_exist_ok=True)
         shutil.copytree(model("gpt2"), folder / "causal")
 
     def run(self, *command):
@@ -97,13 +102,15 @@ def test_what_changes_a_score_rescores(checkout):
     assert checkout.rescored(seeds=[3])[0] == 6, "seed"
     checkout.edit("resources/demo-train.conllu", "\tcat\t", "\tkitten\t")
     assert checkout.rescored()[0] == 6, "lexicon"
-    checkout.edit("workflow/deltaparse/config/scorers/causal.py", '"forward_cmi"', '"forward_cmi"\n    version = 2')
+    checkout.edit(
+        "workflow/deltaparse/methods/forward_cmi.py", "    sampled = True", "    sampled = True\n    version = 2"
+    )
     assert checkout.rescored()[0] == 6, "algorithm"
     assert checkout.rescored(datasets={"demo": {"subsample": 8}})[0] == 2, "only the new sentences"
 
 
 def test_what_does_not_costs_no_model_time(checkout):
-    for name in ("scorers/forward_cmi.py", "decode/trees.py"):
+    for name in ("methods/forward_cmi.py", "decode/spanning.py"):
         checkout.edit(f"workflow/deltaparse/{name}", '"""', '# A comment.\n"""Reworded. ')
     checkout.edit("workflow/deltaparse/treebank/read.py", "a second root", "another root")
     assert checkout.rescored() == (0, set()), "comments, and the reader's code"
@@ -112,12 +119,15 @@ def test_what_does_not_costs_no_model_time(checkout):
     assert checkout.rescored(datasets={"more": {"source": "resources/example.conllu"}}) == (0, set()), "added dataset"
     checkout.folder = checkout.folder.rename(checkout.folder.with_name("moved"))
     assert checkout.rescored() == (0, set()), "moved checkout"
+    shutil.rmtree(checkout.folder / "results/cache")
+    (checkout.folder / "workflow/scripts/score.py").touch()
+    assert checkout.rescored() == (0, {"score", "gather_scores", "decode"}), "a newer script, even with no journal"
 
 
 def test_a_changed_plot_is_only_drawn_again_and_the_report_has_its_chain(checkout):
     others = {name: {"tables": []} for name in checkout.values["systems"] if name != "forward-cmi"}
     checkout.rescored("figure3", systems=others)
-    checkout.edit("workflow/deltaparse/report/figures.py", '"length in words"', '"length"')
+    checkout.edit("workflow/scripts/figure3.py", "UUAS by length", "UUAS by distance")
     assert checkout.rescored("figure3") == (0, {"figure3"})
     checkout.run("snakemake", "figure3", "--report", "report.zip")
     with zipfile.ZipFile(checkout.folder / "report.zip") as report:
@@ -129,13 +139,13 @@ def test_a_changed_plot_is_only_drawn_again_and_the_report_has_its_chain(checkou
 
 def test_the_recipes_for_a_trainable_scorer_a_decoder_and_a_table(checkout):
     """Each is the file that docs/architecture.md shows, and its registration."""
-    page = (PACKAGE.parents[1] / "docs/architecture.md").read_text()
+    page = (REPOSITORY / "docs/architecture.md").read_text()
     for name, code in re.findall(r"```python\n# (workflow/\S+)\n(.*?)```", page, re.DOTALL):
         (checkout.folder / name).write_text(code)
-    scorers, decoders = (f"workflow/deltaparse/{package}/registry.py" for package in ("scorers", "decode"))
-    checkout.edit(scorers, "\nSCORERS", "from deltaparse.scorers import tag_pairs\n\nSCORERS")
-    checkout.edit(scorers, "    scorers.Random,", "    scorers.Random,\n    tag_pairs.TagPairs,")
-    checkout.edit(decoders, "\n\ndef ", "\nfrom deltaparse.decode.star import star\n\ndef ")
+    scorers, decoders = "workflow/deltaparse/methods/__init__.py", "workflow/deltaparse/systems/trees.py"
+    checkout.edit(scorers, "\nSCORERS", "from deltaparse.methods.tag_pairs import TagPairs\n\nSCORERS")
+    checkout.edit(scorers, "    Random,", "    Random,\n    TagPairs,")
+    checkout.edit(decoders, "\nif TYPE_CHECKING", "from deltaparse.decode.star import star\n\nif TYPE_CHECKING")
     checkout.edit(decoders, '    "mst"', '    "star": star,\n    "mst"')
     with (checkout.folder / "workflow/rules/paper.smk").open("a") as rules:
         rules.write("\n\n" + re.search(r"```snakemake\n(.*?)```", page, re.DOTALL)[1])

@@ -9,13 +9,12 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 
-from deltaparse.evaluate.statistics import bootstrap_interval, cohens_d, paired_test
-from deltaparse.pipeline.score import balance
+from deltaparse.evaluate import bootstrap_interval, cohens_d, paired_test
 from deltaparse.report.arcs import to_tikz
 from deltaparse.report.plot import Plot, panels, style
 from deltaparse.report.render import Printed, Table
-from deltaparse.store.scores import read_scores
-from deltaparse.store.trees import read_trees
+from deltaparse.study.cost import balance
+from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.read import read, read_string
 from helpers import FINISHED, PLUGINS, REPOSITORY, conllu, failure, make, record, run, table, tiny_values
 from tiny import DEMO, TRAIN
@@ -54,7 +53,7 @@ def test_every_table_and_figure_is_made(finished):
 
 def test_the_cpmi_studys_intervals_are_those_of_resampled_sentences(finished):
     sentences, rng = list(read(DEMO)), np.random.default_rng(1)
-    (variant,) = read_trees(finished / "trees/demo/word2vec/cpmi/headline.parquet").values()
+    variant = read_trees(finished / "trees/demo/word2vec/cpmi/all.parquet")["score-signed-sum-projective"]
     counts = []
     for number, tree in variant[0].items():
         gold, words = sentences[number].edges, sentences[number].text.scored
@@ -110,6 +109,7 @@ def test_table_4_says_what_differs_and_what_was_not_run(finished):
     )
 
 
+@pytest.mark.slow
 def test_one_shard_and_seven_agree(model, tmp_path):
     """The stated tolerance for float32: 1e-4."""
     files = ["trees/demo/delta-energy/paper.parquet", "trees/demo/best/best.parquet"]
@@ -133,6 +133,7 @@ def test_shards_are_balanced_by_cost_and_may_be_empty():
     assert sorted(map(len, balance(costs, 7))) == [0, 0, 1, 1, 1, 1, 1]
 
 
+@pytest.mark.slow
 def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished, tmp_path):
     root, penn = shutil.copytree(finished, tmp_path / "run"), tmp_path / "wsj 23.conllx"
     words = [("Oil", "NN", 4), ("and", "CC", 1), ("gas", "NN", 1), ("rose", "VBD", 0), ("''", "''", 4)]
@@ -157,6 +158,7 @@ def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished,
     assert str(PLUGINS.parent) not in "".join(path.read_text() for path in (root / "provenance").rglob("*.json"))
 
 
+@pytest.mark.slow
 def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_path):
     held_out = {"source": str(DEMO), "max_words": 9, "subsample": 5, "lexicon": "held-out", "tables": False}
     cpmi = {"languages": ["other"], "systems": ["forward-cmi", "delta-energy"], "scorers": {"mbert": {"context": 20}}}
@@ -171,6 +173,7 @@ def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_pat
     assert record(tmp_path, "lexicons/other-held-out")["facts"]["entries"] == len(entries)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a/X/_ b/X/_", "no gold trees"), ("_/X/0 _/X/1", "text is withheld"), ("a/X/0", "no sentence has")],
@@ -182,6 +185,7 @@ def test_unusable_treebanks_stop_before_any_model(model, tmp_path, text, message
     )
 
 
+@pytest.mark.slow
 def test_a_tiny_treebank_of_awkward_words_makes_every_figure(model, tmp_path):
     (path := tmp_path / "odd.conllu").write_text(conllu(" ".join(f"{word}/NOUN/{n}" for n, word in enumerate(NASTY))))
     make(
@@ -203,6 +207,7 @@ def test_markdown_cells_stay_text():
     assert all(escaped in text for escaped in (r"\<script>", r"a\_b", r"\$x\$", r"a\|b"))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
 def test_tables_and_tikz_compile(finished, tmp_path):
     (sentence,) = read_string(conllu(" ".join(f"{word}/NOUN/{n}" for n, word in enumerate(NASTY))))
@@ -224,6 +229,7 @@ def test_tables_and_tikz_compile(finished, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no LaTeX")
 def test_the_main_tables_fit_a_two_column_page(finished, tmp_path):
     """The page has the measures of ACL's style. A table that is too wide shows that the check can fail."""

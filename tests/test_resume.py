@@ -6,6 +6,7 @@ import random
 import resource
 import signal
 import subprocess
+import sys
 import time
 from collections import Counter
 from types import SimpleNamespace
@@ -13,16 +14,19 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from deltaparse.config.workflow import validate
-from deltaparse.pipeline.settings import Settings
-from deltaparse.pipeline.study import Study
-from deltaparse.scorers.base import Scores
-from deltaparse.store.journal import Journal
-from deltaparse.store.scores import read_scores
-from helpers import BIN, PLUGINS, conllu, make, record, tiny_values
+from deltaparse.methods.base import Scores
+from deltaparse.study import Study
+from deltaparse.study.config import Config
+from deltaparse.study.formats import read_scores
+from deltaparse.study.journal import Journal
+from deltaparse.study.settings import Settings
+from helpers import PLUGINS, conllu, make, record, tiny_values
 
 SHARD = "shards/long/mine/seed0-1of1"
 SENTENCES, BATCH = 240, 4
+JOB = """import json, pathlib, sys
+from deltaparse.study.archive import replay
+replay(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))"""
 
 
 class Shard:
@@ -37,16 +41,15 @@ class Shard:
         )
         make(self.values, self.root, "sentences/long.conllu")
         wildcards = SimpleNamespace(dataset="long", scorer="mine", seed=0, shard=1, shards=1)
-        (folder / "settings.json").write_text(Settings(Study(validate(self.values))).scoring(wildcards))
+        settings = Settings(Study(Config.of(self.values))).scoring(wildcards)
+        files = {"inputs": {"sentences": {"path": "sentences/long.conllu"}}, "outputs": [f"{SHARD}.parquet"]}
+        self.job = json.dumps({"step": "score", "script": "score.py", "name": SHARD, "settings": settings, **files})
         self.log.touch()
 
     def start(self, pause=0.0, **options):
         environment = os.environ | {"SCORED": str(self.log), "PAUSE": str(pause)}
-        output = {"shard": f"{self.root}/{SHARD}.parquet", "record": f"{self.root}/provenance/{SHARD}.json"}
-        files = {"step": "score", "input": {"sentences": f"{self.root}/sentences/long.conllu"}, "output": output}
-        with (self.root.parent / "settings.json").open() as job:
-            command = [BIN / "deltaparse", "step", json.dumps(files)]
-            return subprocess.Popen(command, stdin=job, stderr=subprocess.PIPE, text=True, env=environment, **options)
+        command = [sys.executable, "-c", JOB, self.job, self.root]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment, **options)
 
     def finish(self):
         assert (process := self.start()).communicate() and process.returncode == 0
@@ -66,6 +69,7 @@ def expected(model, tmp_path):
     return Shard(model, tmp_path / "undisturbed").finish()
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_at_most_a_batch_each(shard, expected):
     rng = random.Random(0)
     for _ in range(20):
@@ -83,6 +87,7 @@ def test_twenty_kills_lose_at_most_a_batch_each(shard, expected):
     assert len(record(shard.root, SHARD)["facts"]["runs"]) > 5
 
 
+@pytest.mark.slow
 def test_a_full_disk_tears_a_record_which_is_dropped(shard, expected):
     process = shard.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)))
     message = process.communicate()[1]
@@ -93,20 +98,24 @@ def test_a_full_disk_tears_a_record_which_is_dropped(shard, expected):
     assert list(Counter(shard.started()).values()).count(2) == BATCH
 
 
+@pytest.mark.slow
 def test_two_jobs_on_one_shard_cannot_corrupt_it(shard, expected):
     processes = [shard.start(pause=0.005) for _ in range(2)]
     assert [process.communicate() and process.returncode for process in processes] == [0, 0]
     assert (shard.root / f"{SHARD}.parquet").read_bytes() == expected
 
 
+@pytest.mark.slow
 def test_progress_under_other_settings_is_not_reused(shard):
     shard.finish()
     for options, scored in (({}, 0), ({"pause": 0.0}, SENTENCES)):
         shard.values["scorers"]["mine"]["options"] = options
-        make(shard.values, shard.root, f"{SHARD}.parquet", "--force")
+        (shard.root / f"{SHARD}.parquet").unlink()
+        make(shard.values, shard.root, f"{SHARD}.parquet")
         assert record(shard.root, SHARD)["facts"]["scored_now"] == scored
 
 
+@pytest.mark.slow
 def test_a_saved_overflow_is_scored_again(model, finished, tmp_path):
     scores = "scores/demo/forward-cmi/seed0.parquet"
     rows, identity = read_scores(finished / scores)

@@ -6,11 +6,10 @@ import pytest
 
 from brute import trees
 from deltaparse import Parser, read
-from deltaparse.config.scorers import Rules
-from deltaparse.decode.relations import relations
+from deltaparse.decode.orient import relations
 from deltaparse.errors import ConfigError, InputError
-from deltaparse.scorers.rules import Rulebook
-from deltaparse.scorers.word_order import LEFT, RIGHT, WordOrder
+from deltaparse.methods.rules import Rules
+from deltaparse.methods.rules.rulebook import LEFT, RIGHT, Rulebook, WordOrder
 from deltaparse.treebank.read import read_string
 from deltaparse.treebank.sentence import DEPREL, HEAD
 from deltaparse.treebank.text import Text
@@ -169,6 +168,7 @@ def test_the_tables_and_the_parser_agree(finished):
     assert summary["uas"].notna().all() and summary["las"].notna().sum() == 1
 
 
+@pytest.mark.slow
 def test_a_treebank_without_tags_reads_not_run(model, tmp_path):
     (tmp_path / "bare.conllu").write_text(conllu("a/_/2 b/_/0"))
     values = tiny_values(model, datasets={"demo": {"source": str(tmp_path / "bare.conllu")}})
@@ -178,6 +178,7 @@ def test_a_treebank_without_tags_reads_not_run(model, tmp_path):
     assert table(make(values, tmp_path, "table2"), "table2")["note"].tolist() == ["not run: needs tags"]
 
 
+@pytest.mark.slow
 def test_best_warns_on_another_language(model, tmp_path, caplog):
     (german := tmp_path / "de_toy-ud-test.conllu").write_text(conllu("Es/PRON/2 regnet/VERB/0"))
     values = tiny_values(model, datasets={"other": {"source": str(german), "train": str(TRAIN)}})

@@ -9,19 +9,17 @@ import torch
 from scipy.stats import entropy
 
 import tiny
-from deltaparse.config.scorers import (
-    CorpusPmi,
-    Custom,
-    DeltaEnergy,
-    ForwardCmi,
-    MaskedEmbedding,
-    MlmBias,
-    PerturbedMasking,
-    Pmi,
-)
 from deltaparse.errors import ConfigError
-from deltaparse.scorers import forward_cmi
-from deltaparse.scorers.base import Resources, score
+from deltaparse.methods import forward_cmi
+from deltaparse.methods.baselines import CorpusPmi
+from deltaparse.methods.cpmi import Pmi
+from deltaparse.methods.custom import Custom
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.forward_cmi import ForwardCmi
+from deltaparse.methods.masking import MaskedEmbedding, PerturbedMasking
+from deltaparse.methods.mlmbias import MlmBias
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import score
 from deltaparse.treebank.text import Text
 from helpers import PLUGINS, conllu
 
@@ -132,7 +130,7 @@ def test_no_masked_input_runs_twice(resources, settings):
     matrix(settings, held)
     assert len(set(map(tuple, inputs))) == len(inputs) > 10
     if settings.method != "mlmbias":
-        assert held.proposal.head.rows_run <= (0 if settings.method == "perturbed-masking" else 2 * len(inputs))
+        assert held.proposal.output.rows_run <= (0 if settings.method == "perturbed-masking" else 2 * len(inputs))
 
 
 @pytest.mark.parametrize("name", ["gpt2", "llama", "bloom", "gemma2"])

@@ -4,13 +4,22 @@ import numpy as np
 import pytest
 import torch
 
-from deltaparse.config.scorers import LstmPmi, PosPmi, Word2Vec
-from deltaparse.config.training import LstmTraining, ProbeTraining, Word2VecTraining
-from deltaparse.scorers.base import Resources, score
-from deltaparse.training import probe, train_lstm, word2vec
-from deltaparse.training.distances import syntactic_distances
-from deltaparse.training.lstm import LanguageModel, Layer, master_gates
-from deltaparse.training.weights import load_weights
+from deltaparse.methods.cpmi import (
+    LstmPmi,
+    LstmTraining,
+    PosPmi,
+    ProbeTraining,
+    Word2Vec,
+    Word2VecTraining,
+    probe,
+    train_lstm,
+    word2vec,
+)
+from deltaparse.methods.cpmi.lstm import LanguageModel, Layer, master_gates
+from deltaparse.methods.cpmi.train_lstm import syntactic_distances
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import score
+from deltaparse.stored import load_weights
 from deltaparse.treebank.read import read_string
 from deltaparse.treebank.text import Text
 from helpers import conllu

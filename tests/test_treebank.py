@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from deltaparse.errors import InputError
 from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.plain import tokenise
-from deltaparse.treebank.read import read, read_string
+from deltaparse.treebank.read import read, read_string, read_without_trees
 from deltaparse.treebank.select import check_scorable, subsample, with_context, within
+from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import Labeller, to_conllu
 from helpers import conllu
@@ -207,3 +207,12 @@ def test_lexicon():
     assert (lexicon.words("NOUN"), lexicon.words("ADJ")) == ({"run": 2}, {"run": 3})
     with pytest.raises(InputError, match="no tagged words"):
         Lexicon.build(read_string("No tags here."), "x")
+
+
+def test_a_reader_without_trees_hands_on_no_head_even_a_sound_one(tmp_path):
+    (path := tmp_path / "gold.conllu").write_text(
+        "1\tDogs\t_\tNOUN\t_\t_\t2\tnsubj\t2:nsubj\t_\n2\tbark\t_\tVERB\t_\t_\t0\troot\t0:root\t_\n"
+    )
+    (kept,), (bare,) = read(path, trees=False), read_without_trees(path)
+    assert kept.heads == (1, -1) and bare.heads is None and bare.text == kept.text
+    assert {cell for row in bare.rows for cell in row[6:9]} == {"_"}

@@ -8,12 +8,29 @@ from itertools import pairwise
 import pytest
 import torch
 
-from helpers import FINISHED, REPOSITORY, configure, failure, make, pending, project, record, run, table, tiny_values
+from deltaparse.config.merging import read_values
+from deltaparse.study.formats import read_trees
+from helpers import (
+    FINISHED,
+    REPOSITORY,
+    configure,
+    failure,
+    make,
+    pending,
+    project,
+    record,
+    run,
+    snakemake_command,
+    table,
+    tiny_values,
+    with_jobs_from,
+)
 
 TREES = "trees/demo/forward-cmi/leaves.parquet"
 NO_GPU = pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")
 
 
+@pytest.mark.slow
 def test_the_rule_graph_reads_as_the_study_and_is_the_readmes(tmp_path):
     results = [*(f"table{n}" for n in range(1, 6)), *(f"figure{n}" for n in range(2, 6))]
     run("deltaparse", "init", tmp_path)
@@ -26,6 +43,34 @@ def test_the_rule_graph_reads_as_the_study_and_is_the_readmes(tmp_path):
     assert sorted(drawn) == sorted(names.values()), "run make rulegraph"
 
 
+@pytest.mark.slow
+def test_the_demo_is_few_jobs_and_every_rule_names_its_script(tmp_path):
+    assert sum(pending(read_values(REPOSITORY / "config/demo.yaml"), tmp_path).values()) <= 110
+    rules = "".join(path.read_text() for path in REPOSITORY.glob("workflow/rules/*.smk"))
+    scripts = {path.name for path in REPOSITORY.glob("workflow/scripts/*.py")}
+    assert set(re.findall(r'script:\s+"../scripts/(\w+.py)"', rules)) == scripts and "shell:" not in rules
+
+
+@pytest.mark.slow
+def test_any_constraint_set_can_be_asked_for_by_its_path(model, finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "copy")
+    paths = ["trees/demo/pmi/paper.parquet", "controls/demo/paper.parquet", "trees/demo/word2vec/cpmi/headline.parquet"]
+    make(tiny_values(model, **FINISHED), root, *paths)
+    for path, whole in zip(paths, ("trees/demo/pmi", "controls/demo", "trees/demo/word2vec/cpmi/all"), strict=True):
+        ((variant, alone),) = read_trees(root / path).items()
+        together = read_trees(root / f"{whole}.parquet")[variant]
+        assert [tree.edges for tree in alone[0].values()] == [tree.edges for tree in together[0].values()]
+
+
+def test_a_python_in_a_folder_with_a_space_runs_the_scripts(model, tmp_path, warm):
+    (python := tmp_path / "my venv/warm-python").parent.mkdir()
+    python.symlink_to(warm["WARM_PYTHON"])
+    command = snakemake_command(tiny_values(model), tmp_path, ["sentences/demo.conllu"])
+    run(*with_jobs_from(python, command), cwd=tmp_path / "work")
+    assert record(tmp_path, "sentences/demo")["facts"]["sentences"] == 42
+
+
+@pytest.mark.slow
 @NO_GPU
 def test_the_papers_config_stops_without_a_gpu_and_says_why(tmp_path):
     run("deltaparse", "init", tmp_path)
@@ -35,6 +80,7 @@ def test_the_papers_config_stops_without_a_gpu_and_says_why(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_the_switch_overrides_the_stop(model, tmp_path):
     project(tmp_path, tiny_values(model, require_gpu=True, datasets={"demo": {"subsample": 2}}))
     done = run("snakemake", f"results/{TREES}", "--cores", "1", "--config", "require_gpu=False", cwd=tmp_path)
@@ -42,6 +88,7 @@ def test_the_switch_overrides_the_stop(model, tmp_path):
     assert "the results are in results" in done.stderr
 
 
+@pytest.mark.slow
 @NO_GPU
 @pytest.mark.parametrize("target", [TREES, "trained/demo/onlstm-syd.json"])
 def test_a_job_that_cannot_use_its_gpu_fails_instead_of_taking_the_cpu(model, tmp_path, target):
@@ -50,6 +97,7 @@ def test_a_job_that_cannot_use_its_gpu_fails_instead_of_taking_the_cpu(model, tm
     assert not (tmp_path / "cache").exists()
 
 
+@pytest.mark.slow
 def test_a_misspelt_key_is_one_line():
     for command in (["snakemake", "-n"], ["deltaparse", "cost"]):
         done = run(*command, "--config", "sedes=3", cwd=REPOSITORY, check=False)
@@ -57,12 +105,14 @@ def test_a_misspelt_key_is_one_line():
         assert done.stderr.strip().endswith(": config: unknown key 'sedes'; the nearest valid one is 'seeds'")
 
 
+@pytest.mark.slow
 def test_a_results_folder_may_have_the_name_of_a_step(model, tmp_path):
     project(tmp_path, tiny_values(model, datasets={"demo": {"subsample": 2}}))
     run("snakemake", f"8-shards/{TREES}", "-c1", "--config", "pathvars={results: 8-shards}", cwd=tmp_path)
     assert "audit passed" in run("deltaparse", "audit", tmp_path / "8-shards" / TREES).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "reason"), [({"skip": ["delta-energy"]}, "skipped in config"), ({"train": None}, "needs a lexicon")]
 )
@@ -72,6 +122,7 @@ def test_an_ablation_that_cannot_run_says_so_and_scores_nothing(model, tmp_path,
     assert not (tmp_path / "models").exists()
 
 
+@pytest.mark.slow
 def test_the_ablation_turns_off_only_what_the_system_has(model, finished, tmp_path):
     root = shutil.copytree(finished, tmp_path / "copy")
     values = tiny_values(model, report={"system": "forward-cmi"}, **FINISHED)
@@ -83,6 +134,7 @@ def test_the_ablation_turns_off_only_what_the_system_has(model, finished, tmp_pa
     assert pending(tiny_values(model), tmp_path / "fresh", "table3")["gather_scores"] == 2
 
 
+@pytest.mark.slow
 def test_a_system_named_control_has_its_own_numbers(model, finished, tmp_path):
     root = shutil.copytree(finished, tmp_path / "copy")
     values = tiny_values(model, systems={"control": {"scores": ["forward-cmi"], "constraints": "leaves"}}, **FINISHED)
@@ -91,6 +143,7 @@ def test_a_system_named_control_has_its_own_numbers(model, finished, tmp_path):
     assert rows.loc["control", "uuas"] != rows.loc["control: distance, leaves", "uuas"]
 
 
+@pytest.mark.slow
 def test_use_as_a_module(model, tmp_path):
     (tmp_path / "config").mkdir()
     configure(tmp_path, tiny_values(model, datasets={"demo": {"subsample": 2}}))
@@ -105,10 +158,12 @@ def test_use_as_a_module(model, tmp_path):
     assert "GPU-hours" in run("snakemake", "trees_all", "trees_cpmi", "--dry-run", cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 def test_snakedeploy(model, tmp_path, warm):
     """git is told to find the hosted repository in a folder, so nothing leaves this machine."""
     hosted, deployed, address = tmp_path / "hosted", tmp_path / "deployed", "https://github.com/lab/deltaparse"
-    run("deltaparse", "init", hosted)
+    for name in ("config", "envs", "profiles", "workflow"):
+        shutil.copytree(REPOSITORY / name, hosted / name, ignore=shutil.ignore_patterns("deltaparse"))
     author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "A release"], ["tag", "v1"]):
         run("git", *command, cwd=hosted)

@@ -1,6 +1,6 @@
 """Stands for the Python of Snakemake and its jobs, and spares each of them the seconds that its imports take.
 
-`warm.py --serve SOCKET` imports the heavy libraries and deltaparse once. `warm.py -P SCRIPT ARGUMENTS...` asks
+`warm.py --serve SOCKET` imports the heavy libraries and deltaparse once. `warm.py SCRIPT ARGUMENTS...` asks
 the server named by WARM_SOCKET for a fork, which runs the script with the caller's streams, folder and environment.
 """
 
@@ -12,16 +12,17 @@ import sys
 HEAVY = """numpy pandas pyarrow.parquet pydantic typer scipy.stats seaborn torch gensim pooch huggingface_hub conllu
     transformers.models.gpt2.modeling_gpt2 transformers.models.bert.modeling_bert transformers.models.auto.modeling_auto
     transformers.models.auto.tokenization_auto snakemake.cli snakemake.persistence.file"""
-STEPS = "adapter cost count decode explore guard heads prepare present score settings train variants"
+LIBRARY = "cli study.accuracy study.archive study.cost study.explorer.gather study.guard study.layout study.settings"
 
 
 def preload():
     import gc
     from importlib import import_module
 
-    from deltaparse.files import PACKAGE, code_digest
+    from deltaparse.files import PACKAGE
+    from deltaparse.hashes import code_digest
 
-    for name in (*HEAVY.split(), "deltaparse.cli", *(f"deltaparse.pipeline.{step}" for step in STEPS.split())):
+    for name in (*HEAVY.split(), *(f"deltaparse.{module}" for module in LIBRARY.split())):
         import_module(name)
     import_module("snakemake.cli").get_argument_parser()  # finds the plugins
     code_digest(PACKAGE, exact=False)  # is remembered by each file's bytes
@@ -32,6 +33,7 @@ def choose_the_package(search_path):
     """A test that edits a copy of deltaparse names it in PYTHONPATH, and then the preloaded one must go."""
     if search_path and search_path != os.environ.get("PYTHONPATH"):
         sys.path[:0] = search_path.split(os.pathsep)
+        sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "deltaparse.moved"]
         for name in [name for name in sys.modules if name.partition(".")[0] == "deltaparse"]:
             del sys.modules[name]
 
@@ -39,6 +41,7 @@ def choose_the_package(search_path):
 def run_job(connection):
     import atexit
     import runpy
+    import traceback
 
     _, streams, _, _ = socket.recv_fds(connection, 1, 3)
     arguments, folder, environment = json.loads(connection.makefile().readline())
@@ -49,12 +52,19 @@ def run_job(connection):
     choose_the_package(environment.get("PYTHONPATH"))
     os.environ.clear()
     os.environ.update(environment)
-    sys.argv, status = arguments, 0
+    # Snakemake starts its scripts with this, so they come from the server too.
+    sys.argv, sys.executable, status = arguments, environment["WARM_PYTHON"], 0
     atexit._clear()
     try:
-        runpy.run_path(arguments[0], run_name="__main__")
+        if arguments[0] == "-m":
+            del sys.argv[0]
+            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(arguments[0], run_name="__main__")
     except SystemExit as error:
         status = error.code or 0
+    except Exception:
+        status = traceback.format_exc()
     if isinstance(status, str):
         print(status, file=sys.stderr)
         status = 1
@@ -91,4 +101,4 @@ def ask(arguments):
 
 
 if __name__ == "__main__":
-    serve(sys.argv[2]) if sys.argv[1] == "--serve" else ask(sys.argv[2:])
+    serve(sys.argv[2]) if sys.argv[1] == "--serve" else ask(sys.argv[1:])

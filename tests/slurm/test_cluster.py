@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from deltaparse.store.provenance import records
+from deltaparse.study.provenance import records
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
 from tiny import DEMO, TRAIN
 

@@ -7,15 +7,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from deltaparse import moved
 from deltaparse.version import __version__
 
 if TYPE_CHECKING:
     from deltaparse.errors import DeltaparseError
     from deltaparse.evaluate.compare import compare_files
     from deltaparse.evaluate.files import evaluate_files
+    from deltaparse.methods.resources import Resources
     from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
-    from deltaparse.scorers.base import Resources
     from deltaparse.treebank.read import read
     from deltaparse.treebank.sentence import Sentence
     from deltaparse.treebank.text import Text
@@ -36,13 +37,15 @@ _HOMES = {
     "DeltaparseError": "errors",
     "Parse": "parser.result",
     "Parser": "parser.parser",
-    "Resources": "scorers.base",
+    "Resources": "methods.resources",
     "Sentence": "treebank.sentence",
     "Text": "treebank.text",
     "compare_files": "evaluate.compare",
     "evaluate_files": "evaluate.files",
     "read": "treebank.read",
 }
+
+moved.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,24 +1,18 @@
-"""Hashes, atomic writes, and the files that ship with the package."""
+"""Where files are: those that ship with the package, and the user's own."""
 
-import ast
 import csv
 import glob
-import hashlib
-import json
-import os
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import platformdirs
 
-from deltaparse.errors import InputError, repair
-from deltaparse.seal import BLANK, check_seal, sealed
+from deltaparse.errors import InputError
+from deltaparse.hashes import digest, sha256
+from deltaparse.stored import read_document, write_document
 
 PACKAGE = Path(__file__).resolve().parent
 LARGE_FILE, SETTLED_SECONDS = 10_000_000, 2
@@ -49,15 +43,16 @@ def resource_table(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(stream, delimiter="\t"))
 
 
+def published(dataset: str, result: str | None) -> float | None:
+    """A figure from one of the two papers, to cite beside ours."""
+    rows = resource_table("published.tsv")
+    return next((float(row["value"]) for row in rows if (row["dataset"], row["result"]) == (dataset, result)), None)
+
+
 def public_url(url: str) -> str:
     """The address without its password or query, either of which may be a secret."""
     parts = urlsplit(url)
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def remembered_sha256(path: Path) -> str:
@@ -74,85 +69,3 @@ def remembered_sha256(path: Path) -> str:
     with suppress(OSError):
         write_document(note, "deltaparse-checksum", 1, {"sha256": checksum})
     return checksum
-
-
-def canonical(value: object) -> str:
-    """JSON that does not depend on the order of keys."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":"))
-
-
-def digest(value: object) -> str:
-    """A 128-bit name for any JSON value."""
-    return hashlib.sha256(canonical(value).encode()).hexdigest()[:32]
-
-
-@cache
-def _syntax_digest(source: bytes) -> str:
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [
-                line for line in node.body if not (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
-            ]
-    return digest(ast.unparse(tree))
-
-
-def code_digest(*places: Path, exact: bool = True) -> str:
-    """Names the code in these files or folders. Unless `exact`, comments, docstrings and layout do not count."""
-    found = (path for place in places for path in (sorted(place.rglob("*")) if place.is_dir() else [place]))
-    files = [path for path in found if path.suffix in (".py", ".html", ".js", ".css", ".mplstyle")]
-    return digest(
-        [sha256(path) if exact or path.suffix != ".py" else _syntax_digest(path.read_bytes()) for path in files]
-    )
-
-
-@contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block ends without an error."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
-    try:
-        yield scratch
-        with scratch.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
-
-
-def check_format(path: Path, header: object, kind: str, version: int) -> None:
-    """Refuse a stored file of another kind, or one that a later release wrote."""
-    if not isinstance(header, dict) or header.get("format") != kind or not isinstance(header.get("version"), int):
-        raise InputError(f"{path}: not a {kind} file. {repair(path)}")
-    if header["version"] > version:
-        raise InputError(
-            f"{path}: {kind} format {header['version']} is newer than this release reads ({version}); "
-            "upgrade deltaparse"
-        )
-
-
-def write_bytes(path: Path, data: bytes) -> None:
-    with atomic(path) as scratch:
-        scratch.write_bytes(data)
-
-
-def write_document(path: Path, kind: str, version: int, body: dict[str, object], *, seal: bool = True) -> None:
-    """Store `body` as JSON that names its format and version."""
-    document = {"format": kind, "version": version, **({"seal": BLANK} if seal else {}), **body}
-    write_bytes(path, sealed((json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()))
-
-
-def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    check_seal(path, data := path.read_bytes())
-    try:
-        document: dict[str, Any] = json.loads(data.decode())
-    except ValueError as error:
-        raise InputError(f"{path}: not a {kind} file ({error}). {repair(path)}") from None
-    check_format(path, document, kind, version)
-    document.pop("seal", None)
-    return document

@@ -1,4 +1,4 @@
-# Input functions: which files a job reads, given its wildcards, and what it asks of a cluster.
+# Which files a job reads and writes, and what it asks of a cluster.
 
 
 def treebank_file(source):
@@ -29,7 +29,7 @@ def local_model(wildcards):
 def models_of(wildcards):
     scorer = study.scorer(wildcards.dataset, wildcards.scorer)
     models = study.models(wildcards.dataset, scorer).items()
-    return {role: f"<results>/models/{model_file(each)}.json" for role, each in models}
+    return {role: f"<results>/models/{model_file(model)}.json" for role, model in models}
 
 
 def other_needs_of(wildcards):
@@ -90,13 +90,13 @@ def decoder_inputs(dataset, system, name=None):
     if study.obstacle(dataset, system):
         return {}
     scorers = {scorer: study.scorer(dataset, scorer) for scorer in system.scorers}
-    files = {"sentences": sentences_of([dataset])[0]}
+    files = {"sentences": f"<results>/sentences/{dataset}.conllu"}
     files["scores"] = [
         f"<results>/scores/{dataset}/{scorer}/seed{seed}.parquet"
-        for scorer, own in scorers.items()
-        for seed in (study.seeds(own) if own.stored else [])
+        for scorer, method in scorers.items()
+        for seed in (study.seeds(method) if method.stored else [])
     ]
-    if any("treebank" in own.needs for own in scorers.values()):
+    if any("treebank" in method.needs for method in scorers.values()):
         files["treebank"] = treebank_file(study.datasets[dataset].source)
     if system.grammar:
         treebank = study.datasets[dataset].train.name
@@ -113,87 +113,83 @@ def scorer_inputs(wildcards):
     return decoder_inputs(wildcards.dataset, System.of(wildcards.scorer))
 
 
-def decoding(variants_of):
-    return lambda wildcards: settings.decoding(variants_of(study, **wildcards))
-
-
-def sentences_of(datasets):
-    available = [name for name in datasets if study.datasets[name].source.available]
-    return expand("<results>/sentences/{dataset}.conllu", dataset=available)
-
-
-def cells(datasets, systems, constraints):
-    """Each system on each dataset, under each of `constraints` or else under its own."""
-    for dataset, system in product(datasets, systems):
-        own = study.systems[system].constraints
-        for each in [own] if constraints is None else constraints:
-            yield dataset, system, each
-
-
-def trees_of(datasets, systems, constraints=None):
-    return [
-        f"<results>/trees/{dataset}/{system}/{each}.parquet"
-        for dataset, system, each in cells(datasets, systems, constraints)
-    ]
-
-
-def controls_of(datasets, systems, constraints=None):
-    return distinct(
-        f"<results>/controls/{dataset}/{each}.parquet"
-        for dataset, system, each in cells(datasets, systems, constraints)
-        if not study.obstacle(dataset, study.systems[system])
-    )
-
-
 def distinct(*lists):
     return list(dict.fromkeys(item for items in lists for item in items))
 
 
-def variants_to_collect(wildcards):
-    dataset, system = wildcards.dataset, wildcards.system
-    in_grid = dataset == REPORT.dataset and system in study.listed("grid")
-    grid = trees_of([dataset], [system], REPORT.grid if in_grid else [])
-    return distinct(trees_of([dataset], [system]), grid)
+def counts_of(rows):
+    return distinct(f"<results>/{row['file']}.counts.parquet" for row in rows if "file" in row)
 
 
-def collected_trees():
-    listed = {dataset: study.listed("table4") for dataset in DATASETS}
-    tables = ("table1", "table2", "table4", "grid")
-    listed[REPORT.dataset] = distinct(*map(study.listed, tables))
-    return [
-        f"<results>/trees/{dataset}/{system}.parquet"
-        for dataset, systems in listed.items()
-        for system in systems
-        if not study.obstacle(dataset, study.systems[system])
-    ]
+def controls_of(rows, ending=".counts.parquet"):
+    return distinct(f"<results>/{row['control']}{ending}" for row in rows if "file" in row)
 
 
-def evidence_of(datasets, systems):
+def trees_of(rows):
+    return distinct(f"<results>/{row['file']}.parquet" for row in rows if "file" in row)
+
+
+def sentences_of(rows):
+    return distinct(f"<results>/sentences/{row['dataset']}.conllu" for row in rows if "file" in row)
+
+
+def evidence_of(rows):
     """The substitutes of each system's first scorer."""
-    scores = (
-        decoder_inputs(dataset, study.systems[name], name).get("scores") for dataset, name in product(datasets, systems)
-    )
-    return [own[0].replace(".parquet", ".evidence.parquet") for own in scores if own]
-
-
-def readings(datasets, scorers, name):
-    trees = rules.decode_cpmi.output.trees
-    return expand(trees, dataset=datasets, scorer=scorers, readings=name)
-
-
-def cpmi_controls(datasets, decoders):
-    available = [name for name in datasets if study.datasets[name].source.available]
-    controls = "<results>/controls/{dataset}/cpmi-{decoder}.parquet"
-    return expand(controls, dataset=available, decoder=decoders)
+    scores = (decoder_inputs(row["dataset"], study.systems[row["system"]], row["system"]).get("scores") for row in rows)
+    return distinct(files[0].replace(".parquet", ".evidence.parquet") for files in scores if files)
 
 
 def training_summaries(scorers):
+    trained = [scorer for scorer in scorers if not study.obstacle(study.english, System.of(scorer))]
+    return expand("<results>/trained/{dataset}/{scorer}.json", dataset=study.english, scorer=trained)
+
+
+def decoded(name):
     return {
-        scorer: f"trained/{study.english}/{scorer}.json"
-        for scorer in scorers
-        if not study.obstacle(study.english, System.of(scorer))
+        "trees": f"<results>/{name}.parquet",
+        "counts": f"<results>/{name}.counts.parquet",
+        "record": f"<results>/provenance/{name}.json",
     }
 
 
-def in_results(paths):
-    return expand("<results>/{path}", path=distinct(paths))
+def result_files(folder, name, **forms):
+    """A table's or a figure's outputs. Each form is a suffix, and its label in the report if it is shown there."""
+
+    def shown(path, label, caption="result"):
+        place = dict(category=folder.capitalize(), subcategory=name)
+        caption = str(project_file(f"workflow/report/{caption}.rst"))
+        return report(path, caption=caption, labels={"file": label}, **place)
+
+    files = {}
+    for form, label in forms.items():
+        path = f"<results>/{folder}/{name}.{'caption.txt' if form == 'caption' else form}"
+        files[form] = shown(path, label) if label else path
+    chain = shown(f"<results>/chains/{folder}/{name}.txt", "provenance", "chain")
+    record = f"<results>/provenance/{folder}/{name}.json"
+    return files | {"chain": chain, "record": record}
+
+
+def table(name):
+    return result_files("tables", name, tsv="data", md="table", tex=None)
+
+
+def figure(name):
+    return result_files("figures", name, pdf=None, png="figure", tsv="data", caption="caption")
+
+
+def default_results():
+    """Those of the paper's tables and figures that config gives something to show."""
+    names = ["table2", "table4", "summary", "explorer", "compare_table", "compare_figure"]
+    if len(study.listed("table4")) > 1:
+        names.append("comparisons")
+    if not study.config.only.systems:
+        names += ["table3", "table5", "figure1", "figure4", "figure5"]
+        if TABLE1:
+            names += ["table1", "figure2", "figure3"]
+        if PAPERS_OWN:
+            names += ["separation_by_length", "accuracy_by_length"]
+        if GRID:
+            names.append("grid")
+        if EFFECTS:
+            names.append("effects")
+    return [getattr(rules, name).output for name in names if workflow.is_rule(name)]

@@ -1,24 +1,13 @@
-# A scorer's trees under a set of the study's readings: signed or absolute, symmetrised, projective or not.
-use rule decode as decode_cpmi with:
-    input:
-        unpack(scorer_inputs),
-    output:
-        trees="<results>/trees/{dataset}/{scorer}/cpmi/{readings}.parquet",
-        record="<results>/provenance/trees/{dataset}/{scorer}/cpmi/{readings}.json",
-    log:
-        "<results>/logs/trees/{dataset}/{scorer}/cpmi/{readings}.log",
-    params:
-        step=step("decode"),
-        settings=decoding(variants.of_cpmi),
-
-
+# The study of contextualised pointwise mutual information (CPMI).
 CPMI_RESULTS = []
 
 
 if CPMI.english and CPMI.compare:
-    ENGLISH, COMPARED = [study.english], ["adjacent", *CPMI.compare]
-    PROBES = study.compared_by(["pos-pmi"])
-    SUMMARIES = training_summaries(study.compared_by(["pos-pmi", "lstm-pmi"]))
+    ENGLISH = [study.english]
+    HEADLINE = cpmi_rows(ENGLISH, ["adjacent", *CPMI.compare], "headline")
+    MODELS = cpmi_rows(ENGLISH, ["random"], "headline") + HEADLINE
+    MODELS += cpmi_rows(ENGLISH, study.compared_by(["pos-pmi"]), "released")
+    VARIANTS = cpmi_rows(ENGLISH, CPMI.compare, "variants")
     CPMI_RESULTS += expand("tables/cpmi-{table}", table=["models", "variants", "training"])
     CPMI_RESULTS += expand("figures/cpmi-{figure}", figure=["lengths", "relations", "agreement"])
 
@@ -27,9 +16,8 @@ if CPMI.english and CPMI.compare:
         name:
             "cpmi-models"
         input:
-            sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, ["random", *COMPARED], "headline") + readings(ENGLISH, PROBES, "released"),
-            controls=cpmi_controls(ENGLISH, ["projective"]),
+            counts=counts_of(MODELS),
+            controls=controls_of(MODELS),
         output:
             **table("cpmi-models"),
         log:
@@ -38,19 +26,17 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("table"),
-            settings=settings.made_by("cpmi_tables.models"),
-        shell:
-            RUN
+            settings=cheap(rows=MODELS),
+        script:
+            "../scripts/cpmi_models.py"
 
     rule:
         """CPMI signed and absolute, under each symmetrisation and decoder."""
         name:
             "cpmi-variants"
         input:
-            sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, CPMI.compare, "variants"),
-            controls=cpmi_controls(ENGLISH, ["projective", "mst"]),
+            counts=counts_of(VARIANTS),
+            controls=controls_of(VARIANTS),
         output:
             **table("cpmi-variants"),
         log:
@@ -59,17 +45,16 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("table"),
-            settings=settings.made_by("cpmi_tables.variants"),
-        shell:
-            RUN
+            settings=cheap(rows=VARIANTS),
+        script:
+            "../scripts/cpmi_variants.py"
 
     rule:
         """Held-out perplexity and tagging accuracy of the trained models."""
         name:
             "cpmi-training"
         input:
-            summaries=in_results(SUMMARIES.values()),
+            summaries=training_summaries(study.compared_by(["pos-pmi", "lstm-pmi"])),
         output:
             **table("cpmi-training"),
         log:
@@ -78,18 +63,16 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("table"),
-            settings=settings.made_by("cpmi_tables.training", summaries=list(SUMMARIES.items())),
-        shell:
-            RUN
+            settings=cheap(),
+        script:
+            "../scripts/cpmi_training.py"
 
     rule:
         """The lengths of gold and of predicted arcs."""
         name:
             "cpmi-lengths"
         input:
-            sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, COMPARED, "headline"),
+            counts=counts_of(HEADLINE),
         output:
             **figure("cpmi-lengths"),
         log:
@@ -98,18 +81,16 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("cpmi_figures.lengths"),
-        shell:
-            RUN
+            settings=cheap(rows=HEADLINE),
+        script:
+            "../scripts/cpmi_lengths.py"
 
     rule:
         """UUAS by relation, beside the adjacent baseline."""
         name:
             "cpmi-relations"
         input:
-            sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, COMPARED, "headline"),
+            counts=counts_of(HEADLINE),
         output:
             **figure("cpmi-relations"),
         log:
@@ -118,18 +99,18 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("cpmi_figures.relations"),
-        shell:
-            RUN
+            settings=cheap(rows=HEADLINE),
+        script:
+            "../scripts/cpmi_relations.py"
 
     rule:
         """The share of edges that two systems' trees have in common."""
         name:
             "cpmi-agreement"
         input:
-            sentences=sentences_of(ENGLISH),
-            trees=readings(ENGLISH, COMPARED, "headline"),
+            counts=counts_of(HEADLINE),
+            trees=trees_of(HEADLINE),
+            sentences=sentences_of(HEADLINE),
         output:
             **figure("cpmi-agreement"),
         log:
@@ -138,29 +119,21 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("cpmi_figures.agreement"),
-        shell:
-            RUN
+            settings=cheap(rows=HEADLINE),
+        script:
+            "../scripts/cpmi_agreement.py"
 
 
 if CPMI.languages and CPMI.multilingual:
-    LANGUAGES, SCORERS = list(study.languages), [
-        "adjacent",
-        "random",
-        CPMI.multilingual,
-    ]
-    BY_LANGUAGE = dict(
-        sentences=sentences_of(LANGUAGES),
-        trees=readings(LANGUAGES, SCORERS, "languages") + trees_of(LANGUAGES, CPMI.systems),
-        controls=cpmi_controls(LANGUAGES, ["projective", "mst"]) + controls_of(LANGUAGES, CPMI.systems),
-    )
+    BY_LANGUAGE = cpmi_rows(study.languages, ["adjacent", "random", CPMI.multilingual], "languages")
+    BY_LANGUAGE += rows(study.languages, CPMI.systems)
     CPMI_RESULTS += ["tables/cpmi-languages", "figures/cpmi-languages"]
 
     rule cpmi_languages_table:
         """CPMI trees in each language, against the adjacent baseline."""
         input:
-            **BY_LANGUAGE,
+            counts=counts_of(BY_LANGUAGE),
+            controls=controls_of(BY_LANGUAGE),
         output:
             **table("cpmi-languages"),
         log:
@@ -169,15 +142,15 @@ if CPMI.languages and CPMI.multilingual:
         conda:
             ENVIRONMENT
         params:
-            step=step("table"),
-            settings=settings.made_by("cpmi_tables.languages", names=list(study.languages.items())),
-        shell:
-            RUN
+            settings=cheap(rows=BY_LANGUAGE, names=list(study.languages.items())),
+        script:
+            "../scripts/cpmi_languages_table.py"
 
     rule cpmi_languages_figure:
         """The same as a figure."""
         input:
-            **BY_LANGUAGE,
+            counts=counts_of(BY_LANGUAGE),
+            controls=controls_of(BY_LANGUAGE),
         output:
             **figure("cpmi-languages"),
         log:
@@ -186,10 +159,9 @@ if CPMI.languages and CPMI.multilingual:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("cpmi_figures.languages", names=list(study.languages.items())),
-        shell:
-            RUN
+            settings=cheap(rows=BY_LANGUAGE, names=list(study.languages.items())),
+        script:
+            "../scripts/cpmi_languages_figure.py"
 
     rule:
         name:

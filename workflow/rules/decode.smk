@@ -1,20 +1,18 @@
 rule decode:
-    """Make one system's trees under one constraint set. If the system cannot run there, the file says why."""
+    """Make a system's trees under every constraint set that the tables show, and count what is right in them."""
     input:
         unpack(system_inputs),
     output:
-        trees="<results>/trees/{dataset}/{system}/{constraints}.parquet",
-        record="<results>/provenance/trees/{dataset}/{system}/{constraints}.json",
+        **decoded("trees/{dataset}/{system}"),
     log:
-        "<results>/logs/trees/{dataset}/{system}/{constraints}.log",
+        "<results>/logs/trees/{dataset}/{system}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        step=step("decode"),
-        settings=decoding(variants.of_system),
-    shell:
-        RUN
+        settings=settings.decoding(plan.of_system),
+    script:
+        "../scripts/decode.py"
 
 
 # The nearest words under the same constraints, with no language model.
@@ -22,24 +20,35 @@ use rule decode as decode_control with:
     input:
         sentences=rules.select_sentences.output.sentences,
     output:
-        trees="<results>/controls/{dataset}/{constraints}.parquet",
-        record="<results>/provenance/controls/{dataset}/{constraints}.json",
+        **decoded("controls/{dataset}"),
+    log:
+        "<results>/logs/controls/{dataset}.log",
+    params:
+        settings=settings.decoding(plan.of_control),
+
+
+# A scorer under the CPMI study's readings: signed or absolute, symmetrised, projective or not.
+use rule decode as decode_cpmi with:
+    input:
+        unpack(scorer_inputs),
+    output:
+        **decoded("trees/{dataset}/{scorer}/cpmi/{readings}"),
+    log:
+        "<results>/logs/trees/{dataset}/{scorer}/cpmi/{readings}.log",
+    params:
+        settings=settings.decoding(plan.of_cpmi),
+
+
+# Any one constraint set can be asked for by its path, for a system or for the control.
+use rule decode as decode_one with:
+    output:
+        **decoded("trees/{dataset}/{system}/{constraints}"),
+    log:
+        "<results>/logs/trees/{dataset}/{system}/{constraints}.log",
+
+
+use rule decode_control as decode_one_control with:
+    output:
+        **decoded("controls/{dataset}/{constraints}"),
     log:
         "<results>/logs/controls/{dataset}/{constraints}.log",
-    params:
-        step=step("decode"),
-        settings=decoding(variants.of_control),
-
-
-# One file with a system's trees under its own constraints and those of the grid, for programs to read.
-use rule decode as collect_trees with:
-    input:
-        trees=variants_to_collect,
-    output:
-        trees="<results>/trees/{dataset}/{system}.parquet",
-        record="<results>/provenance/trees/{dataset}/{system}.json",
-    log:
-        "<results>/logs/trees/{dataset}/{system}.log",
-    params:
-        step=step("collect"),
-        settings=settings.none,

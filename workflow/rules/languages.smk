@@ -1,18 +1,17 @@
-# The third study: twenty languages, and a model's layers. Its scores and trees are large, so its results read counts.
+# The third study: twenty languages, and a model's layers. Its scores are large, so an archive keeps only its counts.
 MULTILINGUAL, LAYERS = study.config.languages, study.config.languages.layers
 COUNTED = {
     "languages": {label: f"counts/{name}.parquet" for label, name in study.compared.items()},
     "beside": {name: f"counts/{name}.parquet" for name in MULTILINGUAL.beside},
 }
-COUNTS = in_results(path for files in COUNTED.values() for path in files.values())
+GATHERED = expand("<results>/{path}", path=distinct(*(files.values() for files in COUNTED.values())))
 LANGUAGE_RESULTS = []
 
 
 rule count:
-    """For each sentence of a dataset, how many edges, heads, relations and tags each system got right."""
+    """Join the counts of the study's systems on one dataset."""
     input:
-        sentences=lambda wildcards: sentences_of([wildcards.dataset]),
-        trees=lambda wildcards: trees_of([wildcards.dataset], MULTILINGUAL.systems),
+        counts=lambda wildcards: counts_of(rows([wildcards.dataset], MULTILINGUAL.systems)),
     output:
         counts="<results>/counts/{dataset}.parquet",
         record="<results>/provenance/counts/{dataset}.json",
@@ -22,19 +21,18 @@ rule count:
     conda:
         ENVIRONMENT
     params:
-        step=step("count"),
-        settings=settings.counting,
-    shell:
-        RUN
+        settings=lambda wildcards: cheap(rows=rows([wildcards.dataset], MULTILINGUAL.systems))(wildcards),
+    script:
+        "../scripts/gather_counts.py"
 
 
-if COUNTS and MULTILINGUAL.systems:
+if GATHERED and MULTILINGUAL.systems:
     LANGUAGE_RESULTS += ["tables/languages", "figures/languages"]
 
     rule languages_table:
         """UUAS and UAS of each system in each language."""
         input:
-            counts=COUNTS,
+            gathered=GATHERED,
         output:
             **table("languages"),
         log:
@@ -43,34 +41,40 @@ if COUNTS and MULTILINGUAL.systems:
         conda:
             ENVIRONMENT
         params:
-            step=step("table"),
-            settings=settings.made_by("languages.table", **COUNTED, control=MULTILINGUAL.control),
-        shell:
-            RUN
+            settings=cheap(**COUNTED, control=MULTILINGUAL.control),
+        script:
+            "../scripts/languages_table.py"
 
-    use rule languages_table as languages_figure with:
+    rule languages_figure:
+        """The same as a figure."""
+        input:
+            gathered=GATHERED,
         output:
             **figure("languages"),
         log:
             "<results>/logs/figures/languages.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("languages.figure", **COUNTED, control=MULTILINGUAL.control),
+            settings=cheap(**COUNTED, control=MULTILINGUAL.control),
+        script:
+            "../scripts/languages_figure.py"
 
 
 if study.layered:
     LANGUAGE_RESULTS += ["figures/layers"]
-    LAYERED = study.datasets[LAYERS.dataset]
+    LEVEL = rows([LAYERS.dataset], [MULTILINGUAL.control] if MULTILINGUAL.control else [])
 
     rule parse_by_layer:
-        """Train heads on each layer of one model, and parse with each."""
+        """Train a readout on each layer of one model, and parse with each."""
         input:
             encoder="<results>/models/{model}.json",
-            treebanks=[treebank_file(LAYERED.train)],
-            sentences=sentences_of([LAYERS.dataset])[0],
+            treebanks=[treebank_file(study.datasets[LAYERS.dataset].train)],
+            sentences=f"<results>/sentences/{LAYERS.dataset}.conllu",
         output:
-            trees="<results>/layers/{model}.parquet",
-            record="<results>/provenance/layers/{model}.json",
+            trees=update("<results>/layers/{model}.parquet"),
+            record=update("<results>/provenance/layers/{model}.json"),
         log:
             "<results>/logs/layers/{model}.log",
         conda:
@@ -81,26 +85,27 @@ if study.layered:
             mem_mb=lambda wildcards, attempt: 16000 * attempt,
             runtime=minutes(60),
         params:
-            step=step("layers"),
             settings=settings.layers,
-        shell:
-            RUN
+        script:
+            "../scripts/parse_by_layer.py"
 
     use rule count as count_layers with:
         input:
-            sentences=sentences_of([LAYERS.dataset]),
-            trees=expand(rules.parse_by_layer.output.trees, model=study.layered)
-            + trees_of([LAYERS.dataset], [MULTILINGUAL.control] if MULTILINGUAL.control else []),
+            sentences=f"<results>/sentences/{LAYERS.dataset}.conllu",
+            layers=expand("<results>/layers/{model}.parquet", model=study.layered),
+            counts=counts_of(LEVEL),
         output:
             counts="<results>/counts/layers/all.parquet",
             record="<results>/provenance/counts/layers/all.json",
         log:
             "<results>/logs/counts/layers/all.log",
+        params:
+            settings=cheap(rows=LEVEL),
 
     rule layers:
         """What syntax does each model know, and where?"""
         input:
-            counts=rules.count_layers.output.counts,
+            gathered=[rules.count_layers.output.counts],
         output:
             **figure("layers"),
         log:
@@ -109,15 +114,12 @@ if study.layered:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by(
-                "languages.by_layer", counts="counts/layers/all.parquet", control=MULTILINGUAL.control
-            ),
-        shell:
-            RUN
+            settings=cheap(control=MULTILINGUAL.control),
+        script:
+            "../scripts/layers.py"
 
 
 rule languages:
     """The whole study."""
     input:
-        in_results(f"{result}.tsv" for result in LANGUAGE_RESULTS),
+        expand("<results>/{result}.tsv", result=LANGUAGE_RESULTS),

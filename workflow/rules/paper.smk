@@ -1,18 +1,20 @@
+# The delta-energy paper. Each list of rows names the results that a table or a figure shows.
 MAIN = [REPORT.dataset]
-TABLE1, TABLE2, TABLE4, GRID = map(study.listed, ["table1", "table2", "table4", "grid"])
-PAPERS_OWN = [name for name in REPORT.paper if name in TABLE1]
-TESTS = [
-    *REPORT.comparisons,
-    *((name, REPORT.system) for name in TABLE4 if REPORT.system not in (name, None)),
-]
-EFFECTS = distinct([(REPORT.system, REPORT.rival)] * bool(REPORT.system and REPORT.rival), REPORT.effects)
+TABLE1 = rows(MAIN, study.listed("table1"))
+TABLE2 = rows(MAIN, study.listed("table2"))
+TABLE3 = rows(MAIN, study.ablated_systems, study.ablated_constraints)
+TABLE4 = rows(study.tabled, study.listed("table4"))
+GRID = rows(MAIN, study.listed("grid"), REPORT.grid)
+PAPERS_OWN = rows(MAIN, [name for name in REPORT.paper if name in study.listed("table1")])
+BY_LENGTH = PAPERS_OWN or TABLE1
 
 
 rule table1:
     """How well each score separates dependencies from other pairs of words."""
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE1),
+        counts=counts_of(TABLE1),
+        trees=trees_of(TABLE1),
+        sentences=sentences_of(TABLE1),
     output:
         **table("table1"),
     log:
@@ -21,18 +23,16 @@ rule table1:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.separation"),
-    shell:
-        RUN
+        settings=cheap(rows=TABLE1),
+    script:
+        "../scripts/table1.py"
 
 
 rule table2:
     """UUAS of each system, beside its control."""
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE2),
-        controls=controls_of(MAIN, TABLE2),
+        counts=counts_of(TABLE2),
+        controls=controls_of(TABLE2),
     output:
         **table("table2"),
     log:
@@ -41,45 +41,16 @@ rule table2:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.accuracy"),
-    shell:
-        RUN
-
-
-if REPORT.system:
-
-    rule table3:
-        """The constraint ablation."""
-        input:
-            sentences=sentences_of(MAIN),
-            trees=expand(
-                rules.decode.output.trees,
-                dataset=MAIN,
-                system=study.ablated_systems,
-                constraints=study.ablated_constraints,
-            ),
-            controls=controls_of(MAIN, [REPORT.system], study.ablated_constraints),
-        output:
-            **table("table3"),
-        log:
-            "<results>/logs/tables/table3.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            step=step("table"),
-            settings=settings.made_by("tables.ablation"),
-        shell:
-            RUN
+        settings=cheap(rows=TABLE2),
+    script:
+        "../scripts/table2.py"
 
 
 rule table4:
     """UUAS of every system on every dataset."""
     input:
-        sentences=sentences_of(DATASETS),
-        trees=trees_of(DATASETS, TABLE4),
-        controls=controls_of(DATASETS, TABLE4),
+        counts=counts_of(TABLE4),
+        controls=controls_of(TABLE4),
     output:
         **table("table4"),
     log:
@@ -88,121 +59,34 @@ rule table4:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.all_datasets"),
-    shell:
-        RUN
-
-
-if REPORT.perturbed:
-
-    rule table5:
-        """Perturbed masking with its released and its corrected softmax."""
-        input:
-            sentences=sentences_of(DATASETS),
-            trees=trees_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
-            controls=controls_of(DATASETS, [study.perturbed], PERTURBED_DECODERS),
-        output:
-            **table("table5"),
-        log:
-            "<results>/logs/tables/table5.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            step=step("table"),
-            settings=settings.made_by("tables.perturbed"),
-        shell:
-            RUN
-
-
-if REPORT.system and REPORT.example:
-
-    rule figure1:
-        """One sentence's scores over its gold tree."""
-        input:
-            sentences=sentences_of([REPORT.example]),
-            trees=trees_of([REPORT.example], [REPORT.system]),
-        output:
-            **figure("figure1"),
-        log:
-            "<results>/logs/figures/figure1.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            step=step("figure"),
-            settings=settings.made_by("figures.heatmap"),
-        shell:
-            RUN
-
-
-rule figure2:
-    """Cohen's d by the distance between two words."""
-    input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, PAPERS_OWN or TABLE1),
-    output:
-        **figure("figure2"),
-    log:
-        "<results>/logs/figures/figure2.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("figure"),
-        settings=settings.made_by("figures.separation_by_length"),
-    shell:
-        RUN
-
-
-rule figure3:
-    """UUAS by the length of the gold edge."""
-    input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, PAPERS_OWN or TABLE1),
-    output:
-        **figure("figure3"),
-    log:
-        "<results>/logs/figures/figure3.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step("figure"),
-        settings=settings.made_by("figures.accuracy_by_length"),
-    shell:
-        RUN
-
-
-if REPORT.system and REPORT.rival:
-
-    rule figure4:
-        """The relations on which two systems differ."""
-        input:
-            sentences=sentences_of(MAIN),
-            trees=trees_of(MAIN, [REPORT.system, REPORT.rival]),
-        output:
-            **figure("figure4"),
-        log:
-            "<results>/logs/figures/figure4.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            step=step("figure"),
-            settings=settings.made_by("figures.contrast"),
-        shell:
-            RUN
+        settings=cheap(rows=TABLE4),
+    script:
+        "../scripts/table4.py"
 
 
 if REPORT.system:
 
+    rule table3:
+        """The constraint ablation."""
+        input:
+            counts=counts_of(TABLE3),
+            controls=controls_of(TABLE3),
+        output:
+            **table("table3"),
+        log:
+            "<results>/logs/tables/table3.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(rows=TABLE3),
+        script:
+            "../scripts/table3.py"
+
     rule figure5:
         """The relations that each constraint helps."""
         input:
-            sentences=sentences_of(MAIN),
-            trees=rules.table3.input.trees,
+            counts=counts_of(TABLE3),
         output:
             **figure("figure5"),
         log:
@@ -211,40 +95,141 @@ if REPORT.system:
         conda:
             ENVIRONMENT
         params:
-            step=step("figure"),
-            settings=settings.made_by("figures.ablation"),
-        shell:
-            RUN
+            settings=cheap(rows=TABLE3),
+        script:
+            "../scripts/figure5.py"
+
+
+if REPORT.perturbed:
+    TABLE5 = rows(study.tabled, [study.perturbed], PERTURBED_DECODERS)
+
+    rule table5:
+        """Perturbed masking with its released and its corrected softmax."""
+        input:
+            counts=counts_of(TABLE5),
+            controls=controls_of(TABLE5),
+        output:
+            **table("table5"),
+        log:
+            "<results>/logs/tables/table5.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(rows=TABLE5),
+        script:
+            "../scripts/table5.py"
+
+
+if REPORT.system and REPORT.example:
+    EXAMPLE = rows([REPORT.example], [REPORT.system])
+
+    rule figure1:
+        """One sentence's scores over its gold tree."""
+        input:
+            counts=counts_of(EXAMPLE),
+            trees=trees_of(EXAMPLE),
+            sentences=sentences_of(EXAMPLE),
+        output:
+            **figure("figure1"),
+        log:
+            "<results>/logs/figures/figure1.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(rows=EXAMPLE),
+        script:
+            "../scripts/figure1.py"
+
+
+rule figure2:
+    """Cohen's d by the distance between two words."""
+    input:
+        counts=counts_of(BY_LENGTH),
+        trees=trees_of(BY_LENGTH),
+        sentences=sentences_of(BY_LENGTH),
+    output:
+        **figure("figure2"),
+    log:
+        "<results>/logs/figures/figure2.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(rows=BY_LENGTH),
+    script:
+        "../scripts/figure2.py"
+
+
+rule figure3:
+    """UUAS by the length of the gold edge."""
+    input:
+        counts=counts_of(BY_LENGTH),
+    output:
+        **figure("figure3"),
+    log:
+        "<results>/logs/figures/figure3.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(rows=BY_LENGTH),
+    script:
+        "../scripts/figure3.py"
+
+
+if REPORT.system and REPORT.rival:
+    RIVALS = rows(MAIN, [REPORT.system, REPORT.rival])
+
+    rule figure4:
+        """The relations on which two systems differ."""
+        input:
+            counts=counts_of(RIVALS),
+        output:
+            **figure("figure4"),
+        log:
+            "<results>/logs/figures/figure4.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(rows=RIVALS),
+        script:
+            "../scripts/figure4.py"
 
 
 # Figure 2 with every system of Table 1.
 use rule figure2 as separation_by_length with:
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE1),
+        counts=counts_of(TABLE1),
+        trees=trees_of(TABLE1),
+        sentences=sentences_of(TABLE1),
     output:
         **figure("separation-by-length"),
     log:
         "<results>/logs/figures/separation-by-length.log",
+    params:
+        settings=cheap(rows=TABLE1),
 
 
 # Figure 3 with every system of Table 1.
 use rule figure3 as accuracy_by_length with:
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, TABLE1),
+        counts=counts_of(TABLE1),
     output:
         **figure("accuracy-by-length"),
     log:
         "<results>/logs/figures/accuracy-by-length.log",
+    params:
+        settings=cheap(rows=TABLE1),
 
 
 rule grid:
     """UUAS of every scorer under every constraint set."""
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, GRID, REPORT.grid),
-        controls=controls_of(MAIN, GRID, REPORT.grid),
+        counts=counts_of(GRID),
+        controls=controls_of(GRID),
     output:
         **table("grid"),
     log:
@@ -253,18 +238,16 @@ rule grid:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.grid"),
-    shell:
-        RUN
+        settings=cheap(rows=GRID),
+    script:
+        "../scripts/grid.py"
 
 
 rule comparisons:
     """Paired tests between systems, and against their controls."""
     input:
-        sentences=sentences_of(DATASETS),
-        trees=trees_of(DATASETS, TABLE4),
-        controls=controls_of(DATASETS, TABLE4),
+        counts=counts_of(TABLE4),
+        controls=controls_of(TABLE4),
     output:
         **table("comparisons"),
     log:
@@ -273,17 +256,20 @@ rule comparisons:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.comparisons", pairs=TESTS),
-    shell:
-        RUN
+        settings=cheap(rows=TABLE4, pairs=study.tested_pairs),
+    script:
+        "../scripts/comparisons.py"
+
+
+EFFECTS = rows(MAIN, distinct(*study.effect_pairs))
 
 
 rule effects:
     """Paired differences between systems in Cohen's d and UUAS."""
     input:
-        sentences=sentences_of(MAIN),
-        trees=trees_of(MAIN, distinct(*EFFECTS)),
+        counts=counts_of(EFFECTS),
+        trees=trees_of(EFFECTS),
+        sentences=sentences_of(EFFECTS),
     output:
         **table("effects"),
     log:
@@ -292,30 +278,66 @@ rule effects:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.effects", pairs=EFFECTS),
-    shell:
-        RUN
+        settings=cheap(rows=EFFECTS, pairs=study.effect_pairs),
+    script:
+        "../scripts/effects.py"
+
+
+if study.rivals:
+    COMPARED_ON = study.config.compare.datasets or MAIN
+    COMPARED = rows(COMPARED_ON, study.rivals.values())
+    DIFFERENCES = {dataset: plan.differences(study, dataset) for dataset in COMPARED_ON}
+    COMPARING = dict(rows=COMPARED, labels=list(study.rivals.items()), differences=DIFFERENCES)
+
+    rule compare_table:
+        """Each model or system that config compares, against the first."""
+        input:
+            counts=counts_of(COMPARED),
+        output:
+            **table("compare"),
+        log:
+            "<results>/logs/tables/compare.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(**COMPARING),
+        script:
+            "../scripts/compare_table.py"
+
+    rule compare_figure:
+        """The same, overall and by relation and length."""
+        input:
+            counts=counts_of(COMPARED),
+        output:
+            **figure("compare"),
+        log:
+            "<results>/logs/figures/compare.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(**COMPARING),
+        script:
+            "../scripts/compare_figure.py"
+
+    rule compare:
+        input:
+            rules.compare_table.output,
+            rules.compare_figure.output,
 
 
 # With `only.systems`, the default target is each system under its own constraints, and little more.
-PAPER = ["table1", "table3", "table5", "figure1", "figure2", "figure3", "figure4", "figure5", "grid", "effects"]
-PAPER += ["separation_by_length", "accuracy_by_length"] * bool(PAPERS_OWN)
-LACKING = ["table1", "figure2", "figure3", "separation_by_length", "accuracy_by_length"] * (not TABLE1)
-LACKING += ["grid"] * (not GRID or not REPORT.grid) + ["effects"] * (not EFFECTS)
-WANTED = ["table4", "table2", *([] if ONLY.systems else PAPER), *["comparisons"] * (len(TABLE4) > 1)]
-MADE = {name: getattr(rules, name) for name in WANTED if name not in LACKING and workflow.is_rule(name)}
-SUMMED_UP = [MADE[name].input for name in ("table4", "table2", "grid", "table3") if name in MADE]
-ALSO_SUMMED = COUNTED | {"control": None} if MULTILINGUAL.in_summary else {}
+SUMMARY = TABLE4 + TABLE2 if study.config.only.systems else TABLE4 + TABLE2 + GRID + TABLE3
+ALSO_SUMMED = COUNTED if MULTILINGUAL.in_summary else {}
 
 
 rule summary:
     """Every UUAS of the run."""
     input:
-        sentences=distinct(*(each.sentences for each in SUMMED_UP)),
-        trees=distinct(*(each.trees for each in SUMMED_UP)),
-        controls=distinct(*(each.controls for each in SUMMED_UP)),
-        counts=COUNTS if ALSO_SUMMED else [],
+        counts=counts_of(SUMMARY),
+        controls=controls_of(SUMMARY),
+        gathered=GATHERED if ALSO_SUMMED else [],
     output:
         **table("summary"),
     log:
@@ -324,19 +346,18 @@ rule summary:
     conda:
         ENVIRONMENT
     params:
-        step=step("table"),
-        settings=settings.made_by("tables.summary", **ALSO_SUMMED),
-    shell:
-        RUN
+        settings=cheap(rows=SUMMARY, **ALSO_SUMMED),
+    script:
+        "../scripts/summary.py"
 
 
 rule explorer:
     """The page for browsing trees."""
     input:
-        sentences=distinct(*(each.sentences for each in SUMMED_UP)),
-        trees=distinct(*(each.trees for each in SUMMED_UP)),
-        controls=distinct(*(each.controls for each in SUMMED_UP)),
-        evidence=distinct(evidence_of(DATASETS, TABLE4), evidence_of(MAIN, distinct(TABLE2, GRID))),
+        sentences=sentences_of(SUMMARY),
+        trees=trees_of(SUMMARY),
+        controls=controls_of(SUMMARY, ".parquet"),
+        evidence=evidence_of(SUMMARY),
     output:
         page=f"<results>/explorer/{REPORT.dataset}.html",
         record=f"<results>/provenance/explorer/{REPORT.dataset}.json",
@@ -346,7 +367,6 @@ rule explorer:
     conda:
         ENVIRONMENT
     params:
-        step=step("explorer"),
-        settings=settings.exploring,
-    shell:
-        RUN
+        settings=cheap(first=REPORT.dataset),
+    script:
+        "../scripts/explorer.py"

@@ -11,10 +11,9 @@ rule fetch_model:
     conda:
         ENVIRONMENT
     params:
-        step=step("model"),
         settings=settings.model,
-    shell:
-        RUN
+    script:
+        "../scripts/fetch_model.py"
 
 
 rule score:
@@ -24,8 +23,8 @@ rule score:
         unpack(other_needs_of),
         sentences=rules.select_sentences.output.sentences,
     output:
-        shard="<results>/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.parquet",
-        record="<results>/provenance/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.json",
+        shard=update("<results>/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.parquet"),
+        record=update("<results>/provenance/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.json"),
     log:
         "<results>/logs/shards/{dataset}/{scorer}/seed{seed}-{shard}of{shards}.log",
     wildcard_constraints:
@@ -38,10 +37,9 @@ rule score:
         mem_mb=megabytes,
         runtime=shard_minutes,
     params:
-        step=step("score"),
         settings=settings.scoring,
-    shell:
-        RUN
+    script:
+        "../scripts/score.py"
 
 
 # Scorers that load no pretrained model.
@@ -70,8 +68,5 @@ rule gather_scores:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        step=step("gather"),
-        settings=settings.none,
-    shell:
-        RUN
+    script:
+        "../scripts/gather_scores.py"

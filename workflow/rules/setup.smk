@@ -1,57 +1,70 @@
-# Reads config, and defines how a rule calls the library and how a run announces its cost.
+# Reads config, and says what a run costs as it starts and whether its results can be trusted as it ends.
 import atexit
-import json
 import os
+import shlex
 import sys
+from functools import partial
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 
-from snakemake.settings.types import DeploymentMethod, RerunTrigger
+from snakemake.settings.types import RerunTrigger
 
 # A checkout works without being installed.
 if not find_spec("deltaparse"):
     sys.path.append(workflow.current_basedir.join("..").get_path_or_uri(True))
 
-from deltaparse.config.decoding import System
+from deltaparse.config.merging import merge
+from deltaparse.config.merging import over_defaults
 from deltaparse.config.reading import read_yaml
-from deltaparse.config.workflow import validate
 from deltaparse.errors import ConfigError
-from deltaparse.files import PACKAGE
-from deltaparse.models.hub import folder_files, is_folder
-from deltaparse.pipeline import guard, variants
-from deltaparse.pipeline.cost import Costs
-from deltaparse.pipeline.settings import Settings
-from deltaparse.pipeline.study import PERTURBED_DECODERS, Study, model_file
+from deltaparse.files import project_file
+from deltaparse.models.hub import folder_files
+from deltaparse.models.hub import is_folder
+from deltaparse.study import PERTURBED_DECODERS
+from deltaparse.study import Study
+from deltaparse.study import guard
+from deltaparse.study import model_file
+from deltaparse.study import plan
+from deltaparse.study.config import Config
+from deltaparse.study.cost import Costs
+from deltaparse.study.settings import Settings
+from deltaparse.study.settings import cheap
+from deltaparse.systems import System
+
+
+def merged_config():
+    """Snakemake's own merging says nothing of a key that a file gives twice, nor of a name that has two meanings."""
+    files = [Path(str(file)) for file in workflow.configfiles]
+    contents = {file: read_yaml(file) for file in files if file.suffix in (".yaml", ".yml") and file.is_file()}
+    defaults, given = contents.get(Path("config/config.yaml"), {}), workflow.config_settings.overwrite_config
+    with_own_names = over_defaults(defaults, given)
+    return with_own_names if with_own_names != config == merge(defaults, given) else config
+
 
 try:
-    # Snakemake has merged these already, and says nothing of a key that one of them gives twice.
-    for file in map(Path, map(str, workflow.configfiles)):
-        if file.suffix in (".yaml", ".yml") and file.is_file():
-            read_yaml(file)
-    study = Study(validate(config))
+    study = Study(Config.of(merged_config()))
 except ConfigError as error:
     # Snakemake would bury any other exception in a traceback.
     raise SystemExit(f"deltaparse: {error}") from None
 settings, costs = Settings(study), Costs(study)
+rows, cpmi_rows = partial(plan.rows, study), partial(plan.cpmi_rows, study)
 REPORT, CPMI = study.report, study.config.cpmi
-DATASETS, ONLY = study.tabled, study.config.only
+NAME = r"[\w-]+"
+# A project may have an environment of its own.
+ENVIRONMENT = Path("envs/deltaparse.yaml").absolute()
+ENVIRONMENT = str(ENVIRONMENT if ENVIRONMENT.is_file() else project_file("envs/deltaparse.yaml"))
 
 # With a rate limit, Snakemake's scheduler sets one more repeating timer for each finished job, and soon takes a whole
-# core. The default of 100 jobs a second is never reached here, so it is dropped. A limit of the user's own is kept.
+# core. No profile can turn the limit off. Its default of 100 jobs a second is never reached here, so it is dropped.
 rate = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
 if rate and (rate.max_jobs, rate.timespan) == (100, 1):
     workflow.scheduling_settings.max_jobs_per_timespan = None
 
-# As variables of the shell, these are no part of any rule, so moving the checkout reruns nothing.
-uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-os.environ.setdefault("DELTAPARSE_PYTHON", "python" if uses_conda else sys.executable)
-os.environ.update(DELTAPARSE_LAUNCHER=str(PACKAGE / "pipeline/launch.py"))
-RUN = (
-    '"$DELTAPARSE_PYTHON" -P "$DELTAPARSE_LAUNCHER" step {params.step:q} <<< {params.settings:q} 2>&1 | tee {log:q} >&2'
-)
-ENVIRONMENT = "../../envs/deltaparse.yaml"
-NAME = r"[\w-]+"
+# Snakemake starts a script with this path unquoted, so a Python in a folder with a space must be found by its name.
+if shlex.quote(sys.executable) != sys.executable:
+    os.environ.update(PATH=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+    sys.executable = Path(sys.executable).name
 
 
 wildcard_constraints:
@@ -61,41 +74,10 @@ wildcard_constraints:
     scorer=NAME,
     system=NAME,
     constraints=NAME,
+    readings=NAME,
     seed=r"\d+",
     shard=r"\d+",
     shards=r"\d+",
-
-
-def step(function):
-    """Hands the rule's files, by name, to a function of deltaparse.pipeline."""
-    return lambda wildcards, input, output: json.dumps(
-        dict(step=function, input=dict(input.items()), output=dict(output.items()))
-    )
-
-
-def result_files(folder, name, **forms):
-    """A table's or a figure's outputs. Each form is a suffix, and its label in the report if it is shown there."""
-
-    def shown(path, label, caption="result"):
-        place = dict(category=folder.capitalize(), subcategory=name)
-        caption = f"../report/{caption}.rst"
-        return report(path, caption=caption, labels={"file": label}, **place)
-
-    files = {}
-    for form, label in forms.items():
-        path = f"<results>/{folder}/{name}.{form}" + ".txt" * (form == "caption")
-        files[form] = shown(path, label) if label else path
-    chain = shown(f"<results>/chains/{folder}/{name}.txt", "provenance", "chain")
-    record = f"<results>/provenance/{folder}/{name}.json"
-    return files | {"chain": chain, "record": record}
-
-
-def table(name):
-    return result_files("tables", name, tsv="data", md="table", tex=None)
-
-
-def figure(name):
-    return result_files("figures", name, pdf=None, png="figure", tsv="data", caption="caption")
 
 
 def is_shard(job):
@@ -105,7 +87,7 @@ def is_shard(job):
 def pending_shards():
     jobs = workflow.dag.needrun_jobs(exclude_finished=False)
     wildcards = [job.wildcards for job in jobs if is_shard(job)]
-    return sorted((each.dataset, each.scorer, int(each.shards)) for each in wildcards)
+    return sorted((shard.dataset, shard.scorer, int(shard.shards)) for shard in wildcards)
 
 
 def say_what_is_left_out():
@@ -115,10 +97,13 @@ def say_what_is_left_out():
 
 @atexit.register
 def print_the_cost_of_a_dry_run():
-    """A dry run calls no `onstart`."""
+    """A dry run calls no `onstart`. `deltaparse cost` asks for a copy in a file."""
     if workflow.dryrun and workflow.dag:
         say_what_is_left_out()
-        print(costs.estimate(pending_shards()))
+        estimate = costs.estimate(pending_shards())
+        print(estimate)
+        if copy := os.environ.get("DELTAPARSE_ESTIMATE"):
+            Path(copy).write_text(f"{estimate}\n")
 
 
 @atexit.register

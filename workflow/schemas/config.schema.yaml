@@ -2327,11 +2327,6 @@ $defs:
 additionalProperties: false
 description: deltaparse's configuration.
 properties:
-  require_gpu:
-    default: false
-    description: Stop before any download if there is neither a GPU nor a cluster, and fail a job that cannot use its GPU.
-    title: Require Gpu
-    type: boolean
   device:
     default: auto
     description: '`auto` is CUDA, else Apple''s MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`.'
@@ -2351,6 +2346,57 @@ properties:
     - int8
     title: Precision
     type: string
+  models:
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Model'
+      - type: 'null'
+    description: Models by role. Scorers use `target` and `proposal` unless they name another.
+    title: Models
+    type: object
+  scorers:
+    description: Scorers by name. One that no system uses gets a system of its own name.
+    title: Scorers
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Baseline'
+      - $ref: '#/$defs/Random'
+      - $ref: '#/$defs/Rules'
+      - $ref: '#/$defs/OnePass'
+      - $ref: '#/$defs/ForwardCmi'
+      - $ref: '#/$defs/DeltaEnergy'
+      - $ref: '#/$defs/Pmi'
+      - $ref: '#/$defs/PosPmi'
+      - $ref: '#/$defs/PerturbedMasking'
+      - $ref: '#/$defs/MaskedEmbedding'
+      - $ref: '#/$defs/MlmBias'
+      - $ref: '#/$defs/CorpusPmi'
+      - $ref: '#/$defs/Word2Vec'
+      - $ref: '#/$defs/LstmPmi'
+      - $ref: '#/$defs/Custom'
+      - type: 'null'
+  constraints:
+    description: Constraint sets by name.
+    title: Constraints
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Constraints'
+      - type: 'null'
+  systems:
+    description: Systems by name.
+    title: Systems
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/System'
+      - type: 'null'
+  require_gpu:
+    default: false
+    description: Stop before any download if there is neither a GPU nor a cluster, and fail a job that cannot use its GPU.
+    title: Require Gpu
+    type: boolean
   threads:
     default: 1
     description: Cores for each job that runs a model.
@@ -2403,14 +2449,6 @@ properties:
   rates:
     $ref: '#/$defs/Rates'
     description: Assumed speeds.
-  models:
-    additionalProperties:
-      anyOf:
-      - $ref: '#/$defs/Model'
-      - type: 'null'
-    description: Models by role. Scorers use `target` and `proposal` unless they name another.
-    title: Models
-    type: object
   datasets:
     description: Datasets by name.
     title: Datasets
@@ -2418,44 +2456,6 @@ properties:
     additionalProperties:
       anyOf:
       - $ref: '#/$defs/Dataset'
-      - type: 'null'
-  scorers:
-    description: Scorers by name. One that no system uses gets a system of its own name.
-    title: Scorers
-    type: object
-    additionalProperties:
-      anyOf:
-      - $ref: '#/$defs/Baseline'
-      - $ref: '#/$defs/Random'
-      - $ref: '#/$defs/Rules'
-      - $ref: '#/$defs/OnePass'
-      - $ref: '#/$defs/ForwardCmi'
-      - $ref: '#/$defs/DeltaEnergy'
-      - $ref: '#/$defs/Pmi'
-      - $ref: '#/$defs/PosPmi'
-      - $ref: '#/$defs/PerturbedMasking'
-      - $ref: '#/$defs/MaskedEmbedding'
-      - $ref: '#/$defs/MlmBias'
-      - $ref: '#/$defs/CorpusPmi'
-      - $ref: '#/$defs/Word2Vec'
-      - $ref: '#/$defs/LstmPmi'
-      - $ref: '#/$defs/Custom'
-      - type: 'null'
-  constraints:
-    description: Constraint sets by name.
-    title: Constraints
-    type: object
-    additionalProperties:
-      anyOf:
-      - $ref: '#/$defs/Constraints'
-      - type: 'null'
-  systems:
-    description: Systems by name.
-    title: Systems
-    type: object
-    additionalProperties:
-      anyOf:
-      - $ref: '#/$defs/System'
       - type: 'null'
   report:
     $ref: '#/$defs/Report'

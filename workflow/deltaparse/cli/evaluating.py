@@ -36,7 +36,7 @@ def evaluate(
     print(f"UUAS       {found['uuas']:.4f}  (95% interval {found['ci_low']:.4f} to {found['ci_high']:.4f})")
     for label, key in (("precision", "precision"), ("UAS", "uas"), ("LAS", "las"), ("root", "root_accuracy")):
         print(f"{label:<11}{found[key] or 0:.4f}")
-    measures = ", ".join(f"{name} {each['f1']:.4f}" for name, each in found["conll18"].items())
+    measures = ", ".join(f"{name} {measure['f1']:.4f}" for name, measure in found["conll18"].items())
     print(f"F1 as in CoNLL 2018, with punctuation: {measures}")
     for by in ("length", "relation"):
         print(f"\n{by:<12}{'edges':>7}{'UUAS':>8}{'UAS':>8}{'LAS':>8}")
@@ -66,15 +66,15 @@ def compare(
         print(json.dumps(found, indent=1))
         return
     for key, name in (("a", a), ("b", b)):
-        own = found[key]
-        print(f"{key.upper()}  UUAS {own['uuas']:.3f}  UAS {own['uas']:.3f}  LAS {own['las']:.3f}  {name}")
+        print("{}  UUAS {uuas:.3f}  UAS {uas:.3f}  LAS {las:.3f}  {}".format(key.upper(), name, **found[key]))
     print(f"A - B in UUAS, on {found['sentences']} sentences: {_difference(found)}, p = {found['p']:.4f}")
     for by in ("relation", "length"):
         print(f"\n{by:<12}{'edges':>7}{'A':>7}{'B':>7}  {'A - B [95% interval]':<25}p, corrected (Holm)")
         for key, row in found[f"by_{by}"].items():
-            label, scores = f"{key}{'+' * (key == LONGEST)}", f"{row['uuas_a']:>7.3f}{row['uuas_b']:>7.3f}"
+            label = f"{key}+" if key == LONGEST else str(key)
+            scores = f"{row['uuas_a']:>7.3f}{row['uuas_b']:>7.3f}"
             print(f"{label:<12}{row['edges']:>7}{scores}  {_difference(row):<25}{row['p_corrected']:.4f}")
     if found["most_different"]:
         print("\nThe sentences that differ most, with the edges that A and B found:")
-    for each in found["most_different"]:
-        print(f"{each['correct_a']:>3}{each['correct_b']:>3} of {each['edges']:<3} {each['sentence']}: {each['text']}")
+    for sentence in found["most_different"]:
+        print("{correct_a:>3}{correct_b:>3} of {edges:<3} {sentence}: {text}".format_map(sentence))

@@ -36,9 +36,9 @@ def bench(
     encoder: Annotated[str | None, Option(help="For --parsers: another model, or random:bert-base.")] = None,
 ) -> None:
     """Time every scorer beside the paper's sampler, or one-pass beside forward CMI and spaCy."""
-    from deltaparse.bench.parsers import compare
-    from deltaparse.bench.setting import Setting
-    from deltaparse.bench.speed import benchmark
+    from deltaparse.study.bench import Setting
+    from deltaparse.study.bench.parsers import compare
+    from deltaparse.study.bench.speed import benchmark
 
     files = _files(treebank, lexicon)
     if parsers:
@@ -63,8 +63,8 @@ def fidelity(
     output: Output = None,
 ) -> None:
     """Compare the estimators of delta-energy with the exact value, and with one another."""
-    from deltaparse.bench.fidelity import compare
-    from deltaparse.bench.setting import Setting
+    from deltaparse.study.bench import Setting
+    from deltaparse.study.bench.fidelity import compare
 
     setting = Setting.of(target, proposal, *_files(treebank, lexicon), "auto", precision)
     table = compare(setting, pairs, sentences, max_words)
@@ -75,6 +75,6 @@ def fidelity(
 
 def gpu_check(output: Annotated[Path, Option("--output", "-o", help="The report.")] = Path("gpu-check.md")) -> None:
     """Compare every scorer on the GPU with the CPU, and run bench, on random models of the paper's shapes."""
-    from deltaparse.bench.gpu import check
+    from deltaparse.study.bench.gpu import check
 
     check("random:gpt2-large", "random:bert-large", *_files(None, None), "gpu", output)

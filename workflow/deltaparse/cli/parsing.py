@@ -1,71 +1,114 @@
-"""The commands that parse: `parse` and `explore`."""
+"""The commands that parse: `parse`, `explore` and `probe`."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Signature, signature
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
-import typer
 from typer import Argument, Option
 
-from deltaparse.cli.output import protect, writing
-from deltaparse.errors import ConfigError, TooLongError
+from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.progress import log, progress
+from deltaparse.stored import atomic
 
 if TYPE_CHECKING:
     from deltaparse.parser.result import Parse
+    from deltaparse.study.explorer import Shown
     from deltaparse.treebank.sentence import Sentence
 
-Text = Annotated[str | None, Option(help="Parse this text instead of a file.")]
-Scorer = Annotated[str | None, Option(help="A scorer, such as forward-cmi (the default), delta-energy or pmi.")]
-System = Annotated[str | None, Option(help="A configured system, such as one-pass or rules.")]
+
+_PAGE = Path("explorer.html")
 Target = Annotated[str | None, Option(help="The causal model: a hub name or a folder.", show_default="gpt2")]
 Proposal = Annotated[str | None, Option(help="The masked model: a hub name or a folder.")]
-Lexicon = Annotated[Path | None, Option(help="A tagged treebank, other than the one parsed, for the pos constraint.")]
-Constraints = Annotated[str | None, Option(help="none, or some of pos,adjacent,function.")]
 Tagger = Annotated[str | None, Option(help="one-pass, or a token-classification model, for text with no tags.")]
-Trained = Annotated[Path | None, Option("--trained", "--grammar", help="A grammar or weights stored by the workflow.")]
 Config = Annotated[Path | None, Option(help="A config file with more scorers, constraints or systems.")]
 MaxWords = Annotated[int | None, Option(min=2, help="Keep only sentences of 2 to this many non-punctuation words.")]
-Window = Annotated[int | None, Option(min=1, help="Score only pairs at most this many tokens apart.")]
 Seed = Annotated[int, Option(min=0, help="Seeds the random draws.")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda or mps.")]
 Precision = Annotated[
     Literal["float32", "half", "int8"] | None,
     Option(help="Of the models' bodies.", show_default="int8 for one-pass, else float32"),
 ]
-Encoder = Annotated[str | None, Option(help="The model of one-pass, if --trained gives heads for another one.")]
-Retag = Annotated[bool, Option("--retag", help="Ignore the input's tags, and tag it again.")]
-SplitSentences = Annotated[bool, Option("--split-sentences", help="Text is paragraphs, not a sentence a line.")]
 Language = Annotated[str | None, Option(help="The text's ISO 639 code, for splitting it.", show_default="en")]
 Pretokenized = Annotated[bool, Option("--pretokenized", help="Split words on white space and nothing else.")]
-SkipLong = Annotated[bool, Option("--skip-long", help="Name the sentences that are too long, and parse the rest.")]
-Kind = Annotated[Literal["auto", "conll", "text"], Option("--format", help="The input's format.")]
-_PARSER_OPTIONS = (
-    *("scorer", "system", "target", "proposal", "lexicon", "constraints", "tagger"),
-    *("trained", "config", "window", "seed", "device", "precision", "encoder", "retag"),
-    *("split_sentences", "pretokenized", "skip_long"),
-)
 
 
-def parses(file: str | None, options: dict[str, Any], only: int | None = None) -> Iterator["Parse"]:
+@dataclass
+class Options:
+    """What `parse` and `explore` share. From `scorer` on, they are the arguments of `Parser`."""
+
+    text: Annotated[str | None, Option(help="Parse this text instead of a file.")] = None
+    max_words: MaxWords = None
+    kind: Annotated[Literal["auto", "conll", "text"], Option("--format", help="The input's format.")] = "auto"
+    scorer: Annotated[str | None, Option(help="A scorer, such as forward-cmi (the default), delta-energy or pmi.")] = (
+        None
+    )
+    system: Annotated[str | None, Option(help="A configured system, such as one-pass or rules.")] = None
+    target: Target = None
+    proposal: Proposal = None
+    lexicon: Annotated[
+        Path | None, Option(help="A tagged treebank, other than the one parsed, for the pos constraint.")
+    ] = None
+    constraints: Annotated[str | None, Option(help="none, or some of pos,adjacent,function.")] = None
+    tagger: Tagger = None
+    trained: Annotated[
+        Path | None, Option("--trained", "--grammar", help="A grammar or weights stored by the workflow.")
+    ] = None
+    config: Config = None
+    window: Annotated[int | None, Option(min=1, help="Score only pairs at most this many tokens apart.")] = None
+    seed: Seed = 0
+    device: Device = None
+    precision: Precision = None
+    encoder: Annotated[str | None, Option(help="The model of one-pass, if --trained gives heads for another one.")] = (
+        None
+    )
+    retag: Annotated[bool, Option("--retag", help="Ignore the input's tags, and tag it again.")] = False
+    split_sentences: Annotated[bool, Option("--split-sentences", help="Text is paragraphs, not a sentence a line.")] = (
+        False
+    )
+    language: Language = None
+    pretokenized: Pretokenized = False
+    skip_long: Annotated[
+        bool, Option("--skip-long", help="Name the sentences that are too long, and parse the rest.")
+    ] = False
+
+
+def _takes_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `Options` in place of the command's first argument."""
+    shared = signature(Options).parameters
+    _, *others = signature(command).parameters.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(Options(**{name: given.pop(name) for name in shared}), **given)
+
+    run.__signature__ = Signature([*others, *shared.values()])  # type: ignore[attr-defined]
+    return run
+
+
+def parses(file: str | None, options: Options, only: int | None = None) -> Iterator["Parse"]:
     """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
     from deltaparse.config.data import language_of_file
     from deltaparse.parser.parser import Parser
     from deltaparse.treebank.read import read, read_string
     from deltaparse.treebank.select import check_scorable, within
 
-    text, limit, kind = options["text"], options["max_words"], options["kind"]
+    text, limit, kind = options.text, options.max_words, options.kind
     if file is not None and text is not None:
         raise ConfigError("give a file or --text, not both")
     if file is None and text is None and sys.stdin.isatty():
         raise ConfigError("give a file, --text, or - for standard input")
-    if file and options["lexicon"] and Path(file).resolve() == Path(options["lexicon"]).resolve():
+    if file and options.lexicon and Path(file).resolve() == Path(options.lexicon).resolve():
         log.warning("the lexicon comes from the file being parsed, so an evaluation of these trees is not held out")
-    language = options["language"] or language_of_file(file or "")
-    parser = Parser(**{name: options[name] for name in _PARSER_OPTIONS}, language=language)
+    arguments = {name: value for name, value in vars(options).items() if name in signature(Parser).parameters}
+    arguments["language"] = options.language or language_of_file(file or "")
+    parser = Parser(**arguments)
 
     def sentences() -> Iterator["Sentence"]:
         how: dict[str, Any] = {"trees": False, "splitting": parser.splitting}
@@ -85,8 +128,8 @@ def parses(file: str | None, options: dict[str, Any], only: int | None = None) -
 
     total = None
     if text is not None or (file not in (None, "-") and not Path(str(file)).is_fifo()):
-        total = _checked(wanted(), check_scorable, options["skip_long"])
-        _checked(wanted(), parser.check, options["skip_long"])
+        total = _checked(wanted(), check_scorable, options.skip_long)
+        _checked(wanted(), parser.check, options.skip_long)
         if not total:
             log.warning("there is no sentence to parse")
     bar = progress("parsing", total)
@@ -99,46 +142,165 @@ def _checked(sentences: Iterable["Sentence"], check: Callable[["Sentence"], obje
     """Check each sentence, and count their tokens."""
     total = 0
     for sentence in sentences:
-        with suppress(*[TooLongError] * skip_long):
+        try:
             check(sentence)
             total += len(sentence.forms)
+        except TooLongError:
+            if not skip_long:
+                raise
     return total
 
 
+@_takes_options
 def parse(
-    context: typer.Context,
+    options: Options,
     file: Annotated[str | None, Argument(help="Text, CoNLL or Malt-TAB, maybe gzipped; - is standard input.")] = None,
-    text: Text = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here instead of standard output.")] = None,
-    scorer: Scorer = None,
-    system: System = None,
-    target: Target = None,
-    proposal: Proposal = None,
-    lexicon: Lexicon = None,
-    constraints: Constraints = None,
-    tagger: Tagger = None,
-    trained: Trained = None,
-    config: Config = None,
-    max_words: MaxWords = None,
-    window: Window = None,
-    seed: Seed = 0,
-    device: Device = None,
-    precision: Precision = None,
-    kind: Kind = "auto",
-    encoder: Encoder = None,
-    retag: Retag = False,
-    split_sentences: SplitSentences = False,
-    language: Language = None,
-    pretokenized: Pretokenized = False,
-    skip_long: SkipLong = False,
 ) -> None:
     """Parse sentences, and write their trees as CoNLL-U."""
     from deltaparse.treebank.write import Labeller
 
-    only_adds = not (max_words or skip_long or retag)
-    protect(output, None if text is not None else file or "-", lexicon, trained, config, may_add_trees=only_adds)
+    source = None if options.text is not None else file or "-"
+    only_adds = not (options.max_words or options.skip_long or options.retag)
+    protect(output, source, options.lexicon, options.trained, options.config, may_add_trees=only_adds)
     labeller = Labeller()
     with writing(output) as stream:
-        for result in parses(file, context.params):
+        for result in parses(file, options):
             stream.write(result.to_conllu(labeller))
             stream.flush()
+
+
+def _parsed(file: str | None, options: Options, only: int | None) -> "Shown":
+    from deltaparse.study.explorer import NO_SUBSTITUTES, Shown, View
+
+    found = list(parses(file, options, only))
+    evidence = {n: {f"{i},{j}": words for (i, j), words in parse.evidence.items()} for n, parse in enumerate(found)}
+    trees = {options.constraints or "default": {number: parse.tree for number, parse in enumerate(found)}}
+    view = View("", dict(trees), evidence, "" if any(evidence.values()) else NO_SUBSTITUTES)
+    name = options.system or options.scorer or "forward-cmi"
+    return Shown(Path(file or "text").name, [parse.sentence for parse in found], {name: view})
+
+
+@_takes_options
+def explore(
+    options: Options,
+    file: Annotated[
+        str | None, Argument(help="A results folder, a file to parse, or gold trees.", show_default="results")
+    ] = None,
+    predicted: Annotated[list[Path] | None, Argument(help="Predicted trees, to set against the gold ones.")] = None,
+    output: Annotated[Path, Option("--output", "-o", help="A page, or one sentence as .svg or .tex.")] = _PAGE,
+    sentence: Annotated[int, Option(min=1, help="The sentence to draw as .svg or .tex, counting from 1.")] = 1,
+    dataset: Annotated[str | None, Option(help="Only this dataset of a results folder.")] = None,
+) -> None:
+    """Write a page for browsing trees and scores offline, or draw one sentence as SVG or TikZ."""
+    from deltaparse.report import arcs
+    from deltaparse.study.explorer import page
+    from deltaparse.study.explorer.gather import from_files, from_folder
+
+    drawings = {".html": None, ".htm": None, ".svg": arcs.to_svg, ".tex": arcs.to_tikz, ".tikz": arcs.to_tikz}
+    if output.suffix and output.suffix.lower() not in drawings:
+        raise ConfigError(f"{output}: the output's name must end in one of {', '.join(drawings)}")
+    protect(output, file, options.lexicon, options.trained, options.config, *predicted or ())
+    draw, system = drawings.get(output.suffix.lower()), options.system or options.scorer
+    number, absent = sentence - 1, ""
+    if predicted:
+        shown = [from_files(str(file), predicted, options.max_words)]
+    elif options.text is None and (file is None or Path(file).is_dir()):
+        wanted = {"dataset": dataset} | ({"system": system, "constraints": options.constraints} if draw else {})
+        shown, absent = from_folder(Path(file or "results"), wanted, first_only=bool(draw))
+    else:
+        shown, number = [_parsed(file, options, sentence if draw else None)], 0
+    if draw:
+        if not (tree := shown[0].first_tree(number)):
+            raise InputError(f"there is no tree for sentence {sentence}")
+        content = draw(shown[0].sentences[number], tree)
+    else:
+        content = page(shown, absent, system)
+    with writing(output) as stream:
+        stream.write(content)
+    log.info("wrote %s", output)
+
+
+def probe(
+    items: Annotated[str | None, Argument(help="A CSV or TSV file of items and conditions, or one sentence.")] = None,
+    text: Annotated[str | None, Option(help="One sentence: 'The [keys] to the cabinet [are] here.'")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write OUTPUT.tsv, its tests and its plot.")] = None,
+    substitutes: Annotated[str | None, Option(help="The words to put in the first place: 'key, keys'.")] = None,
+    outcomes: Annotated[str | None, Option(help="The words that may stand in the second: 'is, are'.")] = None,
+    draws: Annotated[int, Option(min=16, max=10_000, help="How many substitutes to draw, if none are listed.")] = 512,
+    target: Target = None,
+    proposal: Proposal = None,
+    lexicon: Annotated[Path | None, Option(help="A tagged treebank, to draw substitutes of the same tag from.")] = None,
+    tagger: Tagger = None,
+    config: Config = None,
+    seed: Seed = 0,
+    device: Device = None,
+    precision: Precision = None,
+    language: Language = None,
+    pretokenized: Pretokenized = False,
+) -> None:
+    """Measure how much one marked word tells about another, with a standard error and tests between conditions."""
+    from deltaparse.parser.parser import Parser
+
+    if (items is None) == (text is None):
+        raise ConfigError("give a table of items, or one sentence with --text")
+    given = Path(items) if items and ("[" not in items or Path(items[:255]).is_file()) else [items or text]
+    if output and isinstance(given, Path):
+        for ending in (".tsv", "-tests.tsv", ".caption.txt"):
+            protect(output.with_name(output.with_suffix("").name + ending), str(given))
+    parser = Parser(
+        target=target,
+        proposal=proposal,
+        lexicon=lexicon,
+        constraints="pos" if lexicon else "none",
+        tagger=tagger,
+        config=config,
+        seed=seed,
+        device=device,
+        precision=precision,
+        language=language,
+        pretokenized=pretokenized,
+    )
+    found = parser.probe(given, substitutes, outcomes, draws)
+    print(found)
+    if output:
+        found.save(output)
+
+
+@contextmanager
+def writing(output: Path | None) -> Iterator[TextIO]:
+    """A file is replaced only when it is whole. Pipes and devices are written as they are."""
+    if output is None or str(output) == "-":
+        yield sys.stdout
+    elif output.exists() and not output.is_file():
+        with output.open("w", encoding="utf-8") as stream:
+            yield stream
+    else:
+        with atomic(output.resolve()) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
+            yield stream
+
+
+def _is_same(output: Path, given: str | Path) -> bool:
+    """Under any name: a link, another spelling of the path, or standard input."""
+    with suppress(OSError):
+        return os.path.samestat(output.stat(), os.fstat(0) if given == "-" else Path(given).stat())
+    return False
+
+
+def _is_unparsed_treebank(path: Path) -> bool:
+    from deltaparse.treebank.read import read
+
+    with suppress(InputError):
+        return path.suffix.lower() == ".conllu" and all(sentence.heads is None for sentence in read(path))
+    return False
+
+
+def protect(output: Path | None, source: str | None, *others: Path | None, may_add_trees: bool = False) -> None:
+    """Refuse to replace an input. The exception is a CoNLL-U source without trees, which only gains by it."""
+    if output is None or not output.is_file():
+        return
+    harmed = bool(source) and _is_same(output, str(source)) and not (may_add_trees and _is_unparsed_treebank(output))
+    if harmed or any(_is_same(output, other) for other in others if other):
+        raise ConfigError(
+            f"{output} is also an input, and writing to it would destroy what it holds; name another file"
+        )

@@ -1,41 +1,40 @@
-"""The commands around the Snakemake workflow."""
+"""The commands around the workflow: laying out a project, its cost, and reading and sharing its results."""
 
 import json
-import shutil
+import os
 import subprocess
 import sys
-from contextlib import chdir
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Annotated
 
-from typer import Argument, Context
+import typer
+from typer import Argument, Context, Exit, Option
 
-from deltaparse.errors import ConfigError, InputError
+from deltaparse.cli.evaluating import AsJson
+from deltaparse.errors import InputError
 from deltaparse.files import project_file
 from deltaparse.progress import log
 
-_PROJECT = (
-    *("Snakefile", "config", "envs", "profiles", "resources"),
-    *("workflow/Snakefile", "workflow/report", "workflow/rules", "workflow/schemas"),
-)
-
 
 def init(folder: Annotated[Path, Argument(help="The folder to lay it out in.")]) -> None:
-    """Lay out the workflow, with its configs and SLURM profile. Never overwrites a file."""
-    if taken := [name for name in (*_PROJECT, "slurm") if (folder / name).exists()]:
-        raise InputError(f"{folder / taken[0]} exists already; nothing was written")
-    (folder / "workflow").mkdir(parents=True, exist_ok=True)
-    for name in _PROJECT:
-        source = project_file(name)
-        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, folder / name)
-    (folder / "slurm").symlink_to("profiles/slurm")
+    """Lay out a project: configs, a SLURM profile, and a Snakefile that includes the workflow. Overwrites nothing."""
+    from deltaparse.study import project
+
+    project.init(folder)
     log.info("laid out in %s; there, try: snakemake --cores 2 --configfile config/demo.yaml", folder)
+
+
+def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
+    """Make a project of an earlier release use the installed workflow. Keeps its config, profile, results and edits."""
+    from deltaparse.study import project
+
+    project.upgrade(folder)
 
 
 def cost(context: Context) -> None:
     """Estimate the model time of a whole run. It takes the run's own arguments: targets, --configfile, --config, ..."""
-    from deltaparse.config.workflow import read_values
-    from deltaparse.pipeline.cost import HEADING
+    from deltaparse.config.merging import read_values
 
     options: list[str] = []
     files: list[str] = []
@@ -44,7 +43,7 @@ def cost(context: Context) -> None:
         # Snakemake would keep only the last --configfile, and take a target after one for a file.
         flag, _, value = argument.partition("=")
         if flag in ("--configfile", "--configfiles"):
-            files, after_flag = files + [value] * bool(value), True
+            files, after_flag = [*files, value] if value else files, True
         elif after_flag and (argument.endswith((".yaml", ".yml", ".json")) or Path(argument).is_file()):
             files.append(argument)
         else:
@@ -52,27 +51,80 @@ def cost(context: Context) -> None:
     read_values(*map(Path, files), defaults=False)
     if not any(Path(name).exists() for name in ("Snakefile", "workflow/Snakefile")) and "--snakefile" not in options:
         options += ["--snakefile", str(project_file("workflow/Snakefile"))]
-        files = [str(project_file("config/config.yaml"))] * (not Path("config/config.yaml").exists()) + files
-    options += ["--dry-run", "--forceall", *["--configfile"] * bool(files), *files]
-    done = subprocess.run([sys.executable, "-m", "snakemake", *options], capture_output=True, text=True)
-    if done.returncode:
-        message = done.stderr.strip() or done.stdout.strip().rpartition("Building DAG of jobs...")[2].strip()
-        raise ConfigError(message.rpartition("deltaparse: ")[2])
-    print(done.stdout.rpartition(HEADING)[2].strip("\n"))
+        if not Path("config/config.yaml").exists():
+            files.insert(0, str(project_file("config/config.yaml")))
+    if files:
+        options += ["--configfile", *files]
+    command = [sys.executable, "-m", "snakemake", *options, "--dry-run", "--forceall"]
+    with NamedTemporaryFile("r") as estimate:
+        environment = os.environ | {"DELTAPARSE_ESTIMATE": estimate.name}
+        done = subprocess.run(command, capture_output=True, text=True, env=environment)
+        if done.returncode:
+            # A dry run logs to standard output, and the workflow's own errors go to standard error.
+            print(done.stderr or done.stdout, end="", file=sys.stderr)
+            raise Exit(1)
+        print(estimate.read(), end="")
 
 
-def step(files: str) -> None:
-    """Run a rule's step on its files, with the settings on standard input."""
-    from deltaparse.pipeline.adapter import run_rule
-
-    run_rule(**json.loads(files), settings=json.load(sys.stdin))
+Root = Annotated[Path, Argument(help="A results folder.")]
 
 
-def replay(folder: Path, root: Path, records: list[Path]) -> None:
-    """Run recorded steps again in `root`. The local treebanks that they name are found from `folder`."""
-    from deltaparse.pipeline.replay import replay as run
-    from deltaparse.store.provenance import read_record
+def audit(
+    file: Annotated[Path, Argument(help="A file in a results folder.")],
+    as_json: AsJson = False,
+    full: Annotated[bool, Option("--full", help="Print every job, setting and hash.")] = False,
+) -> None:
+    """Say where a result came from, and check every hash back to the downloads. Exits with 1 if a file was altered."""
+    from deltaparse.study.audit import audit as follow
+    from deltaparse.study.audit import summarise
 
-    with chdir(folder):
-        for record in records:
-            run(read_record(record), root)
+    found = follow(file)
+    print(json.dumps(found.as_json(), indent=1) if as_json else found if full else summarise(found))
+    if found.problems:
+        for path, problem in found.advice().items():
+            log.error("%s: %s", path, problem)
+        raise typer.Exit(1)
+
+
+def archive(root: Root, destination: Annotated[Path, Argument(help="The folder to copy into.")]) -> None:
+    """Copy a run's tables, figures, records and score matrices, without any treebank."""
+    from deltaparse.study.archive import archive as copy
+
+    copy(root, destination)
+
+
+def rebuild(
+    root: Root,
+    destination: Annotated[Path, Argument(help="The folder to rebuild in.")],
+    names: Annotated[list[str] | None, Argument(help="Only these, such as table2 or figure3.")] = None,
+    cores: Annotated[int | None, Option(min=1, help="How many jobs run at once.", show_default="up to 4")] = None,
+) -> None:
+    """Make tables and figures again from stored scores, with no model, and check that the numbers match."""
+    from deltaparse.study.archive import rebuild as replay
+
+    if changed := replay(root, destination, names or (), cores):
+        raise InputError(f"these came out differently in {destination}: {', '.join(changed)}")
+    log.info("%s in %s has the numbers of %s", " and ".join(names or ["every table and figure"]), destination, root)
+
+
+def reuse(
+    stored: Annotated[Path, Argument(help="An archive, or a results folder.")],
+    root: Annotated[Path, Argument(help="The results folder of the run to come.")],
+) -> None:
+    """Hand stored scores to a new run, which then scores only what they lack."""
+    from deltaparse.study.archive import reuse as enter
+
+    log.info("%d score matrices of %s are new to %s", enter(stored, root), stored, root)
+
+
+def crate(
+    root: Root,
+    destination: Annotated[Path, Argument(help="A .zip file or a folder.")],
+    licence: Annotated[
+        str | None, Option("--licence", "--license", help="An SPDX name, such as CC-BY-4.0, or an address.")
+    ] = None,
+) -> None:
+    """Export a run as an RO-Crate."""
+    from deltaparse.study.archive import export
+
+    export(root, destination, licence)

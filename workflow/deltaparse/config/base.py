@@ -13,9 +13,9 @@ Tag = Literal[
 UPOS: tuple[Tag, ...] = get_args(Tag)
 FUNCTION_TAGS: tuple[Tag, ...] = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
 Precision = Literal["float32", "half", "int8"]
-
+# What a method may use a pretrained model as.
+ROLES = ("target", "proposal", "encoder")
 Shards = Annotated[int, Field(gt=0, le=10_000)]
-
 # Names become parts of paths.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from deltaparse.config.base import Quoted, Section
-from deltaparse.files import digest, resource_table, user_files
+from deltaparse.files import resource_table, user_files
+from deltaparse.hashes import digest
 
 _UD = "https://raw.githubusercontent.com/UniversalDependencies"
 _UD_LISTINGS = "https://api.github.com/repos/UniversalDependencies"
@@ -187,7 +188,7 @@ class Dataset(Section):
             if isinstance(other, Source) and other.available and other.name == self.source.name:
                 raise ValueError(f"{key} is the evaluated treebank; give another split, or lexicon: held-out")
             if isinstance(other, Source) and other.paths not in ((), self.source.paths):
-                ours, theirs = ([file.resolve() for file in each.local_files()] for each in (self.source, other))
+                ours, theirs = ([file.resolve() for file in source.local_files()] for source in (self.source, other))
                 if (both := set(ours) & set(theirs)) and len(ours) + len(theirs) > 2:
                     raise ValueError(f"{key} takes in {min(both).name}, which is evaluated")
         if self.lexicon == "held-out" and not (self.subsample or self.max_words):

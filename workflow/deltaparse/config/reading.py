@@ -1,9 +1,12 @@
-"""Reads one config file, and refuses YAML that would be misread or would take long to check."""
+"""Reads config files, refuses YAML that would be misread or would take long to check, and words what is wrong."""
 
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import (
+    ValidationError,
+)
 
 from deltaparse.errors import ConfigError, short
 
@@ -54,3 +57,20 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise ConfigError(f"{path}: a config file must be a mapping of keys to values")
     return content
+
+
+_MOST_MESSAGES = 3
+
+
+def explain(error: ValidationError) -> str:
+    messages = []
+    for problem in error.errors():
+        # Pydantic's locations also name the branches of unions, which are no keys.
+        key = ".".join(str(part) for part in problem["loc"] if not set(str(part)) & set("<["))
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] not in ("value_error", "missing"):
+            message += f", not {short(problem['input'])}"
+        messages.append(f"{key}: {message}" if key else message)
+    if len(messages) > _MOST_MESSAGES:
+        messages[_MOST_MESSAGES:] = [f"and {len(messages) - _MOST_MESSAGES} more"]
+    return "; ".join(messages)

@@ -1,12 +1,71 @@
-"""The best tree under grammatical constraints, for any symmetric matrix over a sentence's scored words."""
+"""Systems and constraints: everything that happens after scoring, and so never reruns a model."""
 
 from collections.abc import Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, PositiveFloat, TypeAdapter, model_validator
 
-from deltaparse.config.decoding import Constraints
-from deltaparse.decode.trees import Edge, Matrix, crosses, edges_of, eisner, prim
+from deltaparse.config.base import Section, Tag
+from deltaparse.decode.projective import crosses, eisner
+from deltaparse.decode.spanning import edges_of, prim
+from deltaparse.treebank.text import Edge, Matrix
+
+
+class Constraints(Section):
+    """A decoder, and what it must respect."""
+
+    decoder: str = "mst"
+    """`mst` (any tree), `projective`, or perturbed masking's `perturbed-released` or `perturbed-corrected`."""
+    leaves: tuple[Tag, ...] = ()
+    """Words with these tags, such as `[DET, ADP]`, take no dependents. The best such tree is found exactly."""
+    sides: dict[Tag, Literal["left", "right"] | None] = Field(default_factory=dict)
+    """On which side a tag's head must lie, wherever that is possible. `{DET: right}` makes determiners attach
+    rightward."""
+    halve: tuple[Tag, ...] = ()
+    """The paper's function-word constraint: halve these words' scores until they are leaves."""
+    adjacent: PositiveFloat | None = None
+    """The threshold of the paper's adjacent-connect constraint."""
+    forest: bool = False
+    """As in the paper's code, a score of zero is no edge, so that the result may be a forest."""
+    gold_root: bool = False
+    """Give perturbed masking's decoder the gold root, as its released code does. Tables flag it."""
+    projective: bool | None = None
+    """Another way to choose between `mst` and `projective`. It overrides `decoder`."""
+    softmax: Literal["released", "corrected"] | None = None
+    """Another way to choose one of perturbed masking's decoders. It overrides `decoder`."""
+
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        """`projective` and `softmax` become `decoder`, which is all that the code reads."""
+        if not isinstance(value, dict):
+            return value
+        decoder = str(value.get("decoder", "mst"))
+        if value.get("softmax"):
+            decoder = f"perturbed-{value['softmax']}"
+        elif "softmax" in value and decoder.startswith("perturbed-"):
+            decoder = "mst"
+        if value.get("projective") is not None and decoder in ("mst", "projective"):
+            decoder = "projective" if TypeAdapter(bool).validate_python(value["projective"]) else "mst"
+        return value | {"decoder": decoder}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        perturbed = self.decoder.startswith("perturbed-")
+        if self.gold_root and not perturbed:
+            raise ValueError("gold_root is for perturbed masking's decoder alone: set decoder too")
+        if perturbed and (self.leaves or self.sides or self.halve or self.adjacent or self.forest):
+            raise ValueError("perturbed masking's decoder takes no other constraint")
+        inner = sorted(tag for tag, side in self.sides.items() if side and tag not in self.leaves)
+        if inner and self.decoder == "mst":
+            raise ValueError(f"sides: {inner[0]} is not a leaf, so its side needs projective decoding")
+        return self
+
+    @property
+    def needs_tags(self) -> bool:
+        return bool(self.leaves or self.halve or any(self.sides.values()))
+
 
 Mask = NDArray[np.bool_]
 ADJACENT_DECAY = 0.95

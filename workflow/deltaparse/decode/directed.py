@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from deltaparse.config.decoding import Constraints
 from deltaparse.decode import projective, spanning
-from deltaparse.decode.constraints import tagged, wrong_side
-from deltaparse.decode.trees import Matrix
+from deltaparse.decode.constraints import Constraints, tagged, wrong_side
+from deltaparse.treebank.text import Matrix
 
 CHARTS = {"projective": projective, "mst": spanning}
 # A chart keeps a number for about each three words of a sentence, and this bounds them in one batch.
@@ -26,7 +25,7 @@ def in_batches(chart: Callable[[Matrix], Any], matrices: Sequence[Matrix]) -> li
     for length, numbers in by_length.items():
         size = max(_TRIPLES_A_BATCH // length**3, 1)
         for batch in (numbers[start : start + size] for start in range(0, len(numbers), size)):
-            for number, result in zip(batch, chart(np.stack([matrices[each] for each in batch])), strict=True):
+            for number, result in zip(batch, chart(np.stack([matrices[number] for number in batch])), strict=True):
                 results[number] = result
     return results
 

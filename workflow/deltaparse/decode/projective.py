@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from deltaparse.decode.trees import Matrix
+from deltaparse.treebank.text import Edge, Matrix
 
 Places = NDArray[np.intp]
 # Joins the alternatives along the last axis, and gives each one's share of the result.
@@ -82,3 +82,22 @@ def best_heads(scores: Matrix) -> Places:
     """[sentence, word]: the word's head in the best tree, where the root is its own head."""
     heads: Places = _usage(scores, _best).argmax(1)
     return heads
+
+
+def eisner(arcs: Matrix, roots: Matrix, *, one_root: bool = True) -> list[int]:
+    """One sentence's heads, with -1 for a root, where `arcs[h, d]` scores head h with dependent d."""
+    if one_root:
+        scores = arcs.copy()
+        np.fill_diagonal(scores, roots)
+        heads = best_heads(scores[None])[0]
+        return [-1 if head == word else head for word, head in enumerate(heads.tolist())]
+    # Several roots are the dependents of an extra first word, which alone can be the root.
+    scores = np.full((len(arcs) + 1, len(arcs) + 1), -np.inf)
+    scores[1:, 1:], scores[0, 1:] = arcs, roots
+    np.fill_diagonal(scores, -np.inf)
+    scores[0, 0] = 0
+    return [head - 1 for head in best_heads(scores[None])[0, 1:].tolist()]
+
+
+def crosses(edges: list[Edge]) -> bool:
+    return any(a < c < b < d for a, b in edges for c, d in edges)

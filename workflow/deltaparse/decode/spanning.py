@@ -1,12 +1,33 @@
-"""Directed trees whose arcs may cross: the best one (Chu, Liu and Edmonds), and each arc's probability (Kirchhoff).
+"""Trees whose arcs may cross: the best one (Prim, or if directed Chu, Liu and Edmonds), and marginals (Kirchhoff).
 
-Scores and results are laid out as in `projective`.
+Directed scores and results are laid out as in `projective`.
 """
 
 import numpy as np
 
 from deltaparse.decode.projective import Places
-from deltaparse.decode.trees import Matrix
+from deltaparse.treebank.text import Edge, Matrix
+
+
+def prim(weights: Matrix) -> list[Edge]:
+    """The maximum spanning tree of a symmetric matrix, as edges i < j."""
+    size = len(weights)
+    if size < 2:
+        return []
+    outside = np.arange(size) > 0
+    best, source = weights[0].copy(), np.zeros(size, dtype=int)
+    edges = []
+    for _ in range(size - 1):
+        word = int(np.where(outside, best, -np.inf).argmax())
+        edges.append((min(word, int(source[word])), max(word, int(source[word]))))
+        outside[word] = False
+        closer = weights[word] > best
+        best[closer], source[closer] = weights[word, closer], word
+    return edges
+
+
+def edges_of(heads: list[int]) -> list[Edge]:
+    return [(min(word, head), max(word, head)) for word, head in enumerate(heads) if head >= 0]
 
 
 def _cycle(heads: Places) -> list[int]:
@@ -51,7 +72,7 @@ def _best_tree(scores: Matrix) -> Places:
 
 
 def best_heads(scores: Matrix) -> Places:
-    return np.array([_best_tree(each) for each in scores])
+    return np.array([_best_tree(matrix) for matrix in scores])
 
 
 def marginals(scores: Matrix) -> Matrix:

@@ -109,7 +109,8 @@ def matched_words(gold: Passage, guess: Passage) -> dict[int, int]:
         if ours[i].in_multiword or theirs[j].in_multiword:
             left, right = _multiword_stretch(ours, theirs, i, j)
             inside = (
-                [_characters(own[at]).lower() for at in side] for own, side in zip(forms, (left, right), strict=True)
+                [_characters(words[at]).lower() for at in side]
+                for words, side in zip(forms, (left, right), strict=True)
             )
             matched |= {right[b]: left[a] for a, b in _common_subsequence(*inside)}
             i, j = left.stop, right.stop

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from deltaparse.errors import InputError
+from deltaparse.evaluate import RESAMPLES, holm, interval, length, paired_test
 from deltaparse.evaluate.files import Evaluation, Guess
-from deltaparse.evaluate.metrics import length
-from deltaparse.evaluate.statistics import RESAMPLES, holm, interval, paired_test
 from deltaparse.treebank.lines import STDIN
-from deltaparse.treebank.sentence import Edge, Sentence
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.text import Edge
 
 # Longer edges are counted with these, so that no test rests on a handful.
 LONGEST = 10
@@ -22,7 +22,7 @@ Outcome = tuple[int, int, int]
 Group = tuple[str, int | str]
 
 
-def _measures(outcomes: Counter[Outcome]) -> dict[str, Any]:
+def paired_measures(outcomes: Counter[Outcome]) -> dict[str, Any]:
     """Sentences with the same counts are resampled as one kind, so the time does not grow with their number."""
     kinds, times = np.array(list(outcomes)), np.array(list(outcomes.values()))
     edges, first, second = (times @ kinds).tolist()
@@ -45,8 +45,8 @@ class Comparison:
     @classmethod
     def of(cls, trees: Iterable[tuple[Sentence, Collection[Edge], Collection[Edge]]], **options: Any) -> "Comparison":
         comparison = cls(**options)
-        for each in trees:
-            comparison.add(*each)
+        for sentence in trees:
+            comparison.add(*sentence)
         return comparison
 
     def add(self, gold: Sentence, first: Collection[Edge], second: Collection[Edge]) -> None:
@@ -72,7 +72,7 @@ class Comparison:
 
     def by(self, kind: str) -> dict[int | str, dict[str, Any]]:
         groups = sorted(key for own_kind, key in self._outcomes if own_kind == kind)
-        return {key: _measures(self._outcomes[kind, key]) for key in groups}
+        return {key: paired_measures(self._outcomes[kind, key]) for key in groups}
 
     def summary(self) -> dict[str, Any]:
         """`p_corrected` is by Holm's method, over all the relations and lengths together."""

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.errors import InputError
+from deltaparse.evaluate import bootstrap_interval, length, ratio
 from deltaparse.evaluate.align import Passage, matched_words, passages
-from deltaparse.evaluate.metrics import Tally, length, ratio
-from deltaparse.evaluate.statistics import bootstrap_interval
 from deltaparse.treebank.lines import display_name
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
-from deltaparse.treebank.sentence import UPOS, Edge, Sentence
+from deltaparse.treebank.sentence import UPOS, Sentence
+from deltaparse.treebank.text import Edge
 
 _CONLL18 = ("tokens", "sentences", "words", "upos", "uas", "las")
 
@@ -40,8 +40,10 @@ class Evaluation:
 
     def __init__(self, gold: str | Path, predicted: str | Path, max_words: int | None = None) -> None:
         self._files, self._max_words = (gold, predicted), max_words
-        self._tally, self._by_sentence = Tally(), list[tuple[int, int]]()
-        self._totals, self._directed = Counter[Any](), Counter[Any]()
+        self._by_sentence: list[tuple[int, int]] = []
+        self._totals = Counter[Any]()
+        # These two are keyed by a kind of group, a group and a measure, such as ("length", 2, "edges").
+        self._undirected, self._directed = Counter[Any](), Counter[Any]()
 
     def _is_wanted(self, sentence: Sentence) -> bool:
         return self._max_words is None or within(sentence, self._max_words)
@@ -57,10 +59,10 @@ class Evaluation:
             wanted = list(filter(self._is_wanted, gold.sentences))
             self._totals["without gold"] += sum(sentence.heads is None for sentence in wanted)
             if any(sentence.heads for sentence in wanted):
-                for each in self._align(gold, guess):
-                    if each.gold.heads and self._is_wanted(each.gold):
-                        self._count(each)
-                        yield each
+                for aligned in self._align(gold, guess):
+                    if aligned.gold.heads and self._is_wanted(aligned.gold):
+                        self._count(aligned)
+                        yield aligned
 
     def _align(self, gold: Passage, guess: Passage) -> Iterator[Guess]:
         for sentence in guess.sentences:
@@ -75,11 +77,13 @@ class Evaluation:
             if at not in to_gold or head is None:
                 self._totals["stray edges"] += word.head != -1 and not word.sentence.text.punctuation[word.place]
             if at in to_gold:
-                own = gold.words[place := to_gold[at]]
+                gold_word = gold.words[place := to_gold[at]]
                 heads[place], relations[place] = head, word.sentence.relation(word.place)
-                right["upos"] += word.sentence.word_rows[word.place][UPOS] == own.sentence.word_rows[own.place][UPOS]
-                right["uas"] += (attached := head == own.head)
-                right["las"] += attached and relations[place] == own.sentence.relation(own.place)
+                right["upos"] += (
+                    word.sentence.word_rows[word.place][UPOS] == gold_word.sentence.word_rows[gold_word.place][UPOS]
+                )
+                right["uas"] += (attached := head == gold_word.head)
+                right["las"] += attached and relations[place] == gold_word.sentence.relation(gold_word.place)
         self._count_conll18(gold, guess, right)
         for _, run in groupby(range(len(gold.words)), key=lambda at: at - gold.words[at].place):
             places = list(run)
@@ -97,7 +101,11 @@ class Evaluation:
 
     def _count(self, guess: Guess) -> None:
         gold, edges = guess.gold, guess.edges
-        self._tally.add(gold, edges)
+        self._totals["predicted"] += len(edges)
+        for edge, relation in gold.edges.items():
+            for group in (("length", length(gold.text, edge)), ("relation", relation)):
+                self._undirected[*group, "edges"] += 1
+                self._undirected[*group, "correct"] += edge in edges
         self._by_sentence.append((len(edges & gold.edges.keys()), len(gold.edges)))
         for word in gold.text.scored:
             head, relation = (gold.heads or ())[word], gold.relation(word)
@@ -108,13 +116,19 @@ class Evaluation:
                 self._directed[*group, "uas"] += attached
                 self._directed[*group, "las"] += attached and guess.relations[word] == relation
 
+    def _breakdown(self, by: str) -> dict[int | str, dict[str, float]]:
+        found = {}
+        for group in sorted({group for kind, group, _ in self._undirected if kind == by}):
+            edges, correct = self._undirected[by, group, "edges"], self._undirected[by, group, "correct"]
+            found[group] = {"edges": edges, "correct": correct, "uuas": correct / edges}
+        return found
+
     def _attachment(self, by: str) -> dict[int | str, dict[str, float]]:
-        counts = self._directed
-        sizes = {key: count for (kind, key, measure), count in counts.items() if (kind, measure) == (by, "words")}
-        return {
-            key: {"words": size} | {measure: counts[by, key, measure] / size for measure in ("uas", "las")}
-            for key, size in sorted(sizes.items())
-        }
+        found = {}
+        for group in sorted({group for kind, group, _ in self._directed if kind == by}):
+            words, uas, las = (self._directed[by, group, measure] for measure in ("words", "uas", "las"))
+            found[group] = {"words": words, "uas": uas / words, "las": las / words}
+        return found
 
     def _conll18(self, name: str) -> dict[str, float | None]:
         right, gold, predicted = (self._totals[name, part] for part in ("right", "gold", "predicted"))
@@ -126,28 +140,29 @@ class Evaluation:
 
     def summary(self) -> dict[str, Any]:
         """Once `guesses` has run to its end."""
-        tally, unannotated = self._tally, self._totals["without gold"]
-        if not tally.edges:
+        unannotated = self._totals["without gold"]
+        correct, edges = (sum(counts[place] for counts in self._by_sentence) for place in (0, 1))
+        if not edges:
             cause = "no gold trees, since every head is _" if unannotated else "no sentence with an edge to evaluate"
             raise InputError(f"{display_name(self._files[0])}: {cause}")
         low, high = bootstrap_interval(*zip(*self._by_sentence, strict=True))
         overall, by_length = self._attachment("all")[""], self._attachment("length")
-        predicted = tally.predicted + self._totals["stray edges"]
+        predicted = self._totals["predicted"] + self._totals["stray edges"]
         return {
-            "sentences": tally.sentences,
-            "edges": tally.edges,
-            "correct": tally.correct,
-            "uuas": tally.correct / tally.edges,
+            "sentences": len(self._by_sentence),
+            "edges": edges,
+            "correct": correct,
+            "uuas": correct / edges,
             "ci_low": low,
             "ci_high": high,
             "predicted": predicted,
-            "precision": ratio(tally.correct, predicted),
+            "precision": ratio(correct, predicted),
             "uas": overall["uas"],
             "las": overall["las"],
             "root_accuracy": by_length.pop(0, {}).get("uas"),
             "without_gold": unannotated,
-            "by_length": tally.breakdown("length"),
-            "by_relation": tally.breakdown("relation"),
+            "by_length": self._breakdown("length"),
+            "by_relation": self._breakdown("relation"),
             "directed_by_length": by_length,
             "directed_by_relation": self._attachment("relation"),
             "conll18": {name: self._conll18(name) for name in _CONLL18},

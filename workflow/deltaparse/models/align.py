@@ -86,9 +86,10 @@ class Aligner:
         ids, spans = list[int](), list[tuple[int, int]]()
         starts = [at for at, space in enumerate(text.spaces) if space or not at]
         for first, last in pairwise([*starts, len(text)]):
-            words, own = text.words[first:last], pieces.spans[first:last]
-            stretch = Pieces(pieces.ids[own[0][0] : own[-1][1]], tuple((a - own[0][0], b - own[0][0]) for a, b in own))
-            of_words = [span for word, span in zip(words, own, strict=True) if not looks_like_punctuation(word)]
+            words, word_spans = text.words[first:last], pieces.spans[first:last]
+            offset, end = word_spans[0][0], word_spans[-1][1]
+            stretch = Pieces(pieces.ids[offset:end], tuple((a - offset, b - offset) for a, b in word_spans))
+            of_words = [span for word, span in zip(words, word_spans, strict=True) if not looks_like_punctuation(word)]
             if any(start < stop for (_, stop), (start, _) in pairwise(of_words)):
                 spaces = [True if first else None, *[False] * (len(words) - 1)]
                 stretch = Pieces.joined(self._alone(list(zip(spaces, words, strict=True))))

@@ -15,11 +15,10 @@ from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
 from deltaparse.models.align import PAD, Ids, Integers, Pieces, as_rows
+from deltaparse.models.device import accelerate
 from deltaparse.models.engine import Engine
-from deltaparse.models.head import Head, LinearHead, own_head
-from deltaparse.models.kernels import accelerate
-from deltaparse.models.prefixes import Prefixes, Recall
-from deltaparse.models.trie import BLOCK, Pack, Trie, attending_to, trie_attention
+from deltaparse.models.output import LinearOutput, OutputLayer, stock_output
+from deltaparse.models.trie import BLOCK, Pack, Prefixes, Recall, Trie, attending_to, trie_attention
 from deltaparse.progress import log
 
 Floats = NDArray[np.float64]
@@ -28,7 +27,7 @@ Floats = NDArray[np.float64]
 class CausalEngine(Engine):
     kind = "causal language model, such as gpt2, which is what --target and models.target need"
     packs: bool
-    _head: Head
+    _head: OutputLayer
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
@@ -45,7 +44,7 @@ class CausalEngine(Engine):
         raise ModelError(f"{self.name} has no token to start a text with")
 
     @property
-    def head(self) -> Head:
+    def output(self) -> OutputLayer:
         _ = self.model
         return self._head
 
@@ -59,18 +58,18 @@ class CausalEngine(Engine):
         ids = self.tensor(probes)
         expected = model(input_ids=ids).logits.log_softmax(-1).flatten(0, 1)
 
-        def agrees(head: Head, states: Tensor) -> bool:
-            return torch.allclose(head.logits(states).log_softmax(-1), expected, atol=2e-3, rtol=1e-4)
+        def agrees(output: OutputLayer, states: Tensor) -> bool:
+            return torch.allclose(output.logits(states).log_softmax(-1), expected, atol=2e-3, rtol=1e-4)
 
         wanted, self.dtype = self.dtype, torch.float32
         body_output = self.run_body(model, input_ids=ids, use_cache=False)
         plain = body_output[0].flatten(0, 1)
         output = model.get_output_embeddings()
-        self._head = LinearHead(output.weight, output.bias)
+        self._head = LinearOutput(output.weight, output.bias)
         if not agrees(self._head, plain):
-            self._head = own_head(model, body_output, ids[:1, :1])
+            self._head = stock_output(model, body_output, ids[:1, :1])
             if not agrees(self._head, plain):
-                raise ModelError(f"{self.name}: the output head of a {self.config.model_type} model is not supported")
+                raise ModelError(f"{self.name}: the output layer of a {self.config.model_type} model is not supported")
         trie = Trie(as_rows(probes))
         try:
             with trie_attention(model.config):
@@ -163,8 +162,8 @@ class CausalEngine(Engine):
             rows += [int(paths[index, place - 1])] * len(others)
             pieces += others
         values = self._read(states, np.array(rows), np.array(pieces))
-        *own, rest = np.split(values, list(accumulate(len(sequence) - 1 for sequence in sequences)))
-        return [np.concatenate([[0], part.cumsum()]) for part in own], rest
+        *by_sequence, rest = np.split(values, list(accumulate(len(sequence) - 1 for sequence in sequences)))
+        return [np.concatenate([[0], part.cumsum()]) for part in by_sequence], rest
 
     def totals(self, rows: Integers, keep: tuple[Prefixes, Integers] | None = None) -> Floats:
         """The log probability of each padded row, given its first token. It takes no Python step for each row.
@@ -196,5 +195,5 @@ class CausalEngine(Engine):
 
     def _read(self, states: Tensor, nodes: ArrayLike, pieces: ArrayLike) -> Floats:
         """The log probability of each piece after its node."""
-        values = self.head.log_probs(states, self.tensor(nodes), self.tensor(pieces))
+        values = self.output.log_probs(states, self.tensor(nodes), self.tensor(pieces))
         return values.cpu().numpy().astype(np.float64)

@@ -1,18 +1,170 @@
-"""Chooses the device, and where several GPUs can be seen takes one for this process alone."""
+"""Chooses the device, and the matrix products that are fastest on it."""
 
+import ctypes
 import getpass
 import os
+import platform
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
+from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers.pytorch_utils import Conv1D
 
 from deltaparse.config.base import Precision
 from deltaparse.errors import ConfigError
-from deltaparse.models.kernels import has_onednn
+
+Linear = Callable[[Tensor], Tensor]
+_WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_GELU = {"NewGELUActivation": "tanh", "GELUTanh": "tanh", "GELUActivation": "none"}
+# A block's class, its first linear layer, and the activation that is that layer's only reader.
+_FEED_FORWARD = {
+    "GPT2MLP": ("c_fc", "act"),
+    "BertIntermediate": ("dense", "intermediate_act_fn"),
+    "RobertaIntermediate": ("dense", "intermediate_act_fn"),
+    "XLMRobertaIntermediate": ("dense", "intermediate_act_fn"),
+    "FFN": ("lin1", "activation"),
+}
+
+
+def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
+    """Each row of weights and each token's input has its own scale, so a sentence does not depend on its batch."""
+    # With 7 bits, a sum of two products fits the 16 bits that processors without VNNI keep of it.
+    scales = weight.detach().abs().amax(1).clamp(min=1e-12) / 63
+    whole = (weight.detach() / scales[:, None]).round().to(torch.int8).contiguous()
+    packed, zeros = torch.ops.onednn.qlinear_prepack(whole, [512, whole.shape[1]]), torch.zeros_like(scales).long()
+    offset = torch.zeros_like(scales) if bias is None else bias.detach()
+
+    def apply(inputs: Tensor) -> Tensor:
+        steps = inputs.abs().amax(-1, keepdim=True).clamp_(min=1e-12) / 127
+        unsigned = (inputs / steps).add_(128.5).to(torch.uint8).contiguous()
+        plain = None, 1.0, 0, torch.float32, "none", list[float](), ""
+        products = torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, 128, packed, scales, zeros, *plain)
+        result = torch.addcmul(offset, products, steps, out=products)
+        return nn.functional.gelu(result, approximate=gelu) if gelu else result
+
+    return apply
+
+
+def _packed(weight: Tensor, bias: Tensor | None, dtype: torch.dtype, gelu: str | None) -> Linear:
+    if dtype == torch.int8:
+        return _in_int8(weight, bias, gelu)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().to(dtype).contiguous(), 512)
+    offset = None if bias is None else bias.detach().to(dtype)
+
+    def apply(inputs: Tensor) -> Tensor:
+        result: Tensor = torch.ops.mkldnn._linear_pointwise(
+            inputs.to(dtype), packed, offset, "gelu" if gelu else "none", [], gelu or ""
+        )
+        # After a fused activation comes another packed layer, which wants this type anyway.
+        return result if gelu else result.float()
+
+    return apply
+
+
+def _has_bfloat16() -> bool:
+    """oneDNN also claims it on AVX-512 without the instructions, and there runs at a quarter of float32's rate."""
+    emulated = torch.cpu._is_avx512_supported() and not torch.cpu._is_avx512_bf16_supported()
+    return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported()) and not emulated
+
+
+@cache
+def has_onednn(dtype: torch.dtype) -> bool:
+    """Whether this build and processor run packed layers of this type, and get a small product right."""
+    try:
+        if dtype == torch.bfloat16 and not _has_bfloat16():
+            return False
+        weight = torch.arange(6.0).reshape(2, 3)
+        return torch.allclose(_packed(weight, None, dtype, None)(torch.eye(3)), weight.T, atol=0.05)
+    except (AttributeError, RuntimeError):
+        return False
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting the next one in takes a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
+
+
+def linear(weight: Tensor, bias: Tensor | None = None, dtype: torch.dtype = torch.float32) -> Linear:
+    """The fastest `inputs @ weight.T + bias` for float32 inputs on the weight's device."""
+    if weight.device.type == "cpu" and has_onednn(dtype):
+        return _packed(weight, bias, dtype, None)
+    return lambda inputs: nn.functional.linear(inputs, weight, bias)
+
+
+def _layers(root: nn.Module) -> list[Any]:
+    return [module for module in root.modules() if type(module) in (nn.Linear, Conv1D)]
+
+
+def cast_layers(root: nn.Module, dtype: torch.dtype) -> None:
+    """For a GPU. The model must then run under `computing_in`."""
+    for layer in _layers(root):
+        layer.to(dtype)
+
+
+def computing_type(device: torch.device, wanted: torch.dtype) -> torch.dtype:
+    """A CPU without the instructions for a type computes in float32."""
+    return wanted if device.type != "cpu" or has_onednn(wanted) else torch.float32
+
+
+def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
+    """Make the linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
+    if next(root.parameters()).device.type != "cpu":
+        cast_layers(root, dtype)
+        return
+    _reuse_freed_memory()
+    dtype = computing_type(torch.device("cpu"), dtype)
+    if not has_onednn(dtype):
+        return
+    fused: dict[nn.Module, str] = {}
+    for module in list(root.modules()):
+        names = _FEED_FORWARD.get(type(module).__name__)
+        if names and (kind := _GELU.get(type(getattr(module, names[1], None)).__name__)):
+            fused[getattr(module, names[0])] = kind
+            setattr(module, names[1], nn.Identity())
+    for layer in _layers(root):
+        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+        layer.forward = _packed(weight, layer.bias, dtype, fused.get(layer))
+
+
+@contextmanager
+def computing_in(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
+    """On a GPU, casts the inputs of the layers that `accelerate` halved, and keeps attention away from cuDNN.
+
+    torch prefers cuDNN on an H100. It makes a plan for each new shape, and nearly every batch here has a new one.
+    """
+    with ExitStack() as stack:
+        if device.type == "cuda":
+            stack.enter_context(sdpa_kernel(_WITHOUT_CUDNN))
+        if device.type != "cpu" and dtype != torch.float32:
+            stack.enter_context(torch.autocast(device.type, dtype))
+        yield
+
+
+@contextmanager
+def tf32_products(wanted: bool) -> Iterator[None]:
+    """CUDA's switch for TF32 is global, so it is put back as it was."""
+    if not wanted:
+        yield
+        return
+    matmul = torch.backends.cuda.matmul
+    before, matmul.allow_tf32 = matmul.allow_tf32, True
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before
+
 
 # Not TMPDIR, which may differ from job to job, or be shared between machines.
 LOCKS = Path("/dev/shm") if Path("/dev/shm").is_dir() else Path(tempfile.gettempdir())
@@ -89,6 +241,7 @@ def describe(device: torch.device, precision: Precision) -> str:
         return f"cuda ({torch.cuda.get_device_name(device)})"
     if device.type != "cpu":
         return device.type
-    wanted = {"half": "bfloat16"}.get(precision, precision)
-    widened = precision_on(device, precision) != precision
-    return f"cpu ({torch.get_num_threads()} threads{f', float32 for want of {wanted}' * widened})"
+    if precision_on(device, precision) == precision:
+        return f"cpu ({torch.get_num_threads()} threads)"
+    wanted = "bfloat16" if precision == "half" else precision
+    return f"cpu ({torch.get_num_threads()} threads, float32 for want of {wanted})"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor
 from deltaparse.errors import ModelError
 from deltaparse.models.align import Pieces
 from deltaparse.models.engine import Engine
+from deltaparse.treebank.sentence import universal
 from deltaparse.treebank.text import Text
 
 
@@ -85,8 +87,40 @@ class Encoder(Engine):
 
 def _membership(sentences: Sequence[Pieces]) -> Any:
     """[sentence, token, piece]: whether the piece is the token's."""
-    tokens, pieces = (max(len(getattr(each, part)) for each in sentences) for part in ("spans", "ids"))
+    tokens, pieces = (max(len(getattr(sentence, part)) for sentence in sentences) for part in ("spans", "ids"))
     spans = np.zeros((len(sentences), tokens, 2, 1), dtype=int)
-    for row, each in zip(spans, sentences, strict=True):
-        row[: len(each.spans), :, 0] = each.spans
+    for row, sentence in zip(spans, sentences, strict=True):
+        row[: len(sentence.spans), :, 0] = sentence.spans
     return (spans[:, :, 0] <= np.arange(pieces)) & (np.arange(pieces) < spans[:, :, 1])
+
+
+class Tagger(Engine):
+    kind = "token-classification model, which is what --tagger needs"
+
+    @classmethod
+    def auto_class(cls, config: Any, tokenizer: Any) -> Any:
+        classifies = any(name.endswith("ForTokenClassification") for name in config.architectures or ())
+        return transformers.AutoModelForTokenClassification if classifies else None
+
+    @cached_property
+    def tags(self) -> dict[int, str]:
+        labels = {index: label.removeprefix("B-").removeprefix("I-") for index, label in self.config.id2label.items()}
+        tags = {index: universal(label) for index, label in labels.items()}
+        if sum(map(bool, tags.values())) <= len(tags) / 2:
+            examples = ", ".join(list(labels.values())[:4])
+            raise ModelError(f"{self.name} does not predict universal or Penn tags; its labels are {examples}, ...")
+        return {index: tag or "X" for index, tag in tags.items()}
+
+    def tag(self, texts: Sequence[Text]) -> list[list[str]]:
+        """A word takes the tag of its first piece."""
+        tags, encoded = self.tags, self.encode(texts)
+        inputs = [pieces.ids for pieces in encoded]
+
+        def run(batch: list[int]) -> Tensor:
+            ids, mask = self.padded([inputs[index] for index in batch])
+            logits: Tensor = self.model(input_ids=ids, attention_mask=mask).logits
+            return logits
+
+        reads = [[min(start, len(pieces.ids) - 1) for start, _ in pieces.spans] for pieces in encoded]
+        labels = iter(self.read_padded(inputs, reads, run).argmax(-1).tolist())
+        return [[tags[next(labels)] for _ in text.words] for text in texts]

@@ -12,9 +12,8 @@ from torch import Tensor
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError, ModelError, TooLongError
 from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
-from deltaparse.models.device import send
+from deltaparse.models.device import accelerate, computing_in, send
 from deltaparse.models.hub import Checkpoint
-from deltaparse.models.kernels import accelerate, computing_in
 from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 

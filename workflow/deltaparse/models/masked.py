@@ -1,4 +1,4 @@
-"""The masked engine: every distinct input runs once, and the head only where it is read."""
+"""The masked engine: every distinct input runs once, and the output layer only where it is read."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -10,9 +10,9 @@ from torch import Tensor
 
 from deltaparse.errors import ModelError
 from deltaparse.models.align import Ids, Pieces
+from deltaparse.models.device import accelerate, linear
 from deltaparse.models.engine import Engine
-from deltaparse.models.head import Head, own_head
-from deltaparse.models.kernels import accelerate, linear
+from deltaparse.models.output import OutputLayer, stock_output
 from deltaparse.treebank.text import Text
 
 # An input, and the position in it whose state is wanted.
@@ -44,11 +44,11 @@ class MaskedEngine(Engine):
             output.forward = linear(output.weight, output.bias)  # type: ignore[assignment]
 
     @cached_property
-    def head(self) -> Head:
+    def output(self) -> OutputLayer:
         model = self.model
-        head = own_head(model, self._template, self.tensor([[self.mask] * 2]))
-        head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
-        return head
+        output = stock_output(model, self._template, self.tensor([[self.mask] * 2]))
+        output.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
+        return output
 
     def hide(self, ids: Ids, positions: Iterable[int]) -> Ids:
         masked = list(ids)

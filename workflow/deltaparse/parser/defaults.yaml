@@ -5,7 +5,6 @@ models:
   proposal: google-bert/bert-base-cased
 scorers:
   delta-energy: {estimator: sweep}
-languages: {systems: [], control: null}
 cpmi:
   scorers:
     bert-base: {context: 0}

@@ -10,10 +10,9 @@ from conllu.parser import DEFAULT_FIELDS
 from conllu.serializer import serialize_field
 
 from deltaparse.errors import InputError, short
-from deltaparse.treebank.documents import Splitting
 from deltaparse.treebank.read import read_string, sentence_of
-from deltaparse.treebank.sentence import Sentence
-from deltaparse.treebank.tags import universal
+from deltaparse.treebank.sentence import Sentence, universal
+from deltaparse.treebank.splitting import Splitting
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import with_tags
 
@@ -73,8 +72,8 @@ def _of_stanza(sentence: Any) -> Sentence:
         if is_multiword := len(token.words) > 1:
             tokens.append({"id": f"{token.words[0].id}-{token.words[-1].id}", "form": token.text, "misc": misc})
         for word in token.words:
-            own = {name: getattr(word, name) for name in ("id", "lemma", "upos", "xpos", "feats")}
-            tokens.append(own | {"form": word.text, "misc": None if is_multiword else misc})
+            columns = {name: getattr(word, name) for name in ("id", "lemma", "upos", "xpos", "feats")}
+            tokens.append(columns | {"form": word.text, "misc": None if is_multiword else misc})
     return _of_fields(tokens, [f"# text = {' '.join(sentence.text.split())}"] if sentence.text else [])
 
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.errors import InputError, short
-from deltaparse.treebank.documents import Splitting
 from deltaparse.treebank.lines import read_lines
-from deltaparse.treebank.plain import text_of
 from deltaparse.treebank.select import check_scorable
 from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.splitting import Splitting, text_of
 
 COLUMNS = ("item", "condition", "sentence", "substitutes", "outcomes")
 _MARKED = re.compile(r"([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)")
@@ -50,8 +49,8 @@ def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
     line, spans, places = "", list[tuple[int, int]](), []
     for number, part in enumerate(found.groups()):
         places.append(len(spans))
-        own = [(0, len(part))] if number % 2 else splitting.words(part, origin) or []
-        spans += [(start + len(line), end + len(line)) for start, end in own]
+        in_part = [(0, len(part))] if number % 2 else splitting.words(part, origin) or []
+        spans += [(start + len(line), end + len(line)) for start, end in in_part]
         line += part
     check_scorable(sentence := Sentence.of(text_of(line, spans), origin))
     lists = (_words(row.get(name), name, origin) for name in ("substitutes", "outcomes"))

@@ -1,30 +1,52 @@
-"""From a parser's options to a system, its scorers and its constraints."""
+"""From a parser's options to a system, its constraints, and its scorers and tagger with their models and files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from deltaparse.config.base import FUNCTION_TAGS
-from deltaparse.config.decoding import Constraints, System
-from deltaparse.config.scorers import DeltaEnergy, Scorer
-from deltaparse.config.workflow import Config, merge, read_values, validate
+from deltaparse.config.base import FUNCTION_TAGS, Precision
+from deltaparse.config.data import Model
+from deltaparse.config.merging import merge, over_defaults, read_values, without_removed
+from deltaparse.config.reading import read_yaml
+from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import ConfigError, unknown
+from deltaparse.methods import BUILT_IN, custom, scorer_settings
+from deltaparse.methods.base import Scorer
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.one_pass import OnePass, readout_file
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import check, score
+from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.progress import log
-from deltaparse.scorers import custom
-from deltaparse.scorers.registry import BUILT_IN, scorer_settings
+from deltaparse.stored import load_weights
+from deltaparse.systems import System
+from deltaparse.systems.catalogue import Catalogue
+from deltaparse.treebank.lexicon import Lexicon
+from deltaparse.treebank.read import read_without_trees
+from deltaparse.treebank.text import Text
+
+if TYPE_CHECKING:
+    from deltaparse.models.encoder import Tagger
+
 
 SWITCHES = ("pos", "adjacent", "function")
 DEFAULT_SCORER = "forward-cmi"
+# A parser passes over these, so that one config file serves it and the workflow.
+WORKFLOW_KEYS = (
+    *("require_gpu", "threads", "shards", "shard_minutes", "max_minutes", "seeds", "sample_seed", "rates", "pathvars"),
+    *("datasets", "report", "only", "compare", "cpmi", "languages"),
+)
 
 
-def load_config(path: Path | None) -> Config:
-    """The parser's defaults under the user's own file, whose datasets and report concern the workflow alone."""
-    own = read_values(path, defaults=False) if path else {}
-    relevant = {
-        key: value for key, value in own.items() if key not in ("datasets", "report", "languages", "only", "compare")
-    }
-    return validate(merge(read_values(Path(__file__).with_name("defaults.yaml")), relevant))
+def load_config(path: Path | None) -> Catalogue:
+    """The parser's defaults under the user's own file. The CPMI study's scorers can be parsed with too."""
+    defaults = read_values(Path(__file__).with_name("defaults.yaml"))
+    values = without_removed(over_defaults(defaults, read_yaml(path) if path else {}))
+    if isinstance(cpmi := values.get("cpmi"), dict) and isinstance(values["scorers"], dict):
+        values["scorers"] = merge({"scorers": cpmi.get("scorers")}, {"scorers": values["scorers"]})["scorers"]
+    return Catalogue.of({key: value for key, value in values.items() if key not in WORKFLOW_KEYS})
 
 
 def switches_of(value: str | Iterable[str]) -> frozenset[str]:
@@ -43,7 +65,7 @@ class Recipe:
     constraints: Constraints
 
 
-def _named_scorer(config: Config, name: str) -> tuple[System, dict[str, Scorer]]:
+def _named_scorer(config: Catalogue, name: str) -> tuple[System, dict[str, Scorer]]:
     """A configured scorer, a method, an estimator, a quantity such as `cmi`, or a user's function."""
     system = config.systems.get(name)
     if system and len(system.scores) == 1:
@@ -62,18 +84,20 @@ def _named_scorer(config: Config, name: str) -> tuple[System, dict[str, Scorer]]
     return System.of(name), {name: scorer_settings(settings)}
 
 
-def _switched(config: Config, scorers: Iterable[Scorer], switches: frozenset[str] | None) -> tuple[Constraints, bool]:
+def _switched(
+    config: Catalogue, scorers: Iterable[Scorer], switches: frozenset[str] | None
+) -> tuple[Constraints, bool]:
     """The constraints of these switches, and whether `pos` is on. Delta-energy gets them in the paper's form."""
-    paper, faithful = config.constraints["paper"], all(isinstance(each, DeltaEnergy) for each in scorers)
+    paper, faithful = config.constraints["paper"], all(isinstance(method, DeltaEnergy) for method in scorers)
     if switches is None:
         switches = frozenset(SWITCHES if faithful else ("pos", "function"))
-    rules: dict[str, Any] = {"adjacent": paper.adjacent} if "adjacent" in switches else {}
+    constraints: dict[str, Any] = {"adjacent": paper.adjacent} if "adjacent" in switches else {}
     if "function" in switches:
-        rules |= {"halve": paper.halve} if faithful else {"leaves": FUNCTION_TAGS}
-    return Constraints(**rules), "pos" in switches
+        constraints |= {"halve": paper.halve} if faithful else {"leaves": FUNCTION_TAGS}
+    return Constraints(**constraints), "pos" in switches
 
 
-def choose(config: Config, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
+def choose(config: Catalogue, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
     """A system brings its own constraints. A scorer gets `pos` and `function`, and delta-energy all three."""
     if scorer and system:
         raise ConfigError("give a scorer or a system, not both")
@@ -84,24 +108,109 @@ def choose(config: Config, scorer: str | None, system: str | None, switches: fro
         scorers = {name: config.scorer(name) for name in chosen.scorers}
     else:
         chosen, scorers = _named_scorer(config, scorer or DEFAULT_SCORER)
-    rules = own = config.constraints[chosen.constraints]
+    constraints = configured = config.constraints[chosen.constraints]
     # A directed scorer's trees are its system's: the switches are the paper's, for symmetric scores.
     if switches is not None or not (system or chosen.prior):
-        rules, pos = _switched(config, scorers.values(), switches)
-        scorers = {name: each.with_pos(pos) for name, each in scorers.items()}
-    if scorer in config.systems and switches is None and _differ(rules, own):
+        constraints, pos = _switched(config, scorers.values(), switches)
+        scorers = {name: method.with_pos(pos) for name, method in scorers.items()}
+    if scorer in config.systems and switches is None and _differ(constraints, configured):
         log.warning(
             "--scorer %s decodes by %s with function words as leaves; the tables' system, which is --system %s, "
             "decodes by %s under the constraints %r",
-            *(scorer, rules.decoder, scorer, own.decoder, chosen.constraints),
+            *(scorer, constraints.decoder, scorer, configured.decoder, chosen.constraints),
         )
-    if rules.gold_root:
+    if constraints.gold_root:
         log.warning("this system's decoder takes the gold root in the tables; here it gets none")
-        rules = rules.model_copy(update={"gold_root": False})
-    return Recipe(chosen, scorers, rules)
+        constraints = constraints.model_copy(update={"gold_root": False})
+    return Recipe(chosen, scorers, constraints)
 
 
 def _differ(first: Constraints, second: Constraints) -> bool:
     """`forest` matters only where a sampler gives a score of exactly zero."""
     ignored = {"forest", "projective", "softmax"}
     return first.model_dump(exclude=ignored) != second.model_dump(exclude=ignored)
+
+
+class _Models(Mapping[str, Checkpoint]):
+    """Finds a model, downloading it if need be, only when a scorer asks for it."""
+
+    def __init__(self, models: Mapping[str, Model]) -> None:
+        self._models = models
+
+    def __getitem__(self, role: str) -> Checkpoint:
+        model = self._models[role]
+        return locate(model.name, model.revision, allow_pickle=model.allow_pickle, prefer_cache=True)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What the user gave. It overrides config."""
+
+    config: Catalogue
+    models: Mapping[str, str | Path | None]
+    lexicon: Lexicon | None
+    files: Mapping[str, Path]
+    seed: int
+    device: str
+    precision: Precision | None
+
+    def _tagged_text(self) -> Iterator[Text]:
+        if "corpus" in self.files:
+            yield from (sentence.text for sentence in read_without_trees(self.files["corpus"]))
+
+    def equip(self, name: str, scorer: Scorer) -> tuple[Scorer, Resources]:
+        for need, option in (("corpus", "--lexicon TREEBANK"), ("trained", "--trained FILE")):
+            if need in scorer.needs and need not in self.files:
+                raise ConfigError(f"{name} needs {option}")
+        roles = [role for role in self.models if hasattr(scorer, role)]
+        models = {role: self.config.model(str(self.models[role] or getattr(scorer, role))) for role in roles}
+        precision = self.precision or scorer.precision or self.config.precision
+        resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
+        resources.tagged_text = self._tagged_text
+        if isinstance(scorer, OnePass):
+            about = load_weights(readout_file(resources), "one-pass")[1]
+            if models["encoder"] == Model(name=about["encoder"]):
+                models["encoder"] = Model(name=about["encoder"], revision=about["revision"])
+            # A parser never trains, and uses the first seed's heads, on the layers that they were trained on.
+            scorer = scorer.model_copy(update={"training": None, "layers": tuple(about["layers"])})
+        return scorer, resources
+
+
+SHIPPED = "one-pass"
+
+
+class ShippedTagger:
+    def __init__(self, scorer: Scorer, resources: Resources) -> None:
+        self._scorer, self._resources = scorer, resources
+
+    def check(self, text: Text, origin: str) -> int:
+        return check(text, origin, self._scorer, self._resources)
+
+    def tag(self, texts: Sequence[Text]) -> list[list[str]]:
+        return [scores.tags or [] for scores in score(texts, self._scorer, self._resources)]
+
+
+class ModelTagger:
+    """Finds its model on first use."""
+
+    def __init__(self, name: str, device: str) -> None:
+        self._name, self._device = name, device
+
+    @cached_property
+    def _engine(self) -> "Tagger":
+        from deltaparse.models.device import choose
+        from deltaparse.models.encoder import Tagger
+
+        return Tagger.open(locate(self._name, prefer_cache=True), choose(self._device))
+
+    def check(self, text: Text, origin: str) -> int:
+        return self._engine.check(text, origin)
+
+    def tag(self, texts: Sequence[Text]) -> list[list[str]]:
+        return self._engine.tag(texts)

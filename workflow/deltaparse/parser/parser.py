@@ -11,28 +11,29 @@ import numpy as np
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import language_of_file
-from deltaparse.config.scorers import Custom, ForwardCmi, Scorer
 from deltaparse.errors import ConfigError, InputError, TooLongError
+from deltaparse.methods.base import Scorer, Scores
+from deltaparse.methods.custom import Custom
+from deltaparse.methods.forward_cmi import ForwardCmi
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import batches, check, score
 from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.items import Words, items_of
-from deltaparse.parser.options import choose, load_config, switches_of
+from deltaparse.parser.options import SHIPPED, ModelTagger, ShippedTagger, Supplies, choose, load_config, switches_of
 from deltaparse.parser.result import Parse
-from deltaparse.parser.supplies import Supplies
-from deltaparse.parser.tagging import SHIPPED, ModelTagger, ShippedTagger
-from deltaparse.parsing import Tree, to_trees
 from deltaparse.progress import log
-from deltaparse.scorers.base import Resources, Scores, batches, check, score
-from deltaparse.treebank.documents import Splitting, refuse
+from deltaparse.systems.trees import Tree, to_trees
 from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.read import Format, read
+from deltaparse.treebank.read import Format, read, read_without_trees
 from deltaparse.treebank.select import Neighbours, check_scorable, with_neighbours
 from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.splitting import Splitting, refuse
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import with_tags
 
 if TYPE_CHECKING:
-    from deltaparse.grammar.dmv import Grammar
-    from deltaparse.report.probed import Probed
+    from deltaparse.methods.dmv.grammar import Grammar
+    from deltaparse.parser.probing import Probed
 
 # Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
 Input = str | Sequence[str] | Sentence | Any
@@ -86,26 +87,26 @@ class Parser:
         self._check_language(language and self.splitting.language)
         if trained and not Path(trained).is_file():
             raise InputError(f"{trained}: no such file")
-        self._tags_itself = any(each.gives_tags for each in self._recipe.scorers.values())
+        self._tags_itself = any(method.gives_tags for method in self._recipe.scorers.values())
         reads_own = self._recipe.system.grammar or any(
-            "trained" in each.needs for each in self._recipe.scorers.values()
+            "trained" in method.needs for method in self._recipe.scorers.values()
         )
-        files = {"corpus": lexicon, "treebank": lexicon, "trained" if reads_own else "heads": trained}
+        files = {"corpus": lexicon, "trained" if reads_own else "heads": trained}
         self._files = {role: Path(path) for role, path in files.items() if path}
         if self._recipe.system.grammar and not self._files:
             raise ConfigError(f"{system} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
 
-        words = Lexicon.build(read(lexicon, trees=False), str(lexicon)) if lexicon else None
+        words = Lexicon.build(read_without_trees(lexicon), str(lexicon)) if lexicon else None
         models = {"target": target, "proposal": proposal, "encoder": encoder}
         supplies = Supplies(settings, models, words, self._files, seed, device or settings.device, precision)
         self._scorers: dict[str, tuple[Scorer, Resources]] = {}
-        for name, each in self._recipe.scorers.items():
-            if not words and each.has_pos:
+        for name, method in self._recipe.scorers.items():
+            if not words and method.has_pos:
                 self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
-                each = each.with_pos(False)
-            if "treebank" in each.needs and not lexicon:
+                method = method.with_pos(False)
+            if "treebank" in method.needs and not lexicon:
                 self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
-            self._scorers[name] = supplies.equip(name, each.model_copy(update={"window": window} if window else {}))
+            self._scorers[name] = supplies.equip(name, method.model_copy(update={"window": window} if window else {}))
         self._tagger: ModelTagger | ShippedTagger | None = None
         if tagger and tagger != SHIPPED:
             self._tagger = ModelTagger(str(tagger), supplies.device)
@@ -134,7 +135,7 @@ class Parser:
         """One result for each sentence, in order: None for one that `skip_long` leaves out."""
         pace = next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
-        stream = with_neighbours((as_sentence(each, splitting=self.splitting) for each in sentences), reach)
+        stream = with_neighbours((as_sentence(given, splitting=self.splitting) for given in sentences), reach)
         unreadable = 0
         for batch in batches(stream, *pace, text=lambda item: item[0].text):
             counts = [self._admit(sentence) for sentence, _ in batch]
@@ -154,11 +155,11 @@ class Parser:
         from deltaparse.parser.probing import probe
 
         parsed = items_of(items, replace(self.splitting, on_too_long=refuse), substitutes, outcomes)
-        usable = [(scorer, held) for scorer, held in self._scorers.values() if isinstance(scorer, ForwardCmi)]
+        usable = [(scorer, resources) for scorer, resources in self._scorers.values() if isinstance(scorer, ForwardCmi)]
         if not usable or draws < 16:
             raise ConfigError("probe needs a parser whose scorer is forward-cmi, the default, and at least 16 draws")
         sentences = [item.sentence for item in parsed]
-        texts = [each.text for each in (self._tagged(sentences) if self._tagger else sentences)]
+        texts = [sentence.text for sentence in (self._tagged(sentences) if self._tagger else sentences)]
         return probe(parsed, texts, usable[0][0].model_copy(update={"candidates": draws}), usable[0][1])
 
     def check(self, sentence: Sentence) -> int:
@@ -169,10 +170,15 @@ class Parser:
             self._tagger.check(text, sentence.origin)
             text = text.retagged(["X"] * len(text))
         if text.tags is None and not self._tags_itself:
-            needy = [each.method for each, _ in self._scorers.values() if self._fitted(each, text).needs_tags]
-            for name in (*needy, *["a grammar"] * bool(system.grammar), *["the prior"] * bool(system.prior)):
-                raise InputError(f"{sentence.origin}: the sentence has no tags, which {name} needs; {_TAGGERS}")
-        counts = (check(text, sentence.origin, self._fitted(each, text), held) for each, held in self._scorers.values())
+            needy = [scorer.method for scorer, _ in self._scorers.values() if self._fitted(scorer, text).needs_tags]
+            if system.grammar or system.prior:
+                needy.append("a grammar" if system.grammar else "the prior")
+            if needy:
+                raise InputError(f"{sentence.origin}: the sentence has no tags, which {needy[0]} needs; {_TAGGERS}")
+        counts = (
+            check(text, sentence.origin, self._fitted(scorer, text), resources)
+            for scorer, resources in self._scorers.values()
+        )
         return max(counts, default=0)
 
     def _admit(self, sentence: Sentence) -> int | None:
@@ -207,17 +213,23 @@ class Parser:
         return self._retag or set(text.tags or ()) <= {"X", "PUNCT"}
 
     def _tagged(self, batch: list[Sentence]) -> list[Sentence]:
-        if self._tagger and (bare := [each.text for each in batch if self._wants_tags(each.text)]):
+        if self._tagger and (bare := [sentence.text for sentence in batch if self._wants_tags(sentence.text)]):
             tags = iter(self._tagger.tag(bare))
-            return [with_tags(each, next(tags)) if self._wants_tags(each.text) else each for each in batch]
-        need_tags = self._recipe.constraints.needs_tags or any(each.needs_tags for each, _ in self._scorers.values())
-        if need_tags and not self._tags_itself and any(each.text.tags is None for each in batch):
+            return [
+                with_tags(sentence, next(tags)) if self._wants_tags(sentence.text) else sentence for sentence in batch
+            ]
+        need_tags = self._recipe.constraints.needs_tags or any(
+            scorer.needs_tags for scorer, _ in self._scorers.values()
+        )
+        if need_tags and not self._tags_itself and any(sentence.text.tags is None for sentence in batch):
             self._notice(f"the text has no tags, so the constraints that need them are off; {_TAGGERS}")
         return batch
 
     def _scores(self, name: str, batch: list[Sentence], neighbours: list[Neighbours]) -> list[Scores]:
         scorer, resources = self._scorers[name]
-        texts = [near.around(each.text, scorer.context_words) for each, near in zip(batch, neighbours, strict=True)]
+        texts = [
+            near.around(sentence.text, scorer.context_words) for sentence, near in zip(batch, neighbours, strict=True)
+        ]
         found: dict[Text, Scores] = {}
         for untagged in (False, True):
             if alike := [text for text in texts if (text.tags is None) == untagged]:
@@ -228,8 +240,11 @@ class Parser:
         system, batch = self._recipe.system.model_copy(update={"retag": False}), self._tagged(batch)
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
         if self._tags_itself and not self._tagger:
-            together = zip(batch, next(own for own in scores.values() if own[0].tags), strict=True)
-            batch = [with_tags(each, own.tags or ()) if self._wants_tags(each.text) else each for each, own in together]
+            together = zip(batch, next(rows for rows in scores.values() if rows[0].tags), strict=True)
+            batch = [
+                with_tags(sentence, scored.tags or ()) if self._wants_tags(sentence.text) else sentence
+                for sentence, scored in together
+            ]
         texts = [sentence.text for sentence in batch]
         directed = [name for name, (scorer, _) in self._scorers.items() if scorer.is_directed]
         trees = to_trees(texts, system, self._recipe.constraints, scores, self._grammar, directed=directed)
@@ -251,10 +266,9 @@ class Parser:
     def _grammar(self) -> "Grammar | None":
         if not (settings := self._recipe.system.grammar):
             return None
-        from deltaparse.grammar.dmv import Grammar
-        from deltaparse.grammar.train import train
+        from deltaparse.methods.dmv.grammar import Grammar, train
 
         if "trained" in self._files:
             return Grammar.load(self._files["trained"])
         corpus = self._files["corpus"]
-        return train((sentence.text for sentence in read(corpus, trees=False)), settings, str(corpus))[0]
+        return train((sentence.text for sentence in read_without_trees(corpus)), settings, str(corpus))[0]

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from conllu.parser import DEFAULT_FIELDS
 
-from deltaparse.parsing import Tree
 from deltaparse.report import arcs
-from deltaparse.scorers.base import Matrix
-from deltaparse.treebank.sentence import Edge, Sentence
+from deltaparse.systems.trees import Tree
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.text import Edge, Matrix
 from deltaparse.treebank.write import Labeller, to_conllu, with_tree
 
 if TYPE_CHECKING:

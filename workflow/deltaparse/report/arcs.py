@@ -1,6 +1,6 @@
 """One sentence as SVG or TikZ: predicted arcs above the words, and gold arcs, if there are any, below.
 
-`page/drawing.js` is the same drawing for the explorer, and a test holds the two to the same output.
+The explorer's `drawing.js` is the same drawing, and a test holds the two to the same output.
 """
 
 import re
@@ -12,9 +12,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from deltaparse.parsing import Tree
 from deltaparse.report.render import latex
-from deltaparse.treebank.sentence import Edge, Sentence
+from deltaparse.systems.trees import Tree
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.text import Edge
 
 # By an arc's kind: its colour, and its dashes in SVG and in TikZ.
 LOOKS = {
@@ -91,11 +92,11 @@ def _stack(arcs: list[_Arc]) -> list[_Arc]:
     arcs = sorted(arcs, key=lambda arc: abs(arc.end - arc.start) or 10**6)
     for count, arc in enumerate(arcs):
         left, right = arc.span
-        below = (each for each in arcs[:count] if left == right or (each.span[0] < right and left < each.span[1]))
-        arc.level = 1 + max((each.level for each in below), default=0)
+        below = (other for other in arcs[:count] if left == right or (other.span[0] < right and left < other.span[1]))
+        arc.level = 1 + max((other.level for other in below), default=0)
     for arc in arcs:
         left, right = arc.span
-        if any(left < end < right for each in arcs if each.level > arc.level for end in each.span):
+        if any(left < end < right for other in arcs if other.level > arc.level for end in other.span):
             arc.gap = (left + right - 1) // 2
     return arcs
 
@@ -122,7 +123,9 @@ def _course(arc: _Arc, centres: Sequence[int], side: int) -> tuple[list[Point], 
     if start == end:
         return [(end, top), (end, foot)], (end, label_y)
     inward = 1 if start < end else -1
-    start, end = start + 5 * inward, end - 5 * inward * (not arc.arrow)
+    start += 5 * inward
+    if not arc.arrow:
+        end -= 5 * inward
     middle = start + end if arc.gap is None else centres[arc.gap] + centres[arc.gap + 1]
     return [(start, foot), (start, top), (end, top), (end, foot)], (middle // 2, label_y)
 
@@ -172,7 +175,8 @@ def to_tikz(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     lines += [rf"\node at ({x}, 5) {{{latex(word)}}};" for x, word in zip(centres, sentence.forms, strict=True)]
     for arc, corners, place in arcs:
         path = " -- ".join(f"({x}, {y})" for x, y in corners)
-        lines.append(rf"\draw[arc{arc.kind}, {LOOKS[arc.kind][2]}, rounded corners=2pt{', ->' * arc.arrow}] {path};")
+        tip = ", ->" if arc.arrow else ""
+        lines.append(rf"\draw[arc{arc.kind}, {LOOKS[arc.kind][2]}, rounded corners=2pt{tip}] {path};")
         if arc.label:
             lines.append(rf"\node[arc{arc.kind}, font=\tiny] at ({place[0]}, {place[1]}) {{{latex(arc.label)}}};")
     return "\n".join([*lines, "\\end{tikzpicture}\n"])

@@ -1,22 +1,26 @@
 """What all figures share: one style, their data beside them, and their caption in a file of its own."""
 
 import textwrap
+import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
 import pandas as pd
-import seaborn as sns
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
 
-from deltaparse.files import atomic, write_text
-from deltaparse.report.fonts import cover
+from deltaparse.progress import log
+from deltaparse.report import FEWEST_EDGES
 from deltaparse.report.render import write_tsv
+from deltaparse.stored import atomic, write_text
 
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
 # In inches: one column of an ACL paper, and both.
@@ -66,10 +70,10 @@ def intervals(axes: Axes, data: pd.DataFrame, series: Sequence[str] = ()) -> Non
     labels, series = list(data["label"].unique()), series or list(data["series"].unique())
     step = 0.5 / max(len(series), 2)
     for place, name in enumerate(series):
-        own = data[data["series"] == name]
-        rows = own["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step
-        errors = (own["value"] - own["low"]).clip(lower=0), (own["high"] - own["value"]).clip(lower=0)
-        axes.errorbar(own["value"], rows, xerr=errors, linestyle="none", elinewidth=0.7, label=name)
+        points = data[data["series"] == name]
+        rows = points["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step
+        errors = (points["value"] - points["low"]).clip(lower=0), (points["high"] - points["value"]).clip(lower=0)
+        axes.errorbar(points["value"], rows, xerr=errors, linestyle="none", elinewidth=0.7, label=name)
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(max(len(labels), 3) - 0.4, -0.6)
     axes.grid(axis="x")
@@ -82,8 +86,93 @@ def legend_above(axes: Axes, columns: int) -> None:
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
     """A heatmap of shares, each cell with its value."""
+    import seaborn as sns
+
     look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 6.5}, "xticklabels": True, "yticklabels": True}
     sns.heatmap(values, vmin=0, vmax=1, cmap="cividis", fmt=".2f", cbar=False, ax=axes, **look)
     axes.set_xticks(axes.get_xticks(), map(str, values.columns), rotation=45, ha="right")
     axes.tick_params(axis="y", rotation=0)
     axes.set(xlabel="", ylabel="")
+
+
+def by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: Sequence[str]) -> Plot:
+    """A line for each `system`, with a band from `ci_low` to `ci_high`. Over four systems take the page's width."""
+    shown = data[data["edges"] >= FEWEST_EDGES].dropna(subset=measure)
+    many = shown["system"].nunique() > 4
+    figure, (axes,) = panels(title, PAGE if many else COLUMN, 3 if many else 2.4)
+    if shown.empty:
+        nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
+    else:
+        for system, rows in shown.groupby("system", sort=False):
+            (line,) = axes.plot(rows["length"], rows[measure], label=system)
+            axes.fill_between(rows["length"], rows["ci_low"], rows["ci_high"], color=line.get_color(), alpha=0.13, lw=0)
+        axes.set(xlabel="distance between the two words", ylabel=label)
+        axes.locator_params(axis="x", integer=True)
+        axes.grid()
+        legend_above(axes, 4 if many else 2)
+    key = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."
+    return Plot(figure, data, [key, *notes])
+
+
+def by_relation(title: str, contrasts: Mapping[str, pd.DataFrame | str], notes: Sequence[str]) -> Plot:
+    """A panel for each heading, from a frame of two systems' UUAS by relation, or else with the reason for none."""
+    figure, all_axes = panels(title, PAGE, 3, 1, len(contrasts))
+    names = ["relation", "edges", "first", "second", "panel", "first_system", "second_system"]
+    columns = [*names, "first_low", "first_high", "second_low", "second_high"]
+    frames, series = [pd.DataFrame(columns=columns)], list[str]()
+    for axes, (heading, data) in zip(all_axes, contrasts.items(), strict=True):
+        axes.set_title(heading)
+        if isinstance(data, str):
+            nothing(axes, data)
+            continue
+        label, points = data["relation"] + " (" + data["edges"].astype(str) + ")", []
+        for side in ("first", "second"):
+            values = {"value": data[side], "low": data[f"{side}_low"], "high": data[f"{side}_high"]}
+            points.append(pd.DataFrame({"label": label, "series": data[f"{side}_system"], **values}))
+        # A series keeps its colour and its marker from panel to panel.
+        is_first, series = not series, series or list(pd.concat(points)["series"].unique())
+        intervals(axes, pd.concat(points), series)
+        axes.set(xlim=(-0.03, 1.03), xlabel="UUAS")
+        if is_first:
+            legend_above(axes, 2)
+        frames.append(data.assign(panel=heading)[columns])
+    key = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets. Lines are 95% intervals."
+    return Plot(figure, pd.concat(frames), [key, *notes])
+
+
+_CJK = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
+
+
+def _installed() -> Iterator[tuple[str, FT2Font]]:
+    """Asks the system, since matplotlib's list is from when it first ran. Plain sans-serif faces come first."""
+    for path in sorted(
+        font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path)
+    ):
+        with suppress(OSError, RuntimeError):
+            if (font := FT2Font(path)).scalable and "Emoji" not in font.family_name:
+                yield path, font
+
+
+def font_to_install(character: str) -> str:
+    script = unicodedata.name(character, "Symbols").split()[0].partition("-")[0]
+    return "Noto Sans CJK (fonts-noto-cjk)" if script in _CJK else f"Noto Sans {script.title()} (fonts-noto-core)"
+
+
+def cover(figure: Figure, name: str) -> None:
+    """Give the figure's text the fonts that it needs."""
+    texts = figure.findobj(Text)
+    default = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    characters = {char for text in texts for char in text.get_text() if char.isprintable()}
+    missing, families = {char for char in characters if not default.get_char_index(ord(char))}, [default.family_name]
+    for path, font in _installed() if missing else ():
+        if found := {char for char in missing if font.get_char_index(ord(char))}:
+            font_manager.fontManager.addfont(path)
+            families.append(font.family_name)
+            missing -= found
+    for text in texts if len(families) > 1 else ():
+        text.set_fontfamily(families)
+    if missing:
+        fonts = " and ".join(sorted(set(map(font_to_install, missing))))
+        log.warning(
+            "%s: no font here has %s, so boxes stand for them; install %s", name, "".join(sorted(missing)[:10]), fonts
+        )

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from deltaparse.files import write_text
+from deltaparse.stored import write_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
 
 LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
@@ -27,6 +28,12 @@ LATEX = str.maketrans(
 _COLUMN, _CHARACTER, _PADDING = 219, 4.6, 3
 # TeX would set these pairs as one dash or one quotation mark.
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+
+
+def number(value: Any, form: str = ".3f") -> str:
+    import pandas as pd
+
+    return "" if pd.isna(value) else format(value, form)
 
 
 def latex(text: str) -> str:
@@ -61,22 +68,16 @@ class Printed:
 
     def _tabular(self, rows: Sequence[Sequence[str]], spans: Sequence[str]) -> list[str]:
         header, *body = (" & ".join(map(latex, row)) + r" \\" if row else r"\midrule" for row in rows)
-        over = "".join(rf" & \multicolumn{{2}}{{c}}{{{latex(heading)}}}" for heading in spans)
-        rules = "".join(rf"\cmidrule(lr){{{2 * n}-{2 * n + 1}}}" for n in range(1, len(spans) + 1))
-        top = [rf"\begin{{tabular}}{{@{{}}l{'r' * (len(rows[0]) - 1)}@{{}}}}", r"\toprule"]
-        return [
-            *top,
-            *[rf"{over} \\ {rules}"] * bool(spans),
-            header,
-            r"\midrule",
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}\par\smallskip",
-        ]
+        lines = [rf"\begin{{tabular}}{{@{{}}l{'r' * (len(rows[0]) - 1)}@{{}}}}", r"\toprule"]
+        if spans:
+            over = "".join(rf" & \multicolumn{{2}}{{c}}{{{latex(heading)}}}" for heading in spans)
+            underlines = "".join(rf"\cmidrule(lr){{{2 * n}-{2 * n + 1}}}" for n in range(1, len(spans) + 1))
+            lines.append(rf"{over} \\ {underlines}")
+        return [*lines, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}\par\smallskip"]
 
     def to_latex(self, title: str, label: str) -> str:
         columns = [list(zip(*filter(None, rows), strict=True)) for rows in self.blocks]
-        widest = max(sum(_CHARACTER * max(map(len, column)) + 2 * _PADDING for column in own) for own in columns)
+        widest = max(sum(_CHARACTER * max(map(len, column)) + 2 * _PADDING for column in block) for block in columns)
         kind = "table" if widest <= _COLUMN else "table*"
         tabulars = (self._tabular(rows, spans) for rows, spans in zip_longest(self.blocks, self.spans, fillvalue=()))
         return "\n".join(

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -14,10 +13,16 @@ import pooch
 import requests
 
 from deltaparse.errors import DownloadError
-from deltaparse.files import atomic, public_url, sha256
+from deltaparse.files import public_url
+from deltaparse.hashes import sha256
+from deltaparse.stored import atomic
 from deltaparse.treebank.lines import read_lines
 
 MIRROR = "DELTAPARSE_TREEBANKS"
+
+
+class ChecksumError(DownloadError):
+    """The file is not the one that was expected."""
 
 
 class MissingError(DownloadError):
@@ -26,7 +31,7 @@ class MissingError(DownloadError):
 
 def _verify(path: Path, expected: str | None, origin: object) -> None:
     if expected and (found := sha256(path)) != expected.lower():
-        raise DownloadError(f"{origin}: wrong checksum; expected SHA-256 {expected}, found {found}")
+        raise ChecksumError(f"{origin}: wrong checksum; expected SHA-256 {expected}, found {found}")
 
 
 def copy(source: Path, destination: Path, expected: str | None) -> None:
@@ -120,8 +125,11 @@ def fetch_parts(
             join([folder / name for name in names], destination, expected)
             return "mirror"
     if len(urls) == 1 and not (listing and "*" in mirrored):
-        with suppress(*[MissingError] * bool(listing)):
+        try:
             return fetch(urls[0], mirrored, destination, expected)
+        except MissingError:
+            if not listing:
+                raise
     destination.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
         addresses = _listed_parts(listing, urls[0], Path(scratch)) if listing else urls

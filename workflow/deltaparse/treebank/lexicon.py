@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from deltaparse.errors import InputError
-from deltaparse.files import digest, read_document, write_document
+from deltaparse.hashes import digest
+from deltaparse.stored import read_document, write_document
 from deltaparse.treebank.sentence import Sentence
 
 FORMAT, VERSION = "deltaparse-lexicon", 1

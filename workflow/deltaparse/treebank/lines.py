@@ -27,7 +27,8 @@ def display_name(path: str | Path) -> str:
 
 def clean(line: str) -> str:
     """Drop byte-order marks (joined files have several) and DOS's end mark."""
-    return line.removesuffix("\n").rstrip("\x1a").lstrip("\ufeff") + "\n" * line.endswith("\n")
+    content = line.removesuffix("\n").rstrip("\x1a").lstrip("\ufeff")
+    return f"{content}\n" if line.endswith("\n") else content
 
 
 def string_lines(content: str) -> Lines:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, tee
 
 from deltaparse.errors import InputError, TooLongError
-from deltaparse.files import digest
+from deltaparse.hashes import digest
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Text
 
@@ -76,6 +76,17 @@ def with_neighbours(sentences: Iterable[Sentence], reach: int) -> Iterator[tuple
     coming = deque(sentence.text for sentence in islice(ahead, reach))
     for sentence in current:
         coming.extend(later.text for later in islice(ahead, 1))
-        own = coming.popleft()
+        text = coming.popleft()
         yield sentence, Neighbours(tuple(before), tuple(coming))
-        before.append(own)
+        before.append(text)
+
+
+def hold_out(sentences: Sequence[Sentence], size: int | None, seed: int) -> tuple[list[Sentence], list[Sentence]]:
+    """A seeded sample, as nine tenths to train on and a tenth to hold out."""
+    usable = [sentence for sentence in sentences if sentence.text.scored]
+    chosen = [usable[index] for index in subsample(usable, size, seed)]
+    if len(chosen) < 2:
+        raise InputError("the training treebank needs at least two sentences")
+    held = set(subsample(chosen, max(len(chosen) // 10, 1), seed + 1))
+    fitted = [sentence for index, sentence in enumerate(chosen) if index not in held]
+    return fitted, [chosen[index] for index in sorted(held)]

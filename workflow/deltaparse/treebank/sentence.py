@@ -3,16 +3,15 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from conllu.parser import DEFAULT_FIELDS, parse_pair_value
 
-from deltaparse.treebank.tags import unescape, universal
-from deltaparse.treebank.text import Text, guess_spaces, looks_like_punctuation
+from deltaparse.config.base import UPOS as UNIVERSAL_TAGS
+from deltaparse.treebank.text import Edge, Text, guess_spaces, looks_like_punctuation
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(DEFAULT_FIELDS))
 Row = tuple[str, ...]
-Edge = tuple[int, int]
 
 
 def no_space_after(row: Row) -> bool:
@@ -36,6 +35,11 @@ class Sentence:
             for number, (word, tag, space) in enumerate(zip(text.words, tags, spaces_after, strict=True), 1)
         )
         return cls(tuple(rows), (f"# text = {text}",), origin)
+
+    def without_tree(self) -> "Sentence":
+        """HEAD, DEPREL and DEPS are blank."""
+        rows = ((*row[:HEAD], "_", "_", "_", row[-1]) for row in self.rows)
+        return Sentence(tuple(rows), self.comments, self.origin)
 
     def comment(self, key: str) -> str | None:
         pairs = (parse_pair_value(comment.removeprefix("#")) for comment in self.comments)
@@ -108,3 +112,45 @@ class Sentence:
                     apart = "".join(self.forms[first - 1 : last]) != row[FORM]
                     after[first - 1 : last] = [apart] * (last - first) + [not no_space_after(row)]
         return (False, *after[:-1])
+
+
+# Older tag sets and Penn Treebank spellings, mapped to Universal Dependencies'.
+_OLDER_UNIVERSAL = {"CONJ": "CCONJ", "PRT": "PART"}
+# Tags that the converter decides by context (VB*, IN, TO, DT, WDT, RB) take their commonest value.
+_PENN_BY_UPOS = {
+    "ADJ": "JJ JJR JJS",
+    "ADP": "IN RP",
+    "ADV": "RB RBR RBS WRB",
+    "AUX": "MD",
+    "CCONJ": "CC",
+    "DET": "DT PDT WDT",
+    "INTJ": "UH",
+    "NOUN": "NN NNS",
+    "NUM": "CD",
+    "PART": "POS TO",
+    "PRON": "EX PRP PRP$ WP WP$",
+    "PROPN": "NNP NNPS",
+    "PUNCT": "'' `` , . : -LRB- -RRB- ( ) HYPH NFP",
+    "SYM": "$ # SYM",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+    "X": "FW LS ADD AFX GW XX",
+}
+_PENN = {tag: upos for upos, tags in _PENN_BY_UPOS.items() for tag in tags.split()}
+_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
+_QUOTES = {"``": '"', "''": '"', "`": "'"}
+
+
+@lru_cache(1 << 12)
+def universal(coarse: str, fine: str = "_") -> str | None:
+    """The UNIVERSAL_TAGS tag for columns 4 and 5: column 4 if it is universal, else whichever holds a Penn tag."""
+    coarse, fine = coarse.upper(), fine.upper()
+    if coarse in UNIVERSAL_TAGS:
+        return coarse
+    return _OLDER_UNIVERSAL.get(coarse) or _PENN.get(fine) or _PENN.get(coarse)
+
+
+def unescape(form: str, *, penn: bool) -> str:
+    """The word as it was written. Doubled quotes and backslashes are escapes only in Penn-style files."""
+    if penn:
+        form = _QUOTES.get(form, form).replace("\\/", "/").replace("\\*", "*")
+    return _ESCAPES.get(form, form)

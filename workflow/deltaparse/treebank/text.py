@@ -5,9 +5,16 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
-from deltaparse.files import digest
+import numpy as np
+from numpy.typing import NDArray
 
+from deltaparse.hashes import digest
+
+# Two positions in a sentence, the lower first.
+Edge = tuple[int, int]
+Matrix = NDArray[np.floating[Any]]
 _CLITIC = re.compile(r"n['’]t|['’](s|re|m|ve|ll|d)", re.IGNORECASE)
 # Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"

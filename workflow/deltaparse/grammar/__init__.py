@@ -1,1 +1,0 @@
-"""The dependency model with valence (DMV), and its left-corner variant, over tag sequences."""

@@ -1,0 +1,141 @@
+"""Delta-energy from single substitutions: one pass with a at i gives the distribution at every later j.
+
+    L[a, b] = log p(words before j, with a) + log p(b | them)
+              + log p(words after j | a, b0) + log p(words after j | a0, b)
+
+The approximation is that a and b do not interact in their effect on what follows the first piece of b.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deltaparse.methods.base import Scores
+from deltaparse.methods.candidates import WordClass, gumbel_top_k, log_sum_exp, mean_proposals, word_class
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.resources import Resources
+from deltaparse.models.masked import Read
+from deltaparse.treebank.text import Matrix, Text
+
+# A sentence's number in the batch, and a position in it.
+Slot = tuple[int, int]
+# A sentence's number, positions i and j, and L[a, b].
+Table = tuple[int, int, int, Matrix]
+
+
+@dataclass(frozen=True)
+class Draw:
+    members: WordClass
+    log_weights: Matrix
+
+    @property
+    def words(self) -> list[str]:
+        return self.members.words
+
+
+def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
+    """The proposal at i is the masked model's, averaged over masking i alone and i with each partner."""
+    requests: list[tuple[int, tuple[int, ...]]] = []
+    for number, text in enumerate(texts):
+        pairs = text.pairs(settings.window)
+        requests += [(number, words) for words in (*sorted({(word,) for pair in pairs for word in pair}), *pairs)]
+    groups: dict[Slot, list[Read]] = {}
+    inputs = resources.proposal.slots([(texts[number], words) for number, words in requests])
+    for (number, _), (ids, places) in zip(requests, inputs, strict=True):
+        for word, place in places.items():
+            groups.setdefault((number, word), []).append((ids, place))
+    classes = [word_class(resources, texts[number], word, pos=settings.pos) for number, word in groups]
+    proposals = mean_proposals(resources, list(groups.values()), classes)
+    draws = {}
+    for (number, word), members, log_q in zip(groups, classes, proposals, strict=True):
+        drawn, log_weights = gumbel_top_k(log_q, settings.draws, resources.rng(texts[number], word))
+        candidates = WordClass(members.ids[drawn], [members.words[index] for index in drawn])
+        draws[number, word] = Draw(candidates, log_weights)
+    return draws
+
+
+def tables(texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, resources: Resources) -> Iterator[Table]:
+    """For each sentence and pair, L[a, b] up to a constant."""
+    engine = resources.target
+    variants: list[Text] = []
+    members: dict[Slot, range] = {}
+    for (number, word), draw in draws.items():
+        members[number, word] = range(len(variants), len(variants) + len(draw.words))
+        variants += [texts[number].substitute({word: candidate}) for candidate in draw.words]
+    encoded = engine.encode(variants)
+
+    def start(variant: int, word: int) -> int:
+        return min(encoded[variant].spans[word][0], len(encoded[variant].ids) - 1)
+
+    # One pass gives the probability of each variant, and that of each candidate's first piece at every later j.
+    first_pieces = {slot: [encoded[k].ids[start(k, slot[1])] for k in rows] for slot, rows in members.items()}
+    pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
+    asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
+    running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked)
+
+    def after_first_piece(variant: int, word: int) -> float:
+        return float(running_totals[variant][-1] - running_totals[variant][start(variant, word)])
+
+    def without(variant: int, word: int) -> float:
+        total, (first, stop) = running_totals[variant], encoded[variant].spans[word]
+        return float(total[-1] - total[stop - 1] + total[first - 1])
+
+    tails = {slot: np.array([after_first_piece(k, slot[1]) for k in rows]) for slot, rows in members.items()}
+    done = 0
+    for number, i, j in pairs:
+        by_a, by_b = np.array([without(k, j) for k in members[number, i]]), tails[number, j]
+        next_piece = answers[done : done + len(by_a) * len(by_b)].reshape(len(by_a), len(by_b))  # [a, b]
+        done += next_piece.size
+        yield number, i, j, by_a[:, None] + next_piece + by_b
+
+
+def weighted(table: Table, draws: dict[Slot, Draw]) -> Matrix:
+    """The log of the joint distribution of the candidates, up to a constant."""
+    number, i, j, log_p = table
+    result: Matrix = log_p + draws[number, i].log_weights[:, None] + draws[number, j].log_weights
+    return result
+
+
+def to_scores(texts: Sequence[Text], draws: dict[Slot, Draw], found: Iterable[Table]) -> list[Scores]:
+    results = [Scores.blank(text, DeltaEnergy.quantities) for text in texts]
+    for table in found:
+        (number, i, j, _), measured = table, dependence(weighted(table, draws))
+        results[number].matrices["score"][i, j] = measured.delta_energy
+        results[number].matrices["cmi"][i, j] = measured.cmi
+        results[number].explain(i, j, draws[number, i].words, measured.effects)
+    return results
+
+
+def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
+    draws = draw_candidates(texts, settings, resources)
+    return to_scores(texts, draws, tables(texts, draws, settings.window, resources))
+
+
+@dataclass(frozen=True)
+class Dependence:
+    delta_energy: float
+    cmi: float
+    effects: Matrix
+    """For each row a, KL(P(b | a) || P(b))."""
+
+
+def dependence(log_weights: Matrix) -> Dependence:
+    """Both KL terms, exactly, for the joint distribution proportional to `exp(log_weights)`."""
+    joint = log_weights - log_sum_exp(log_weights)
+    rows, columns = log_sum_exp(joint, 1), log_sum_exp(joint, 0)
+    pmi = joint - rows - columns
+    forward, reverse = (np.exp(joint) * pmi).sum(), -(np.exp(rows + columns) * pmi).sum()
+    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), (np.exp(joint - rows) * pmi).sum(1))
+
+
+def with_marginals(log_weights: Matrix, rows: Matrix, columns: Matrix) -> Matrix:
+    """Rescale rows and columns, which leaves the interaction alone, until the marginals are those given."""
+    table, log_rows, log_columns = log_weights, np.log(rows / rows.sum())[:, None], np.log(columns / columns.sum())
+    for _ in range(1000):
+        table = table + log_rows - log_sum_exp(table, 1)
+        gap = log_columns - log_sum_exp(table, 0)
+        table = table + gap
+        if np.abs(gap).max() < 1e-6:
+            break
+    return table

@@ -1,0 +1,162 @@
+"""The one-pass parser's trained parts: two views of which word depends on which, and a tagger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from deltaparse.config.base import UPOS
+from deltaparse.errors import ConfigError
+from deltaparse.methods.base import Scores, seeded
+from deltaparse.methods.one_pass import OnePass, readout_file
+from deltaparse.methods.resources import Resources
+from deltaparse.models.encoder import Encoder
+from deltaparse.progress import log
+from deltaparse.stored import load_weights, save_weights
+from deltaparse.treebank.text import Text
+
+KIND = "one-pass"
+# These set how fast each part learns under the one learning rate.
+_ATTENTION_SCALE, _UNARY_SCALE, _TAG_SCALE = 10, 0.1, 0.3
+
+
+def _from_zero(inputs: int, outputs: int) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+class Views(nn.Module):
+    """Scores are [sentence, head, dependent], with the root's on the diagonal."""
+
+    def __init__(self, width: int, attention_maps: int, rank: int) -> None:
+        super().__init__()
+        self.projection = nn.Linear(width, rank, bias=False)
+        self.steepness, self.root = nn.Parameter(torch.tensor(3.0)), nn.Parameter(torch.tensor(-8.0))
+        self.directions = nn.Parameter(torch.zeros(attention_maps, 2))
+        self.unary = _from_zero(width, 3)
+
+    def by_states(self, states: Tensor) -> Tensor:
+        """Words that are near each other after a projection depend on each other."""
+        points = self.projection(states)
+        squares = points.square().sum(-1)
+        distances = (squares[:, :, None] + squares[:, None] - 2 * points @ points.mT).clamp(min=0)
+        is_root = torch.eye(states.shape[1], dtype=torch.bool, device=states.device)
+        return torch.where(is_root, self.root, -self.steepness * distances.log1p())
+
+    def by_attention(self, states: Tensor, attention: Tensor) -> Tensor:
+        """Attention either way, how much a word is a head, and on which side a word wants its own."""
+        from_head, from_dependent = (_ATTENTION_SCALE * attention @ self.directions).unbind(-1)
+        as_head, wanted_side, as_root = (_UNARY_SCALE * self.unary(states)).unbind(-1)
+        places = torch.arange(states.shape[1], device=states.device)
+        side = (places[:, None] - places).sign()
+        arcs = from_head + from_dependent.mT + as_head[:, :, None] + side * wanted_side[:, None]
+        return torch.where(side == 0, as_root[:, None], arcs)
+
+    def forward(self, states: Tensor, attention: Tensor) -> Tensor:
+        """[view, sentence, head, dependent], from standardised states and `Reading.attention`."""
+        return torch.stack([self.by_states(states), self.by_attention(states, attention)])
+
+
+class Readout(nn.Module):
+    """A tagger, and a pair of views for each training seed."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, width: int, views: Sequence[Views]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("deviation", torch.ones(width))
+        self.tagger, self.views = _from_zero(width, len(UPOS)), nn.ModuleList(views)
+
+    def standardise(self, states: Tensor) -> Tensor:
+        return (states - self.mean) / self.deviation
+
+    def tag_scores(self, standardised: Tensor) -> Tensor:
+        scores: Tensor = _TAG_SCALE * self.tagger(standardised)
+        return scores
+
+    def arcs(self, standardised: Tensor, attention: Tensor, seed: int = 0) -> Tensor:
+        """The mean of the two views. A tree's probability does not need them normalised."""
+        both: Tensor = self.views[seed](standardised, attention)
+        return both.mean(0)
+
+
+@dataclass(frozen=True)
+class StoredReadout:
+    readout: Readout
+    about: dict[str, Any]
+    """The encoder and its layers, the settings, and the training text."""
+
+    def save(self, path: Path) -> None:
+        arrays = {name: values.half().cpu().numpy() for name, values in self.readout.state_dict().items()}
+        save_weights(path, KIND, arrays, self.about)
+
+    @classmethod
+    def load(cls, path: Path) -> "StoredReadout":
+        arrays, about = load_weights(path, KIND)
+        (rank, width), count = arrays["views.0.projection.weight"].shape, len(arrays["views.0.directions"])
+        readout = Readout(width, [Views(width, count, rank) for _ in range(about["training"]["seeds"])])
+        readout.load_state_dict({name: torch.tensor(values) for name, values in arrays.items()})
+        return cls(readout.eval().requires_grad_(False), about)
+
+
+def encoder_of(settings: OnePass, resources: Resources) -> Encoder:
+    return resources.encoder.cut(max(settings.layers), untrained=settings.random_weights)
+
+
+def made_for(settings: OnePass, resources: Resources) -> dict[str, Any]:
+    """What a stored readout says about the states that it reads."""
+    checkpoint = resources.models["encoder"]
+    states = settings.model_dump(mode="json", include={"layers", "random_weights"})
+    return {"encoder": checkpoint.name, "revision": checkpoint.revision, **states}
+
+
+def untrained_readout(settings: OnePass, resources: Resources) -> StoredReadout:
+    """For timing, and for comparing devices."""
+    config = resources.encoder.config
+    settings = settings.model_copy(update={"layers": tuple(min(n, config.num_hidden_layers) for n in settings.layers)})
+    views = Views(config.hidden_size, max(settings.layers) * config.num_attention_heads, rank=32)
+    torch.nn.init.normal_(views.directions, std=0.1)
+    return StoredReadout(
+        Readout(config.hidden_size, [views]), made_for(settings, resources) | {"training": {"seeds": 1}}
+    )
+
+
+def _fitting_readout(path: Path, settings: OnePass, resources: Resources) -> Readout:
+    """A readout makes nonsense of any states but those that it was trained on."""
+    stored, checkpoint = StoredReadout.load(path), resources.models["encoder"]
+    about, advice = stored.about, "train heads for it with the workflow (docs/one-pass.md)"
+    if (tuple(about["layers"]), about["random_weights"]) != (settings.layers, settings.random_weights):
+        wanted = f"layers: {about['layers']} and random_weights: {str(about['random_weights']).lower()}"
+        raise ConfigError(f"{path.name} was trained with {wanted}; set those, or {advice}")
+    if about["revision"] != checkpoint.revision:
+        same_name = about["encoder"].rpartition("/")[2] == checkpoint.name.rpartition("/")[2]
+        if not same_name or len(stored.readout.mean) != resources.encoder.config.hidden_size:
+            raise ConfigError(f"{path.name} was trained on {about['encoder']}, not on {checkpoint.name}; {advice}")
+        log.warning(
+            "%s was trained on revision %s of this encoder, and may not fit yours", path.name, about["revision"]
+        )
+    return stored.readout.to(resources.device)
+
+
+def score(texts: Sequence[Text], settings: OnePass, resources: Resources) -> list[Scores]:
+    """Punctuation is scored too, since which tokens those are depends on whose tags the decoder is given."""
+    readout = resources.once("readout", lambda: _fitting_readout(readout_file(resources), settings, resources))
+    seeds, results = range(min(settings.trained_seeds, len(readout.views))), {}
+    for reading in encoder_of(settings, resources).read(texts):
+        with torch.inference_mode():
+            states = readout.standardise(reading.states[list(settings.layers)].mean(0))
+            tags = readout.tag_scores(states).argmax(-1).tolist()
+            arcs = [readout.arcs(states, reading.attention, seed).cpu().numpy() for seed in seeds]
+        for row, number in enumerate(reading.numbers):
+            size = len(texts[number])
+            matrices = {seeded("score", seed): arcs[seed][row, :size, :size].copy() for seed in seeds}
+            results[number] = Scores(matrices, tags=[UPOS[tag] for tag in tags[row][:size]])
+            results[number].keep_within(settings.window)
+    return [results[number] for number in range(len(texts))]

@@ -1,0 +1,66 @@
+"""Runs any method on batches of sentences, and checks what goes in and what comes out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import compress
+from typing import TypeVar, cast
+
+import numpy as np
+
+from deltaparse.errors import InputError, ModelError
+from deltaparse.methods.base import Scorer, Scores
+from deltaparse.methods.resources import Resources
+from deltaparse.treebank.text import Text
+
+T = TypeVar("T")
+# How many of a CPU's batches make one of a GPU's.
+_GPU_BATCHES = 32
+
+
+def check(text: Text, origin: str, settings: Scorer, resources: Resources) -> int:
+    """Refuse a sentence that the method cannot score, and count the words that its models cannot read."""
+    if settings.needs_tags and text.tags is None:
+        raise InputError(f"{origin}: the sentence has no tags, which {settings.method} needs with these settings")
+    return max((int(getattr(resources, role).check(text, origin)) for role in settings.roles), default=0)
+
+
+def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
+    """Whether every pair has a score in some direction. A user's own method may leave out what it likes."""
+    if settings.may_leave_gaps:
+        return True
+    words = np.array(text.scored, dtype=int)
+    apart = words - words[:, None]
+    wanted = (apart > 0) & (apart <= (settings.window or len(text)))
+    among_words = (np.fmax(matrix, matrix.T)[np.ix_(words, words)] for matrix in scores.matrices.values())
+    return not any(np.isnan(matrix[wanted]).any() for matrix in among_words)
+
+
+def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
+    """Score a batch by the method that `settings` names."""
+    scorable = [settings.gives_tags or bool(text.pairs(settings.window)) for text in texts]
+    made = iter(settings.score(list(compress(texts, scorable)), resources) if any(scorable) else ())
+    blank = partial(Scores.blank, quantities=settings.quantities)
+    results = [next(made) if wanted else blank(text) for text, wanted in zip(texts, scorable, strict=True)]
+    for text, result in zip(texts, results, strict=True):
+        infinite = any(np.isinf(matrix).any() for matrix in result.matrices.values())
+        if infinite or not is_complete(text, result, settings):
+            raise ModelError(f"{settings.method} gave a score that is not finite for {str(text)!r}")
+    return results
+
+
+def batches(
+    items: Iterable[T], settings: Scorer, resources: Resources, text: Callable[[T], Text] | None = None
+) -> Iterator[list[T]]:
+    """Fill batches across sentences up to a token budget. A batch is also the most that an interruption can lose."""
+    on_gpu = bool(settings.roles) and resources.device.type != "cpu"
+    budget = settings.batch_work * _GPU_BATCHES if on_gpu else settings.batch_work
+    batch: list[T] = []
+    total = 0.0
+    for item in items:
+        batch.append(item)
+        total += settings.work(len(text(item) if text else cast(Text, item)))
+        if total >= budget:
+            yield batch
+            batch, total = [], 0.0
+    if batch:
+        yield batch

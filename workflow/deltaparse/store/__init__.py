@@ -1,1 +1,0 @@
-"""What is kept on disk: scores, trees, progress and provenance. Every format carries a version."""

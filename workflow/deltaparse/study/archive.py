@@ -1,0 +1,221 @@
+"""Shares a run without its treebanks: as an archive, from which tables are made again, or as an RO-Crate."""
+
+import os
+import runpy
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import quote
+
+from deltaparse.errors import InputError, unknown
+from deltaparse.files import project_file
+from deltaparse.hashes import canonical, sha256
+from deltaparse.progress import log, progress
+from deltaparse.stored import atomic, damaged
+from deltaparse.study.audit import ALIASES, audit, verified
+from deltaparse.study.compat import todays_records
+from deltaparse.study.formats import read_scores
+from deltaparse.study.journal import Journal
+from deltaparse.study.notes import precision_phrases
+from deltaparse.study.provenance import Record, precisions_of_scores, record_path, records
+
+_COSTLY = ("gather", "grammar", "train", "model", "count")
+# The cheap jobs, in the order in which they can run.
+_STAGES = (("fetch",), ("select",), ("decode",), ("table", "figure"))
+
+
+def _copy(path: str, source: Path, destination: Path) -> None:
+    (destination / path).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source / path, destination / path)
+
+
+def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
+    """The costly files behind a job. Counts stand in for the scores behind them, which would be too large."""
+    kept = job["outputs"] if job["step"] in (*_COSTLY, "table", "figure") else ()
+    paths = {path for path in kept if not path.endswith((".evidence.parquet", ".safetensors"))}
+    sources = () if job["step"] == "count" else job["inputs"].values()
+    return paths.union(*(_worth_keeping(jobs[record_path(source["path"])], jobs) for source in sources))
+
+
+def archive(root: Path, destination: Path) -> None:
+    """Copy the tables and figures with their records, score matrices, counts and grammars, but no treebank text."""
+    paths: set[str] = set()
+    for final in records(root, "tables", "figures"):
+        chain = verified(root / next(iter(final["outputs"])), "copied")
+        paths |= chain.jobs.keys() | _worth_keeping(final, chain.jobs)
+    for path in paths:
+        _copy(path, root, destination)
+    for alias, path in ALIASES.items():
+        if path in paths:
+            shutil.copyfile(root / path, destination / alias)
+
+
+def cheap_jobs(root: Path) -> dict[str, Record]:
+    """The records of a results folder's cheap jobs by name, whichever release wrote them."""
+
+    def precision(scores: str) -> str:
+        return "".join(f", {phrase}" for phrase in precision_phrases(precisions_of_scores(root, root / scores)))
+
+    return todays_records(records(root, "treebanks", "sentences", "trees", "controls", "tables", "figures"), precision)
+
+
+def _script_of(record: Record) -> Path:
+    """Only the package's own scripts are run, whatever a record names."""
+    return project_file("workflow/scripts") / Path(record["script"]).name
+
+
+def replay(record: Record, root: Path) -> None:
+    """Run a recorded job's script again in `root`, on a stand-in for the object that Snakemake gives it."""
+    inputs: dict[str, Any] = defaultdict(list)
+    for role, source in record["inputs"].items():
+        if "/" in role:
+            inputs[role.partition("/")[0]].append(root / source["path"])
+        else:
+            inputs[role] = root / source["path"]
+    settings = dict(record["settings"])
+    if record["step"] == "fetch":
+        settings["locations"] = {key: settings[key] for key in ("url", "path") if key in settings}
+        (settings["sha256"],) = record["outputs"].values()
+    elif record["step"] == "select":
+        settings["locations"] = {"treebank": record["name"]}
+    outputs = {path: root / path for path in record["outputs"]} | {"record": root / record_path(record["name"])}
+    snakemake = SimpleNamespace(input=inputs, output=outputs, params={"settings": settings}, log=[])
+    runpy.run_path(str(_script_of(record)), {"snakemake": snakemake})
+
+
+def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | None = None) -> None:
+    """Make these files of an archive in `destination`: copy the costly files behind them, and run the cheap jobs."""
+    cheap, needed, waiting, seen = cheap_jobs(stored), dict[str, Record](), list(paths), set[str]()
+    while waiting:
+        if (path := waiting.pop()) in seen:
+            continue
+        seen.add(path)
+        if record := cheap.get(path.partition(".")[0]):
+            needed[record["name"]] = record
+            waiting += [source["path"] for source in record["inputs"].values()]
+        else:
+            for file in (path, *verified(stored / path, "rebuilt").jobs):
+                _copy(file, stored, destination)
+    bar = progress("rebuilding", len(needed))
+    with ProcessPoolExecutor(cores or min(os.cpu_count() or 1, 4)) as pool:
+        for steps in _STAGES:
+            stage = [record for _, record in sorted(needed.items()) if record["step"] in steps]
+            for future in [pool.submit(replay, record, destination) for record in stage]:
+                if error := future.exception():
+                    pool.shutdown(cancel_futures=True)
+                    # A script that fails has logged why, and exits.
+                    cause = "the cause is above" if isinstance(error, SystemExit) else repr(error)
+                    raise InputError(f"{stored} could not be rebuilt; {cause}")
+                bar.update()
+
+
+def _same_numbers(stored: Path, rebuilt: Path) -> bool:
+    """A later release may add columns after those that were stored."""
+    before, after = (path.read_text(encoding="utf-8").split("\n") for path in (stored, rebuilt))
+    if len(before) != len(after):
+        return False
+    return all(new == old or new.startswith(old + "\t") for old, new in zip(before, after, strict=True))
+
+
+def rebuild(stored: Path, destination: Path, names: Collection[str] = (), cores: int | None = None) -> list[str]:
+    """Make these tables and figures again, or all of them, and return those whose data came out differently."""
+    if stored.resolve() == destination.resolve():
+        raise InputError(f"{destination}: rebuild into another folder than the stored one")
+    finals = [record for record in cheap_jobs(stored).values() if record["step"] in _STAGES[-1]]
+    known = [Path(record["name"]).name for record in finals]
+    for name in set(names) - set(known):
+        raise InputError(f"{stored}: {unknown('table or figure', name, known)}")
+    tables = []
+    for name, record in zip(known, finals, strict=True):
+        if not _script_of(record).is_file():
+            log.warning("%s is left out: its script, %s, is not the package's", record["name"], record["script"])
+        elif name in names or not names:
+            tables.append(f"{record['name']}.tsv")
+    remake(tables, stored, destination, cores)
+    return sorted(path for path in tables if not _same_numbers(stored / path, destination / path))
+
+
+def reuse(stored: Path, root: Path) -> int:
+    """Enter the scores into the journals of `root` with the runs that computed them, and count the new matrices."""
+    paths = [f"{record['name']}.parquet" for record in records(stored, "scores")]
+    # An archive has only the records of scores that it keeps as counts.
+    paths = [path for path in paths if (stored / path).is_file() or not (stored / "counts").is_dir()]
+    chains = {path: verified(stored / path, "reused") for path in paths}
+    added = 0
+    for path, chain in chains.items():
+        shards = [job for job in chain.jobs.values() if job["step"] == "score"]
+        if "treebank" in shards[0]["inputs"]:
+            log.warning("%s is left out: its scores depend on neighbouring sentences, which it does not name", path)
+            continue
+        scores, identity = read_scores(stored / path)
+        journal = Journal(root / "cache", identity)
+        saved, _ = journal.read(scores)
+        if fresh := {key: matrices for key, matrices in scores.items() if key not in saved}:
+            runs = [run for shard in shards for run in shard["facts"]["runs"]]
+            asked = shards[0]["settings"]["precision"]
+            journal.start({"reused": path, "sha256": sha256(stored / path), "asked": asked, "runs": runs})
+            journal.save(fresh, seconds=0)
+            added += len(fresh)
+    return added
+
+
+# Other folders may hold a treebank's text, which its licence may not let users pass on.
+_SHARED = ("tables", "figures", "scores", "counts", "grammars", "models")
+_OURS = ("resources/", "example.conllu", "demo-")
+_NO_LICENCE = "No licence is granted. Ask the author of this run before you pass it on or build on it."
+
+
+def _holds_words(root: Path, job: Record, path: str) -> bool:
+    """Evidence has substitutes from the lexicon, and Figure 1 a sentence, which may be shared if it is public."""
+    if job["name"] != "figures/figure1":
+        return path.endswith(".evidence.parquet")
+    fetched = (step["settings"] for step in audit(root / path).jobs.values() if step["step"] == "fetch")
+    return not all(source.get("licence") or str(source.get("path")).startswith(_OURS) for source in fetched)
+
+
+def export(root: Path, destination: Path, licence: str | None = None) -> None:
+    """Write a zip file, or a folder if `destination` does not end in .zip. Files left out appear by their hashes."""
+    from rocrate.model import ContextEntity
+    from rocrate.rocrate import ROCrate
+
+    crate, jobs = ROCrate(), records(root)
+    crate.name, crate.description = "A deltaparse run", "Scores, tables and figures, and the jobs that made them."
+
+    def add(identifier: str, kind: str, **properties: Any) -> Any:
+        return crate.add(ContextEntity(crate, identifier, properties={"@type": kind, **properties}))
+
+    if licence:
+        address = licence if "://" in licence else f"https://spdx.org/licenses/{quote(licence)}"
+        crate.license = add(address, "CreativeWork", name=licence, description=f"This run is shared under {licence}.")
+    else:
+        crate.license = add("#licence", "CreativeWork", name="All rights reserved", description=_NO_LICENCE)
+
+    files = {}
+    written = [(job, path, checksum) for job in jobs for path, checksum in job["outputs"].items()]
+    for job, path, checksum in written:
+        if path.startswith(_SHARED) and (root / path).is_file() and not _holds_words(root, job, path):
+            if sha256(root / path) != checksum:
+                raise damaged(root / path, "it was altered after it was written")
+            files[path] = crate.add_file(root / path, path, properties={"sha256": checksum})
+        else:
+            files[path] = add(f"#{path}", "CreativeWork", name=path, sha256=checksum)
+    actions = []
+    for job in jobs:
+        code, record = job["environment"]["code"], record_path(job["name"])
+        tool = add(f"#deltaparse-{code['digest']}", "SoftwareApplication", name="deltaparse", version=code["version"])
+        action = add(f"#{job['name']}", "CreateAction", name=f"{job['step']}: {job['name']}", startTime=job["started"])
+        action["description"], action["instrument"] = canonical(job["settings"]), tool
+        action["object"] = [files[source["path"]] for source in job["inputs"].values() if source["path"] in files]
+        action["result"] = [files[path] for path in job["outputs"]]
+        action["subjectOf"] = crate.add_file(root / record, record, properties={"encodingFormat": "application/json"})
+        actions.append(action)
+    crate.root_dataset["mentions"] = actions
+    if destination.suffix == ".zip":
+        with atomic(destination) as scratch:
+            crate.write_zip(scratch)
+    else:
+        crate.write(destination)

@@ -1,0 +1,109 @@
+"""Measures time, memory, arithmetic done, and the machine's matrix-multiply rate."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+from torch import Tensor
+
+from deltaparse.methods.delta_energy import DeltaEnergy
+from deltaparse.methods.delta_energy.metropolis import Pair, estimate_pairs
+from deltaparse.methods.resources import Resources
+from deltaparse.models.device import linear
+from deltaparse.models.engine import GPU_BATCH_TOKENS, Engine
+from deltaparse.models.random import miniature
+
+
+def _wait(device: torch.device) -> None:
+    if device.type != "cpu":
+        torch.accelerator.synchronize(device)
+
+
+def timed(work: Callable[[], object], device: torch.device) -> tuple[float, float]:
+    """Seconds, and the peak memory in GB: the GPU's on CUDA, and else the whole process's."""
+    process, finished, peak = psutil.Process(), threading.Event(), [0]
+
+    def watch() -> None:
+        while not finished.wait(0.05):
+            peak[0] = max(peak[0], process.memory_info().rss)
+
+    if device.type == "cuda":
+        torch.cuda.reset_peak_memory_stats(device)
+    threading.Thread(target=watch, daemon=True).start()
+    _wait(device)
+    started = time.perf_counter()
+    try:
+        work()
+        _wait(device)
+    finally:
+        finished.set()
+    seconds = time.perf_counter() - started
+    used = torch.cuda.max_memory_allocated(device) if device.type == "cuda" else max(*peak, process.memory_info().rss)
+    return seconds, used / 1e9
+
+
+def matmul_rate(engine: Engine, dtype: torch.dtype, *, stock: bool = False) -> float:
+    """Operations a second for a product of a feed-forward layer's shape: the median of seven runs of ten."""
+    width, rows = engine.config.hidden_size, engine.batch_tokens
+    weight, inputs = (torch.randn(size, width, device=engine.device, dtype=dtype) for size in (4 * width, rows))
+    layer = (lambda values: values @ weight.T) if stock else linear(weight, None, dtype)
+
+    def ten() -> None:
+        for _ in range(10):
+            layer(inputs)
+
+    return float(80 * rows * width**2 / sorted(timed(ten, engine.device)[0] for _ in range(7))[3])
+
+
+def operations(engine: Any) -> tuple[float, float]:
+    """Those of the linear layers so far, in the body and in the head. Attention's own products count as overhead."""
+    parameters = engine.model.base_model.named_parameters()
+    body = sum(value.numel() for name, value in parameters if value.ndim == 2 and not _is_embedding(engine, name))
+    outputs = engine.output.rows_run * engine.config.vocab_size + getattr(engine.output, "restricted_products", 0)
+    return 2.0 * body * engine.tokens_run, 2.0 * engine.config.hidden_size * outputs
+
+
+def _is_embedding(engine: Any, parameter: str) -> bool:
+    return isinstance(engine.model.base_model.get_submodule(parameter.rpartition(".")[0]), torch.nn.Embedding)
+
+
+def host_seconds(pairs: Sequence[Pair], settings: DeltaEnergy, resources: Resources) -> tuple[float, int]:
+    """Processor seconds outside the models' bodies and heads, and the tokens run, with tiny models in their place."""
+    inside = 0.0
+
+    def clocked(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **options: Any) -> Any:
+            nonlocal inside
+            started = time.thread_time()
+            result = function(*arguments, **options)
+            inside += time.thread_time() - started
+            return result
+
+        return call
+
+    with tempfile.TemporaryDirectory() as folder:
+        models = {role: miniature(getattr(resources, role), Path(folder, role)) for role in ("target", "proposal")}
+        tiny = replace(resources, models=models, device_name="cpu", precision="float32")
+        # Loads the models, and builds the word classes, which a run does once.
+        estimate_pairs(pairs, settings.model_copy(update={"burn_in": 0, "samples": 2, "thinning": 1, "tries": 1}), tiny)
+    target: Any = tiny.target
+    proposal: Any = tiny.proposal
+
+    def unnormalised(states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
+        """Even a tiny model's softmax over the vocabulary would take minutes, and it is no work of the host's."""
+        logits: Tensor = torch.linalg.vecdot(states[rows], target.output.weight[pieces])
+        return logits
+
+    target.output.log_probs, proposal.output.logits = clocked(unnormalised), clocked(proposal.output.logits)
+    for engine in (target, proposal):
+        engine.run_body, engine.tokens_run = clocked(engine.run_body), 0
+        engine.batch_tokens = GPU_BATCH_TOKENS
+    started = time.thread_time()
+    estimate_pairs(pairs, settings, tiny)
+    return time.thread_time() - started - inside, target.tokens_run + proposal.tokens_run

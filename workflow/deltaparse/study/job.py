@@ -1,0 +1,114 @@
+"""What a script in `workflow/scripts/` is handed, and the provenance record that is written when it ends."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from deltaparse.errors import InputError
+from deltaparse.hashes import sha256
+from deltaparse.methods.resources import Resources
+from deltaparse.progress import failing_in_one_line, log_to_stderr
+from deltaparse.stored import write_text
+from deltaparse.study.audit import audit, check_inputs
+from deltaparse.study.formats import fetched_model
+from deltaparse.study.provenance import Record, environment, now, read_record, record_path, write_record
+
+# The kind of job that writes into each folder of the results, as records name it.
+_STEPS = {
+    **{"treebanks": "fetch", "sentences": "select", "lexicons": "lexicon", "models": "model", "grammars": "grammar"},
+    **{"trained": "train", "shards": "score", "scores": "gather", "trees": "decode", "controls": "decode"},
+    **{"counts": "count", "tables": "table", "figures": "figure"},
+}
+
+
+class Job:
+    """A rule's files and settings. The input `local` is the user's own files, which no job has recorded."""
+
+    def __init__(self, snakemake: Any) -> None:
+        outputs = {name: Path(path) for name, path in snakemake.output.items()}
+        record, self.chain = outputs.pop("record"), outputs.pop("chain", None)
+        self.outputs = list(outputs.values())
+        """In the rule's order."""
+        self.root = Path(os.path.commonpath([record, self.outputs[0]]))
+        """The results folder."""
+        self.name = self._relative(self.outputs[0]).partition(".")[0]
+        self.input: dict[str, Any] = defaultdict(list)
+        """A path or a list of them, by name. One that the rule does not have is an empty list."""
+        for role, given in snakemake.input.items():
+            self.input[role] = Path(given) if isinstance(given, str | Path) else list(map(Path, given))
+        self.settings: dict[str, Any] = snakemake.params.get("settings", {})
+        self.facts: dict[str, Any] = {}
+        """What the script reports about its own work, for the record."""
+        self.is_kept = False
+        settings = {key: value for key, value in self.settings.items() if key != "locations"}
+        self.record: Record = {"name": self.name, "settings": settings, "inputs": self._hashed_inputs()}
+
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def _hashed_inputs(self) -> dict[str, dict[str, str]]:
+        """The files of a list are named `role/0`, `role/1` and so on."""
+        paths: dict[str, Path] = {}
+        for role, given in self.input.items():
+            if isinstance(given, Path):
+                paths[role] = given
+            elif role != "local":
+                paths |= {f"{role}/{number}": path for number, path in enumerate(given)}
+        return {role: {"path": self._relative(path), "sha256": sha256(path)} for role, path in paths.items()}
+
+    def hashed_outputs(self) -> dict[str, str]:
+        return {self._relative(path): sha256(path) for path in self.outputs}
+
+    def must_run(self) -> bool:
+        """For costly outputs, which their rule marks `update`. They stay if their record has these settings and inputs.
+
+        Snakemake runs a rule again whenever its script is newer, as it is after every upgrade.
+        """
+        try:
+            earlier = read_record(self.root / record_path(self.name))
+            is_intact = earlier["outputs"] == self.hashed_outputs()
+        except (FileNotFoundError, InputError):
+            return True
+        # Facts only describe a result, and release 0.2.0 gave them another name.
+        keys = (earlier["settings"].keys() | self.record["settings"].keys()) - {"facts", "about"}
+        same_settings = all(earlier["settings"].get(key) == self.settings.get(key) for key in keys)
+        self.is_kept = is_intact and same_settings and earlier["inputs"] == self.record["inputs"]
+        return not self.is_kept
+
+    def resources(self, *roles: str) -> Resources:
+        """The fetched models of these roles, on a device that this job has to itself."""
+        locations = self.settings["locations"]
+        return Resources(
+            seed=self.settings["seed"],
+            models={role: fetched_model(self.input[role], locations[role]) for role in roles},
+            precision=self.settings["precision"],
+            device_name=locations["device"],
+            exclusive=True,
+        )
+
+
+@contextmanager
+def recorded(snakemake: Any, script: str) -> Iterator[Job]:
+    """Check the job's inputs, run the block, and record what it did. A table or a figure also gets its chain."""
+    log_to_stderr(*map(Path, snakemake.log))
+    with failing_in_one_line():
+        started, clock = now(), time.monotonic()
+        job = Job(snakemake)
+        check_inputs(job.root, job.record["inputs"].values())
+        yield job
+        if job.is_kept:
+            return
+        folder = job.name.partition("/")[0]
+        record = {"step": _STEPS.get(folder, folder), "script": f"workflow/scripts/{Path(script).name}", **job.record}
+        record |= {"outputs": job.hashed_outputs(), "environment": environment(job.facts.pop("device", "cpu"))}
+        record |= {"facts": job.facts, "started": started, "seconds": round(time.monotonic() - clock, 1)}
+        write_record(job.root / record_path(job.name), record)
+        if job.chain:
+            chain = audit(job.outputs[0].with_suffix(".tsv"))
+            write_text(job.chain, f"{chain}\n")
+            if chain.problems:
+                raise InputError(chain.complaint())

@@ -1,0 +1,176 @@
+"""Scores saved batch by batch, so that nothing is scored twice.
+
+There is a folder for each identity (settings, models, lexicon, seed), and in it a file for each process that scored.
+No two processes write one file. A line is a checksum and a batch, so a torn line is seen and dropped.
+"""
+
+import base64
+import json
+import os
+import time
+import uuid
+import zlib
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from deltaparse.hashes import digest, sha256
+from deltaparse.methods.base import Scorer, Scores
+from deltaparse.methods.resources import Resources
+from deltaparse.methods.scoring import batches, check, is_complete, score
+from deltaparse.progress import log, progress
+from deltaparse.stored import check_format
+from deltaparse.study.provenance import PRECISIONS, environment, now, precisions_of_runs
+from deltaparse.treebank.text import Matrix, Text
+
+FORMAT, VERSION = "deltaparse-journal", 2
+
+
+def _encode(matrix: Matrix) -> str:
+    return base64.b64encode(zlib.compress(matrix.astype("<f4").tobytes())).decode()
+
+
+def _decode(encoded: str) -> Matrix:
+    values = np.frombuffer(zlib.decompress(base64.b64decode(encoded)), dtype="<f4")
+    return values.reshape((round(len(values) ** 0.5),) * 2)
+
+
+def _entries(path: Path) -> Iterator[Any]:
+    with path.open("rb") as stream:
+        for line in stream:
+            checksum, _, payload = line.rstrip(b"\n").partition(b" ")
+            if payload and checksum == b"%08x" % zlib.crc32(payload):
+                yield json.loads(payload)
+            elif line.endswith(b"\n"):
+                log.warning("%s has a damaged line; what it held will be scored again", path)
+
+
+class Journal:
+    def __init__(self, cache: Path, identity: dict[str, Any]) -> None:
+        self.identity = identity
+        self.folder = cache / digest(identity)
+        self._own = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.journal"
+
+    def read(
+        self, keys: Collection[str], usable: Callable[[str, Scores], bool] = lambda *_: True, asked: str | None = None
+    ) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
+        """The saved scores of these sentences, and the runs that computed them. The earliest run counts.
+
+        With `asked`, only runs count that were asked for that precision.
+        """
+        found: dict[str, Scores] = {}
+        runs = []
+        for path in sorted(self.folder.glob("*.journal")):
+            entries, before, seconds = _entries(path), len(found), 0.0
+            header = next(entries, None)
+            if header is None or "format" not in header or asked not in (None, header["run"].get("asked")):
+                continue
+            check_format(path, header, FORMAT, VERSION)
+            for batch in entries:
+                for key, (matrices, *evidence_and_tags) in batch["scores"].items():
+                    if key not in keys or key in found:
+                        continue
+                    scores = Scores({name: _decode(encoded) for name, encoded in matrices.items()}, *evidence_and_tags)
+                    if usable(key, scores):
+                        found[key] = scores
+                        seconds += batch["seconds"] / len(batch["scores"])
+            if len(found) > before:
+                runs.append(header["run"] | {"sentences": len(found) - before, "seconds": round(seconds, 1)})
+        return found, runs
+
+    def start(self, run: dict[str, Any]) -> None:
+        """`run` describes this process, for provenance."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._append({"format": FORMAT, "version": VERSION, "identity": self.identity, "run": run})
+
+    def save(self, scores: Mapping[str, Scores], seconds: float) -> None:
+        encoded = {
+            key: [{name: _encode(matrix) for name, matrix in row.matrices.items()}, row.evidence, row.tags]
+            for key, row in scores.items()
+        }
+        self._append({"seconds": seconds, "scores": encoded})
+
+    def _append(self, entry: dict[str, Any]) -> None:
+        payload = json.dumps(entry, separators=(",", ":")).encode()
+        with self._own.open("ab") as stream:
+            stream.write(b"%08x %s\n" % (zlib.crc32(payload), payload))
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def identity(settings: Scorer, resources: Resources) -> dict[str, Any]:
+    """All that a score depends on besides its sentence. Scores are reused exactly when this is unchanged."""
+    found: dict[str, Any] = {"settings": settings.identity()}
+    if settings.sampled:
+        found["seed"] = resources.seed
+    found |= settings.fingerprint(resources)
+    for need in settings.needs:
+        if need in settings.roles:
+            found |= {need: resources.models[need].revision, "precision": resources.precision}
+        else:
+            found[need] = resources.lexicon.key if need == "lexicon" else sha256(resources.files[need])
+    return found
+
+
+class Saved:
+    """The journals that hold a scorer's earlier scores. Each is keyed by the precision that really ran."""
+
+    def __init__(self, cache: Path, settings: Scorer, resources: Resources) -> None:
+        self._cache, self._settings, self._resources = cache, settings, resources
+        self._wanted = identity(settings, resources)
+        self.journal = Journal(cache, self._wanted)
+        """Where new scores go."""
+
+    def _journal_in(self, precision: str) -> Journal:
+        return Journal(self._cache, self._wanted | {"precision": precision})
+
+    def turn_to_this_machine(self) -> None:
+        """This takes the device, so it waits until something is missing."""
+        if self._settings.roles:
+            self.journal = self._journal_in(self._resources.precision_that_runs)
+
+    def read(self, texts: Mapping[str, Text]) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
+        """Scores in the precision asked for, or in that which this or another machine ran when it was asked."""
+
+        def usable(key: str, scores: Scores) -> bool:
+            """Release 0.1.0 could save the NaN of an overflow."""
+            return is_complete(texts[key], scores, self._settings)
+
+        asked = self._resources.precision
+        places: list[tuple[Journal, str | None]] = [(Journal(self._cache, self._wanted), None)]
+        if self._settings.roles:
+            others = (self._journal_in(other) for other in PRECISIONS if other != asked)
+            places += [(other, None if other.folder == self.journal.folder else asked) for other in others]
+        found: dict[str, Scores] = {}
+        runs: list[dict[str, Any]] = []
+        for journal, only_asked in places:
+            more, by = journal.read(texts.keys() - found.keys(), usable, only_asked)
+            found, runs = found | more, runs + by
+        return found, runs
+
+    def identity_of(self, runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        """With the least exact precision that these runs used."""
+        if not self._settings.roles:
+            return self._wanted
+        used = precisions_of_runs({"runs": runs}, self._resources.precision)
+        return self._wanted | {"precision": max(used, key=PRECISIONS.index, default=PRECISIONS[0])}
+
+
+def score_missing(
+    missing: Sequence[tuple[Text, str]], settings: Scorer, resources: Resources, journal: Journal, label: str
+) -> None:
+    """Score these sentences, each given with its origin, into the journal."""
+    log.info("%s: %d sentences to score", label, len(missing))
+    if unreadable := sum(check(text, origin, settings, resources) for text, origin in missing):
+        log.warning("%s: %d words have no piece or an unknown one; they keep their rows", label, unreadable)
+    precisions = {"asked": resources.precision, "precision": resources.precision_that_runs} if settings.roles else {}
+    journal.start(environment(resources.describe_device(settings)) | precisions | {"started": now()})
+    bar = progress(label, sum(settings.work(len(text)) for text, _ in missing))
+    for batch in batches((text for text, _ in missing), settings, resources):
+        started = time.monotonic()
+        results = score(batch, settings, resources)
+        by_key = {text.key: scores for text, scores in zip(batch, results, strict=True)}
+        journal.save(by_key, time.monotonic() - started)
+        bar.update(sum(settings.work(len(text)) for text in batch))

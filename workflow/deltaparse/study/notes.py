@@ -1,0 +1,196 @@
+"""The one place where a result's facts become prose."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from deltaparse.methods import scorer_settings
+from deltaparse.study.plan import Facts
+from deltaparse.systems import language_mismatch
+
+METHOD = (
+    "UUAS pools undirected edges, without the root arc and punctuation. In brackets: the 95% bootstrap interval over "
+    "sentences. A control links the nearest words under the same constraints and decoder, with no language model."
+)
+TEST = "The gain and p compare a system with its control on the system's own sentences, by a paired permutation test."
+PAPER = "the delta-energy paper (gpt2-large and bert-large-cased, opt-125m on PUD, sampled by mh)"
+CPMI_STUDY = "Hoover et al. (2021)"
+CPMI_CONTROL = "With no constraints, the control is the adjacent baseline."
+_PRECISION_WORDS = {"half": "half precision", "int8": "int8"}
+_NOT_IN_CAPTIONS = ("not the paper's sampler", "layer -1", "half precision", "half precision for some sentences")
+
+
+def precision_phrases(precisions: Sequence[str]) -> list[str]:
+    """float32 goes without saying."""
+    words = [_PRECISION_WORDS[name] for name in precisions if name in _PRECISION_WORDS]
+    return [f"{phrase} for some sentences" for phrase in words] if len(precisions) > 1 else words
+
+
+def _scorer_phrases(scorer: Facts, *, brief: bool) -> list[str]:
+    phrases = [*scorer_settings(scorer["settings"]).describe(), *precision_phrases(scorer["precisions"])]
+    if not brief:
+        return [*scorer["models"], *phrases]
+    names = [model.rpartition("/")[2] for model in scorer["models"]]
+    return [*names, *(phrase for phrase in phrases if phrase not in _NOT_IN_CAPTIONS)]
+
+
+def _system_phrases(facts: Facts) -> list[str]:
+    phrases = []
+    if facts["prior"]:
+        phrases.append("with the rules as a prior")
+    if facts["suits"]:
+        phrases.append(language_mismatch(facts["suits"], facts["language_code"]))
+    if facts["retag"]:
+        phrases.append("with its own tags")
+    if facts["trained_up_to"]:
+        phrases.append(
+            f"trained on the tags of {facts['trained_on']}, sentences of up to {facts['trained_up_to']} words"
+        )
+    elif facts["trained_on"]:
+        amount = f"up to {facts['trained_sample']} sentences of " if facts["trained_sample"] else ""
+        training = f"heads trained on the tags of {amount}{facts['trained_on']}"
+        phrases.append(", ".join([training, *precision_phrases(facts["precisions"])]))
+    if facts["gold_root"]:
+        phrases.append("the decoder is given the gold root")
+    return phrases
+
+
+def models_and_settings(facts: Facts, *, brief: bool = False) -> str:
+    """A result of an earlier release has only its `wording`."""
+    if facts["wording"]:
+        return str(facts["wording"])
+    parts = []
+    for scorer in facts["scorers"]:
+        if details := ", ".join(_scorer_phrases(scorer, brief=brief)):
+            parts.append(details if len(facts["scorers"]) == 1 else f"{scorer['name']} ({details})")
+    return "; ".join([*parts, *_system_phrases(facts)])
+
+
+def sample(facts: Facts) -> str:
+    count = facts["sentences"]
+    if count != facts["subsample"] and count == facts["dataset_sentences"]:
+        return ""
+    limit = f" of up to {facts['max_words']} words" if facts["max_words"] else ""
+    return f"seeded subsample of {count} sentences{limit}"
+
+
+def note(facts: Facts) -> str:
+    if facts["not_run"]:
+        return f"not run: {facts['not_run']}"
+    return "; ".join(filter(None, [models_and_settings(facts), sample(facts)]))
+
+
+def scope(results: Sequence[Facts]) -> str:
+    """The results' dataset and its size."""
+    ran = next((facts for facts in results if not facts["not_run"]), None)
+    if ran is None:
+        return results[0]["dataset"] if results else "no dataset"
+    count = ran["dataset_sentences"]
+    size = f"a subsample of {count}" if ran["subsample"] == count else count
+    return f"{ran['dataset']} ({size} sentences)"
+
+
+def caveats(results: Iterable[Facts]) -> list[str]:
+    """Each system's models, settings and subsample, with the datasets where they differ between datasets."""
+    by_label: dict[str, dict[str, list[str]]] = {}
+    for facts in results:
+        if not facts["not_run"]:
+            by_label.setdefault(facts["label"], {}).setdefault(note(facts), []).append(facts["dataset"])
+    lines = []
+    for label, wordings in by_label.items():
+        for wording, datasets in wordings.items():
+            where = f" on {', '.join(dict.fromkeys(datasets))}" if len(wordings) > 1 else ""
+            if wording:
+                lines.append(f"{label}{where}: {wording}.")
+    return lines
+
+
+def is_cited(facts: Facts) -> bool:
+    return bool(pd.notna(facts["published"]))
+
+
+def citation(results: Iterable[Facts], source: str = PAPER) -> list[str]:
+    datasets = ", ".join(dict.fromkeys(facts["cite"] for facts in results if is_cited(facts)))
+    if not datasets:
+        return []
+    return [f"Published figures are cited from {source}, for all of {datasets}. They were not computed here."]
+
+
+def length_limits(results: Iterable[Facts]) -> list[str]:
+    limits = " or ".join(map(str, sorted({facts["max_words"] for facts in results if facts["max_words"]})))
+    return [f"Limited to sentences of up to {limits} words, which are easier than the study's."] if limits else []
+
+
+def _brief_phrases(facts: Facts) -> list[str]:
+    by_scorer = (_scorer_phrases(scorer, brief=True) for scorer in facts["scorers"])
+    return [*(phrase for phrases in by_scorer for phrase in phrases), *_system_phrases(facts), facts["wording"]]
+
+
+def _brief_settings(results: Sequence[Facts]) -> list[str]:
+    """Each system's models and settings once, with what some datasets change. The TSV file has them in full."""
+    by_label: dict[str, dict[str, Facts]] = {}
+    for facts in results:
+        if not facts["not_run"] and models_and_settings(facts, brief=True):
+            by_label.setdefault(facts["label"], {})[facts["dataset"]] = facts
+    labels_by_wording: dict[str, list[str]] = {}
+    for label, by_dataset in by_label.items():
+        usual = min(by_dataset.values(), key=lambda facts: len(models_and_settings(facts, brief=True)))
+        wording, changes = models_and_settings(usual, brief=True), dict[str, list[str]]()
+        for dataset, facts in by_dataset.items():
+            added = [phrase for phrase in _brief_phrases(facts) if phrase not in _brief_phrases(usual)]
+            if added:
+                changes.setdefault(", ".join(dict.fromkeys(added)), []).append(dataset)
+        for change, datasets in changes.items():
+            wording += f" (on {', '.join(datasets)}: {change})"
+        labels_by_wording.setdefault(wording, []).append(label)
+    return [f"{', '.join(labels)}: {wording}." for wording, labels in labels_by_wording.items()]
+
+
+def caption(results: Sequence[Facts], *first: str) -> str:
+    """The one paragraph that a table has in a paper."""
+    sentences = [*first, *_brief_settings(results)]
+    for reason in dict.fromkeys(facts["not_run"] for facts in results if facts["not_run"]):
+        datasets = dict.fromkeys(facts["dataset"] for facts in results if facts["not_run"] == reason)
+        sentences.append(f"Not run on {', '.join(datasets)}: {reason}.")
+    if any(map(is_cited, results)):
+        sentences.append(
+            "Published figures are cited from the delta-energy paper, whose models and sampler may differ."
+        )
+    return " ".join(filter(None, sentences))
+
+
+OVER_SEEDS = (
+    "UUAS is the share of undirected gold edges found, and UAS the share of words with the right head, both without "
+    "punctuation. Where there are several training seeds, each figure is their mean. Intervals are 95% bootstrap "
+    "intervals over sentences. Treebanks of one size are resampled together, since PUD's are translations of one text."
+)
+
+
+def on_languages(data: pd.DataFrame) -> list[str]:
+    """From the rows of `accuracy.over_seeds`."""
+    described = data[data["uuas"].notna() & (data["note"] != "")].drop_duplicates(["system", "note"])
+    lines = [f"{row['system']}: {row['note']}." for row in described.to_dict("records")]
+    if partial := ", ".join(data["language"][data["is_sample"].eq(True)].unique()):
+        lines.append(f"Not the whole treebank, but its shorter sentences or a sample: {partial}.")
+    return lines
+
+
+def _value(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or "none"
+    return "none" if value is None else str(value)
+
+
+def on_comparison(results: Sequence[Facts], differences: Mapping[str, Mapping[str, list[object]]]) -> list[str]:
+    """`differences` has, for each dataset, the settings that differ, with each system's value."""
+    lines = ["Differences in UUAS are paired, on the sentences that both have, with 95% bootstrap intervals."]
+    for dataset, settings in differences.items():
+        if len(set(settings.get("method", ()))) > 1:
+            lines.append(f"On {dataset} they are different methods: {' / '.join(map(_value, settings['method']))}.")
+            continue
+        listed = "; ".join(f"{key} ({' / '.join(map(_value, values))})" for key, values in settings.items())
+        lines.append(f"On {dataset} they differ in: {listed or 'nothing'}. All other settings are the same.")
+    for facts in results:
+        if facts["not_run"]:
+            lines.append(f"{facts['label']} was not run on {facts['dataset']}: {facts['not_run']}.")
+    return [*lines, *caveats(results)]

@@ -1,0 +1,22 @@
+"""Join the shards into one score file. Evidence goes to a file of its own: it is large, and it holds words."""
+
+from deltaparse.errors import InputError, repair
+from deltaparse.methods.base import Scores
+from deltaparse.study.formats import read_scores, write_scores
+from deltaparse.study.job import recorded
+from deltaparse.study.provenance import PRECISIONS
+
+with recorded(snakemake, __file__) as job:
+    matrices, evidence = job.outputs
+    shards = {path: read_scores(path) for path in job.input["shards"]}
+    # Machines may differ in what they can run, and the file then names the least exact precision.
+    identities = [identity for _, identity in shards.values()]
+    shared = max(identities, key=lambda identity: PRECISIONS.index(identity.get("precision", PRECISIONS[0])))
+    for path, (_, identity) in shards.items():
+        if identity | {"precision": None} != shared | {"precision": None}:
+            raise InputError(f"{path} was scored under other settings than its fellow shards. {repair(path)}")
+
+    rows = {key: scores for part, _ in shards.values() for key, scores in part.items()}
+    write_scores(matrices, {key: Scores(scores.matrices, tags=scores.tags) for key, scores in rows.items()}, shared)
+    write_scores(evidence, {key: Scores({}, scores.evidence) for key, scores in rows.items()}, shared)
+    job.facts["sentences"] = len(rows)

@@ -1,0 +1,55 @@
+"""Score one shard: the expensive step. It takes what the journal has, and loads a model only for the rest."""
+
+from deltaparse.methods import scorer_settings
+from deltaparse.methods.base import Scorer
+from deltaparse.study.cost import balance
+from deltaparse.study.formats import INDEX, fetched_model, read_sentences, write_scores
+from deltaparse.study.job import Job, recorded
+from deltaparse.study.journal import Saved, score_missing
+from deltaparse.treebank.lexicon import Lexicon
+from deltaparse.treebank.read import read
+from deltaparse.treebank.select import with_context
+from deltaparse.treebank.text import Text
+
+
+def shard_of(job: Job, scorer: Scorer) -> dict[str, tuple[Text, str]]:
+    """What the scorer reads, and its origin. Keys are of the sentence alone, so that readers need no treebank."""
+    corpus = [sentence.text for sentence in read(job.input["treebank"])] if job.input["treebank"] else []
+    inputs = {}
+    for sentence in read_sentences(job.input["sentences"], scorer.subsample, job.settings["sample_seed"]).values():
+        text = sentence.text
+        if scorer.context_words:
+            text = with_context(corpus, int(sentence.comment(INDEX) or 0), scorer.context_words)
+        inputs[sentence.text.key] = text, sentence.origin
+    work = {key: scorer.work(len(text)) for key, (text, _) in inputs.items()}
+    keys = balance(work, job.settings["shards"])[job.settings["shard"]]
+    return {key: given for key, given in inputs.items() if key in keys}
+
+
+def score_shard(job: Job) -> None:
+    scorer = scorer_settings(job.settings["scorer"] | {"method": job.settings["locations"]["method"]})
+    inputs, resources = shard_of(job, scorer), job.resources()
+    resources.models = {role: fetched_model(job.input[role]) for role in scorer.roles}
+    resources.words_by_tag = Lexicon.load(job.input["lexicon"]) if job.input["lexicon"] else None
+    resources.files = {need: job.input[need] for need in ("corpus", "trained", "heads") if job.input[need]}
+
+    texts, saved = {text.key: text for text, _ in inputs.values()}, Saved(job.root / "cache", scorer, resources)
+    found, runs = saved.read(texts)
+    if missing := [(text, origin) for text, origin in inputs.values() if text.key not in found]:
+        resources.models = job.resources(*scorer.roles).models
+        saved.turn_to_this_machine()
+        found, _ = saved.read(texts)
+        if missing := [(text, origin) for text, origin in missing if text.key not in found]:
+            score_missing(missing, scorer, resources, saved.journal, job.name)
+            job.facts["device"] = resources.describe_device(scorer)
+        # Read back, so that two jobs on one shard agree on which run's scores count.
+        found, runs = saved.read(texts)
+
+    identity = saved.identity_of(runs)
+    write_scores(job.outputs[0], {key: found[text.key] for key, (text, _) in inputs.items()}, identity)
+    job.facts |= {"sentences": len(inputs), "scored_now": len(missing), "identity": identity, "runs": runs}
+
+
+with recorded(snakemake, __file__) as job:
+    if job.must_run():
+        score_shard(job)
