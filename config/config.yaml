@@ -156,6 +156,26 @@ report:
     - [best, lcdmv]
     - [forward-cmi, lcdmv]
     - [lcdmv, dmv]
+  names:
+    delta-energy: Delta-energy
+    perturbed-masking: Perturbed masking
+    pmi: PMI
+    cmi: True CMI
+    forward-cmi: Forward CMI
+    masked-embedding: Masked embedding
+    conditional-pmi: Conditional PMI
+    corpus-pmi: Corpus PMI
+    dmv: DMV
+    lcdmv: LC-DMV
+    best: Two scores combined
+    best-control: Their constraints alone
+    rules: Rules over tags
+    distance: Distance
+    adjacent: Adjacent words
+    random: Random trees
+    released: Released softmax
+    corrected: Corrected softmax
+    corrected-no-root: Corrected, no root
 
 cpmi:
   english: [wsj-22, ewt-dev]

@@ -30,18 +30,40 @@ scorers:
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
   joint-gpt2: {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
+  joint-large:
+    {<<: *gpt2, estimator: joint, target: large-target, proposal: large-proposal, subsample: 10, shards: 2}
+  pmi-large: {method: pmi, proposal: large-proposal, subsample: 200, shards: 2}
 
 systems:
   delta-energy-gpt2: {scores: [delta-energy-gpt2], constraints: paper, tables: [table1, table2, table4]}
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}
   joint-gpt2: {scores: [joint-gpt2], constraints: paper, tables: [table2]}
+  joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
+  pmi-signed: {scores: [pmi], tables: []}
+  pmi-large: {scores: [pmi-large], absolute: true, tables: []}
+  pmi-large-signed: {scores: [pmi-large], tables: []}
 
 report:
+  names:
+    delta-energy-gpt2: Delta-energy
+    delta-energy-gpt2-no-pos: Delta-energy
+    joint-gpt2: Delta-energy
+    joint-large: Delta-energy
+    pmi-signed: Signed PMI
+    pmi-large: PMI
+    pmi-large-signed: Signed PMI
+  ladder: [delta-energy-gpt2, joint-gpt2]
   effects:
     - [delta-energy, delta-energy-gpt2]
     - [delta-energy-gpt2, perturbed-masking]
     - [delta-energy-gpt2-no-pos, delta-energy-gpt2]
     - [joint-gpt2, delta-energy-gpt2]
     - [joint-gpt2, perturbed-masking]
+    - [joint-large, perturbed-masking]
+    - [joint-large, delta-energy]
+    - [joint-large, joint-gpt2]
+    - [pmi-signed, pmi]
+    - [pmi-large, pmi]
+    - [pmi-large-signed, pmi]
 
 languages: {in_summary: true}

@@ -31,3 +31,4 @@ dependencies:
       - tqdm==4.70.2
       - transformers==5.27.1
       - typer==0.29.5
+      - typst==0.15.2

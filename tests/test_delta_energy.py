@@ -7,7 +7,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import entropy
 
-from deltaparse.methods.candidates import WordClass, gumbel_top_k
+from deltaparse.methods.candidates import WordClass, gumbel_top_k, word_class
 from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.scoring import score
@@ -113,6 +113,28 @@ def test_joint_is_exact_on_small_classes_where_sweep_is_not(toy, pos):
     expected = np.array([exact(toy, *pair, pos) for pair in TEXT.pairs()])
     assert estimates("joint") == pytest.approx(expected, abs=2e-5)
     assert estimates("sweep") != pytest.approx(expected, abs=1e-3)
+
+
+def test_the_authors_conventions_score_spaced_tokens_with_nothing_before_them(resources):
+    held, text = resources(), Text.of(["the", ",", "in", "."], ["DET", "PUNCT", "ADP", "PUNCT"])
+    plain, encode = held.target.load(), held.target.aligner.tokenizer.encode
+    classes = tuple(word_class(held, text, at, pos=True) for at in (0, 2))
+    sentences = [f"{a} , {b} ." for a, b in product(*(members.words for members in classes))]
+    log_p = np.array([plain_log_prob(plain, encode(sentence, add_special_tokens=False)) for sentence in sentences])
+    cells = np.indices([len(members.words) for members in classes]).reshape(2, -1)
+    fillings = Fillings([Gaps(text, (0, 2), classes)], held.target.on_bare_tokens)
+    assert len(log_p) > 3 and fillings.log_probs(0 * cells[0], *cells) == pytest.approx(log_p, abs=1e-3)
+
+    def estimate(**options):
+        return score([text], DeltaEnergy(**options), held)[0].matrices["score"][0, 2]
+
+    joint = softmax(log_p).reshape(len(classes[0].words), -1)
+    expected = (joint - np.outer(joint.sum(1), joint.sum(0))).ravel() @ log_p
+    assert estimate(estimator="joint", conventions="authors") == pytest.approx(expected, rel=1e-2)
+    for estimator in ("joint", "sweep", "mh"):
+        options = {"estimator": estimator, "samples": 16, "burn_in": 4, "thinning": 1}
+        assert estimate(**options, conventions="authors") != estimate(**options)
+    assert "conventions" not in DeltaEnergy().identity() | DeltaEnergy().recorded()
 
 
 def test_joint_scores_the_heaviest_cells_of_a_large_table_in_full(resources, texts):

@@ -63,6 +63,7 @@ def test_a_wheel_parses_and_runs_the_demo_once(user):
     assert user.parses()
     assert "demo (42 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text()
     assert len(list(user.folder.glob("results/demo/figures/figure?.pdf"))) == 5
+    assert (user.folder / "results/demo/replication.pdf").read_bytes().startswith(b"%PDF")
     again = user("snakemake --cores 2 --configfile config/demo.yaml", cold=True)
     assert "Nothing to be done" in again.stdout + again.stderr
 

@@ -56,26 +56,30 @@ def pmi_pairs(root):
 
 
 def effect(pairs):
-    """t and d, by way of the correlation between the score and being an edge."""
+    """d, by way of the correlation between the score and being an edge."""
     r, n, m = np.corrcoef(pairs["score"], pairs["gold"])[0, 1], pairs["gold"].sum(), (~pairs["gold"]).sum()
     t = r * np.sqrt((n + m - 2) / (1 - r**2))
-    return t, t * np.sqrt(1 / n + 1 / m)
+    return t * np.sqrt(1 / n + 1 / m)
 
 
 def test_table_1(finished):
     pairs, row = pmi_pairs(finished), table(finished, "table1").set_index("system").loc["pmi"]
-    t, d = effect(pairs)
-    expected = [pairs["gold"].sum(), (~pairs["gold"]).sum(), t, 2 * student.sf(abs(t), len(pairs) - 2), d]
+    groups = pairs.groupby("gold")["score"].agg(["mean", "var", "size"]).iloc[::-1]
+    # Welch's test.
+    errors = groups["var"] / groups["size"]
+    t = np.subtract(*groups["mean"]) / np.sqrt(errors.sum())
+    freedom = errors.sum() ** 2 / (errors**2 / (groups["size"] - 1)).sum()
+    expected = [*groups["size"], t, 2 * student.sf(abs(t), freedom), effect(pairs)]
     assert row[["gold_pairs", "other_pairs", "t", "p", "cohens_d"]].tolist() == pytest.approx(expected, rel=1e-3)
     by_sentence, rng = [own for _, own in pairs.groupby("sentence")], np.random.default_rng(1)
     draws = rng.integers(len(by_sentence), size=(300, len(by_sentence)))
-    resampled = [effect(pd.concat([by_sentence[number] for number in drawn]))[1] for drawn in draws]
+    resampled = [effect(pd.concat([by_sentence[number] for number in drawn])) for drawn in draws]
     assert row[["ci_low", "ci_high"]].tolist() == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.05)
 
 
 def test_figure_2(finished):
     shown = table(finished, "figure2", "figures").query("system == 'pmi' and length <= 3")
-    expected = [effect(pmi_pairs(finished).query("length == @length"))[1] for length in (1, 2, 3)]
+    expected = [effect(pmi_pairs(finished).query("length == @length")) for length in (1, 2, 3)]
     assert shown["cohens_d"].tolist() == pytest.approx(expected, rel=1e-3)
 
 
@@ -88,6 +92,8 @@ def test_figure_3(finished):
         correct.update(j - i for i, j in gold.edges if (i, j) in tree)
     shown = table(finished, "figure3", "figures").query("system == 'pmi'")
     assert shown["length"].tolist() == sorted(edges)
+    # With no constraints, the nearest words are the adjacent ones.
+    assert shown["control"].tolist() == [length == 1 for length in sorted(edges)]
     assert shown["uuas"].tolist() == pytest.approx([correct[n] / edges[n] for n in sorted(edges)], abs=1e-5)
 
 

@@ -14,11 +14,10 @@ from helpers import REPOSITORY, table
 from quoted import figures, passage_with, passages, printed_like
 
 REFERENCE = REPOSITORY / "results/reference"
-DEV, TEST, PUD, MEAN = "ewt-dev-10", "ewt-test-10", "pud-300", "mean of 20"
+DEV, TEST, MEAN = "ewt-dev-10", "ewt-test-10", "mean of 20"
 DELTA, SMALL, MASKING = "delta-energy", "delta-energy-gpt2", "perturbed-masking"
 UUAS, GAIN = "uuas ci_low ci_high", "gain gain_low gain_high"
-D, D_GAIN = "cohens_d ci_low ci_high", "d_gain d_gain_low d_gain_high"
-FIRST, SECOND = "first first_low first_high", "second second_low second_high"
+D_GAIN = "d_gain d_gain_low d_gain_high"
 
 
 @cache
@@ -139,129 +138,38 @@ def what_the_scores_add():
     }
 
 
-def the_papers_tables():
-    def cited(system, datasets=(TEST, "pud")):
-        return [published(dataset, system) for dataset in datasets]
+def the_papers_gaps():
+    def change(columns, system, other):
+        return stored("effects", columns, system=system, other=other)
 
-    def beside_delta_energy(system):
-        own = each(lambda dataset: accuracy(dataset, system, "uuas"), [TEST, PUD])
-        return cited(system) + own + each(lambda dataset: against(dataset, system, DELTA), [TEST, PUD])
-
-    def without(system, constraints):
-        return stored("table3", "change change_low change_high", system=system, constraints=constraints)
-
-    def decoders(dataset):
-        return each(lambda system: stored("table5", UUAS, dataset=dataset, system=system), ["released", "corrected"])
-
-    three, others = [DELTA, MASKING, "pmi"], [MASKING, "pmi", "adjacent"]
-    sweeps = read_yaml(REPOSITORY / "config/cpu.yaml")["scorers"]["mlmbias"]["sweeps"]
     return {
-        "the paper has opt-125m": [
-            *each(lambda dataset: accuracy(dataset, "rules", "sentences"), [PUD, "pud"]),
-            *each(lambda dataset: accuracy(dataset, "forward-cmi", "control_uuas"), [PUD, "pud"]),
+        "Our Cohen's d for": stored("table1", "cohens_d published_d", system=DELTA),
+        "a quarter of the gap": change(D_GAIN, "joint-gpt2", SMALL),
+        "larger models widen": change(D_GAIN, DELTA, SMALL),
+        "Both together are": change(f"sentences {D_GAIN}", "joint-large", MASKING),
+        "signed or absolute": [
+            *stored("table2", "uuas published", system="pmi"),
+            *each(lambda system: change(GAIN, system, "pmi"), ["pmi-signed", "pmi-large", "pmi-large-signed"]),
         ],
-        "Table 1: all three": [
-            *(published(DEV, f"{system} d") for system in three),
-            *each(lambda system: stored("table1", D, system=system), three),
-        ],
-        "Table 1: delta-energy": stored("effects", D_GAIN, system=DELTA, other=MASKING),
-        "Table 2: its UUAS": stored("table2", f"published {UUAS}", system=DELTA) + stored("table2", UUAS, system=SMALL),
-        "Table 2: it leads": [
-            *(published(DEV, system) for system in others),
-            *each(lambda system: stored("table2", UUAS, system=system), others),
-            *stored("grid", UUAS, system=MASKING, constraints="paper"),
-        ],
-        "Table 3: each": [
-            *without(DELTA, "paper-no-function"),
-            *without(DELTA, "paper-no-adjacent"),
-            *without("delta-energy-no-pos", "paper"),
-            *stored("effects", GAIN, system=f"{SMALL}-no-pos", other=SMALL),
-        ],
-        "Table 4: its UUAS": cited(DELTA) + accuracy(TEST, DELTA) + accuracy(PUD, DELTA),
-        "Table 4: perturbed": beside_delta_energy(MASKING),
-        "Table 4: mlmbias": [*accuracy(TEST, "mlmbias", f"published {UUAS} sentences"), sweeps],
-        "Table 4: DMV": beside_delta_energy("dmv"),
-        "Table 4: LC-DMV": beside_delta_energy("lcdmv"),
-        "Table 4: WSJ": cited(DELTA, ["wsj-10"]),
-        "Table 5:": decoders(DEV) + decoders(PUD),
-        "We do not know": [
-            *cited("mlmbias", [TEST]),
+        "what random trees get": [
+            published(TEST, "mlmbias"),
             *stored("table2", UUAS, system="random"),
             *against(TEST, "mlmbias", "control: distance, none"),
-            *cited("mlmbias", ["wsj-10", "pud"]),
+            *(published(dataset, "mlmbias") for dataset in ("wsj-10", "pud")),
         ],
         "It is not the decoder": stored("grid", "uuas", system="mlmbias", constraints="none"),
     }
 
 
-def the_papers_figures():
-    def at_length(name, columns, length, systems):
-        return [length, *each(lambda system: stored(name, columns, system=system, length=length), systems)]
-
-    effects = rows("figure2").pivot(index="length", columns="system", values="cohens_d")
-    found = rows("figure3").pivot(index="length", columns="system", values="uuas")
-    best = found.index[found.idxmax(axis="columns") == DELTA]
-    behind_from = found.index[found[DELTA] >= found[MASKING]].max() + 1
-    return {
-        "Fig 2:": [*effects.index[effects[DELTA] > effects[MASKING]], *at_length("figure2", D, 2, [DELTA, MASKING])],
-        "Fig 3: it is best": [best.min(), best.max(), *at_length("figure3", UUAS, 1, [DELTA, MASKING])],
-        "Fig 3: it is worst": at_length("figure3", UUAS, behind_from, [DELTA, MASKING, "pmi"]),
-        "Fig 4: it is better": stored("figure4", f"{FIRST} {SECOND}", relation="nsubj", first_system=DELTA),
-        "Fig 4: it is worse": stored("figure4", f"{SECOND} {FIRST}", relation="cop", second_system=DELTA),
-        "Fig 5: the function": stored("figure5", f"{FIRST} {SECOND}", relation="nsubj", panel="(c) function word"),
-        "Fig 5: the POS": stored("figure5", f"{FIRST} {SECOND}", relation="ccomp", panel="(b) POS"),
-    }
-
-
-def the_gap():
-    ours, theirs = stored("table1", "cohens_d published_d", system=DELTA)
-    changes, columns = ["joint-gpt2", DELTA], f"sentences d other_d {D_GAIN} {GAIN}"
-    return {
-        "Our Cohen's d for": [ours, theirs],
-        **{f"| `{system}` |": stored("effects", columns, system=system, other=SMALL) for system in changes},
-        "a quarter of the gap": [theirs - ours, *stored("effects", D_GAIN, system="joint-gpt2", other=MASKING)],
-    }
-
-
 def the_cpmi_study():
-    def cited(*models):
-        return [published("wsj-22", f"{model} signed projective") for model in models]
-
-    def ours(columns, *models):
-        return each(lambda model: stored("cpmi-models", columns, system=model), models)
-
-    def adjacent_arcs(system):
-        return stored("cpmi-lengths", "share ci_low ci_high", system=system, length=1)
-
-    cpu = read_yaml(REPOSITORY / "config/cpu.yaml")
-    berts, lstms = ["bert-base", "bert-large", "distilbert"], ["lstm", "onlstm", "onlstm-syd"]
-    pretrained = [*berts, "bart-base", "roberta", "mbert", "gpt2"]
-    pairs = rows("cpmi-agreement").query("system != other")
-    pairs = pairs[pairs["system"].isin(pretrained) & pairs["other"].isin(pretrained)].sort_values("shared_edges")
+    cpu, lstms = read_yaml(REPOSITORY / "config/cpu.yaml"), ["lstm", "onlstm", "onlstm-syd"]
     abroad = rows("cpmi-languages").query("system == 'mbert-sample' and sign == 'signed' and decoder == 'projective'")
-    not_run, trained = cited("xlm", "xlnet-base", "xlnet-large"), rows("cpmi-training").set_index("model")
+    trained = rows("cpmi-training").set_index("model")
     return {
         "The study used WSJ": [
             *(*in_language("Thai", "rules", "sentences"), len(abroad)),
-            *(*ours("sentences", "bert-base"), cpu["datasets"]["ewt-dev"]["max_words"]),
+            *(*stored("cpmi-models", "sentences", system="bert-base"), cpu["datasets"]["ewt-dev"]["max_words"]),
             *(abroad["sentences"].max(), cpu["cpmi"]["max_words"]),
-        ],
-        "no better than adjacent": cited("adjacent", *berts) + ours("uuas", "adjacent") + ours(GAIN, *berts),
-        "They beat Word2Vec": cited("word2vec", "random") + ours(UUAS, "word2vec", "random", "bert-base"),
-        "| BART large": cited("bart-large") + ours(GAIN, "bart-base"),
-        "XLM and XLNet": [min(not_run), max(not_run)],
-        "| Other languages": [sum(abroad["gain_low"] > 0), sum(abroad["gain_high"] < 0)],
-        "Syntax-aware LSTMs": cited(*lstms) + ours(UUAS, *lstms),
-        "CPMI between tags": cited("ib-bert-base") + ours(f"{UUAS} {GAIN}", "ib-bert-base (released pooling)"),
-        "too many adjacent arcs": [
-            *(published("wsj-22", f"{system} share of length 1") for system in ("gold", "bert")),
-            *each(adjacent_arcs, ["gold", "bert-base", "gpt2"]),
-        ],
-        "Models disagree": pairs.iloc[[0, -1]][["shared_edges", "ci_low", "ci_high"]].to_numpy().ravel(),
-        "No relation is found": [
-            *stored("cpmi-relations", UUAS, system="bert-base", relation="compound"),
-            *stored("cpmi-relations", "uuas", system="adjacent", relation="compound"),
-            *each(lambda name: stored("cpmi-relations", GAIN, system="bert-base", relation=name), ["obj", "obl"]),
         ],
         "held-out perplexities": [
             *(trained["held_out"][lstms].min(), trained["held_out"][lstms].max(), trained["baseline"]["lstm"]),
@@ -273,10 +181,7 @@ def the_cpmi_study():
 
 SECTIONS = {
     "README.md": [readme],
-    "docs/results.md": [
-        *(twenty_languages, what_the_scores_add),
-        *(the_papers_tables, the_papers_figures, the_gap, the_cpmi_study),
-    ],
+    "docs/results.md": [twenty_languages, what_the_scores_add, the_papers_gaps, the_cpmi_study],
 }
 # test_cost.py checks these rows of the README against dry runs.
 COSTS = ("| `--configfile", "| nothing |")

@@ -15,6 +15,7 @@ REFERENCE = REPOSITORY / "results/reference"
 
 def test_every_table_and_figure_passes_its_audit():
     results = [*REFERENCE.glob("tables/*.tsv"), *REFERENCE.glob("figures/*.tsv"), REFERENCE / "summary.tsv"]
+    results.append(REFERENCE / "replication.pdf")
     assert len(results) > 20
     for path in results:
         assert not audit(path).problems, path

@@ -217,6 +217,8 @@ def test_its_project_names_the_upgrade_and_then_scores_and_trains_nothing_again(
     assert "sentences to score" not in done.stderr
     assert costly() == before
     for path, old in tables.items():
+        if path.stem == "table1":  # Its test is now Welch's.
+            old = old.drop(columns=["t", "p"])
         pd.testing.assert_frame_equal(pd.read_csv(path, sep="\t")[old.columns], old, obj=path.name)
     assert "audit passed" in run("deltaparse", "audit", project / "results/tables/summary.tsv").stdout
 

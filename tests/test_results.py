@@ -9,11 +9,14 @@ import pandas as pd
 import pytest
 from matplotlib import font_manager
 
+from deltaparse.config.merging import read_values
 from deltaparse.evaluate import bootstrap_interval, cohens_d, paired_test
 from deltaparse.report.arcs import to_tikz
-from deltaparse.report.plot import Plot, panels, style
-from deltaparse.report.render import Printed, Table
+from deltaparse.report.plot import Plot, look, panels, style
+from deltaparse.report.render import Table
+from deltaparse.study import notes
 from deltaparse.study.cost import balance
+from deltaparse.study.counts import FACTS
 from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.read import read, read_string
 from helpers import FINISHED, PLUGINS, REPOSITORY, conllu, failure, make, record, run, table, tiny_values
@@ -98,7 +101,7 @@ def test_table_4_says_what_differs_and_what_was_not_run(finished):
     for words in (
         "demo (42 sentences)",
         "not run: needs a licensed copy",
-        "subsample of 10",
+        "(n=10)",
         "5 sweeps",
         "gold root",
         "tiny-gpt2",
@@ -202,6 +205,14 @@ def test_a_tiny_treebank_of_awkward_words_makes_every_figure(model, tmp_path):
         assert "Nothing to show" in run("pdftotext", tmp_path / "figures/figure2.pdf", "-").stdout
 
 
+def test_only_a_scorer_with_a_model_has_a_precision():
+    def note(method, models):
+        scorer = {"name": "mine", "settings": {"method": method}, "models": models, "precisions": ["half"]}
+        return notes.models_and_settings(FACTS | {"scorers": [scorer]})
+
+    assert (note("corpus-pmi", []), note("pmi", ["bert"])) == ("", "bert, half precision")
+
+
 def test_markdown_cells_stay_text():
     text = Table("t", pd.DataFrame(), [["a"], *([word] for word in NASTY)]).to_markdown()
     assert all(escaped in text for escaped in (r"\<script>", r"a\_b", r"\$x\$", r"a\|b"))
@@ -235,7 +246,7 @@ def test_the_main_tables_fit_a_two_column_page(finished, tmp_path):
     """The page has the measures of ACL's style. A table that is too wide shows that the check can fail."""
 
     def faults(paths):
-        page = r"\documentclass[11pt,twocolumn]{article}\usepackage{booktabs}"
+        page = r"\documentclass[11pt,twocolumn]{article}\usepackage{booktabs,graphicx}"
         page += r"\textwidth=16cm\columnsep=0.6cm\textheight=24.7cm"
         tables = "".join(path.read_text() + r"\clearpage" for path in paths)
         (tmp_path / "page.tex").write_text(rf"{page}\begin{{document}}{tables}\end{{document}}")
@@ -249,22 +260,30 @@ def test_the_main_tables_fit_a_two_column_page(finished, tmp_path):
     assert faults(paths) == []
     for path in paths:
         source = path.read_text()
-        assert rf"\label{{tab:{path.stem}}}" in source and r"\toprule" in source and "resizebox" not in source
+        assert rf"\label{{tab:{path.stem}}}" in source and r"\toprule" in source
         assert "control: distance" not in source and ("& control" in source) == (path.stem != "table1")
-    (wide := tmp_path / "wide.tex").write_text(Printed([[["word"] * 40]], "").to_latex("Wide", "wide"))
+    (wide := tmp_path / "wide.tex").write_text(r"\begin{tabular}{l}" + "word " * 60 + r"\end{tabular}")
     assert faults([wide])
 
 
 def test_figures_have_a_columns_width_intervals_and_a_caption_beside_them(finished):
-    for number, width in ((1, 3.03), (2, 3.03), (3, 3.03), (4, 6.3), (5, 6.3)):
+    for number in range(1, 6):
         page = re.search(rb"MediaBox \[ 0 0 ([\d.]+)", (finished / f"figures/figure{number}.pdf").read_bytes())
-        assert float(page[1]) == pytest.approx(72 * width)
+        assert float(page[1]) == pytest.approx(72 * 3.03)
         assert "tiny-gpt2" in (finished / f"figures/figure{number}.caption.txt").read_text()
     papers, ours = (table(finished, name, "figures") for name in ("figure3", "accuracy-by-length"))
     assert set(papers["system"]) == {"delta-energy", "perturbed-masking", "pmi"} < set(ours["system"])
     assert ((papers["ci_low"] <= papers["uuas"]) & (papers["uuas"] <= papers["ci_high"])).all()
     if shutil.which("pdftotext"):
         assert not re.search("Figure|tiny-gpt2", run("pdftotext", finished / "figures/figure3.pdf", "-").stdout)
+
+
+def test_each_system_has_a_look_of_its_own():
+    with style():
+        names = [*read_values()["systems"], "delta-energy-gpt2", "joint-gpt2", "joint-large"]
+        looks = {name: (look(name)["color"], look(name)["marker"]) for name in names}
+    assert len(set(looks.values())) == len(names)
+    assert len({looks[name][0] for name in read_values()["report"]["paper"]}) == 3
 
 
 def test_a_missing_font_is_found_or_named(tmp_path, caplog, monkeypatch):

@@ -103,7 +103,8 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
     done = run("snakemake", "all", "cpmi", "languages", *options, cwd=folder)
     rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
     ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
-    assert {rule.split()[0] for rule in rules if rule} - ran == {"default", "cpmi-languages"}
+    on_request = {"default", "cpmi-languages", "decode_one", "decode_one_control", "ladder"}
+    assert {rule.split()[0] for rule in rules if rule} - ran == on_request
     jobs = [each["environment"]["slurm_job"] for each in records(folder / "results/pilot", "shards/ewt-dev")]
     shown = [run("scontrol", "show", "job", job).stdout for job in jobs]
     on_gpus = [each for each in shown if "Partition=gpu" in each]

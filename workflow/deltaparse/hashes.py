@@ -36,7 +36,7 @@ def _syntax_digest(source: bytes) -> str:
 def code_digest(*places: Path, exact: bool = True) -> str:
     """Names the code in these files or folders. Unless `exact`, comments, docstrings and layout do not count."""
     found = (path for place in places for path in (sorted(place.rglob("*")) if place.is_dir() else [place]))
-    files = [path for path in found if path.suffix in (".py", ".html", ".js", ".css", ".mplstyle")]
+    files = [path for path in found if path.suffix in (".py", ".html", ".js", ".css", ".mplstyle", ".typ")]
     return digest(
         [sha256(path) if exact or path.suffix != ".py" else _syntax_digest(path.read_bytes()) for path in files]
     )

@@ -170,16 +170,16 @@ def result_files(folder, name, **forms):
 
 
 def table(name):
-    return result_files("tables", name, tsv="data", md="table", tex=None)
+    return result_files("tables", name, tsv="data", md="table", tex=None, typ=None)
 
 
 def figure(name):
     return result_files("figures", name, pdf=None, png="figure", tsv="data", caption="caption")
 
 
-def default_results():
+def papers_results():
     """Those of the paper's tables and figures that config gives something to show."""
-    names = ["table2", "table4", "summary", "explorer", "compare_table", "compare_figure"]
+    names = ["table2", "table4", "summary", "compare_table", "compare_figure"]
     if len(study.listed("table4")) > 1:
         names.append("comparisons")
     if not study.config.only.systems:
@@ -192,4 +192,45 @@ def default_results():
             names.append("grid")
         if EFFECTS:
             names.append("effects")
+        if LADDER:
+            names.append("ladder")
     return [getattr(rules, name).output for name in names if workflow.is_rule(name)]
+
+
+@cache
+def other_results():
+    """The other two studies' tables and figures that this run asks for, or that an earlier one made."""
+    records, found = Path(study.config.pathvars.get("results", "results"), "provenance"), []
+    for target, names in (("cpmi", CPMI_RESULTS), ("languages", LANGUAGE_RESULTS)):
+        is_asked = target in workflow.dag_settings.targets
+        found += [name for name in names if is_asked or (records / f"{name}.json").exists()]
+    return found
+
+
+def claimed():
+    """The rows that claims may rest on, and the counts of each language's whole treebank."""
+    found = list(PAPERS_ROWS)
+    if "tables/cpmi-models" in other_results():
+        found += MODELS
+    if "tables/cpmi-languages" in other_results():
+        found += BY_LANGUAGE
+    return found, COUNTED["languages"] if "tables/languages" in other_results() else {}
+
+
+def claims_inputs(wildcards):
+    found, languages = claimed()
+    gathered = expand("<results>/{path}", path=languages.values())
+    return dict(counts=counts_of(found), trees=trees_of(found), sentences=sentences_of(found), gathered=gathered)
+
+
+def claims_settings(wildcards):
+    (found, languages), claims = claimed(), read_yaml(project_file("resources/claims.yaml"))
+    setups = list(claims.pop("published_with").items())
+    return cheap(rows=found, languages=languages, claims=list(claims.items()), published_with=setups)(wildcards)
+
+
+def replication_parts(wildcards):
+    outputs = [*papers_results(), rules.claims.output, rules.settings_table.output]
+    files = [file for output in outputs for form, file in output.items() if form in ("tsv", "typ", "pdf", "caption")]
+    forms = {"tables": ("tsv", "typ"), "figures": ("pdf", "caption.txt")}
+    return files + [f"<results>/{name}.{form}" for name in other_results() for form in forms[name.partition("/")[0]]]

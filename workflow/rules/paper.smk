@@ -4,6 +4,7 @@ TABLE1 = rows(MAIN, study.listed("table1"))
 TABLE2 = rows(MAIN, study.listed("table2"))
 TABLE3 = rows(MAIN, study.ablated_systems, study.ablated_constraints)
 TABLE4 = rows(study.tabled, study.listed("table4"))
+TABLE5 = rows(study.tabled, [study.perturbed], PERTURBED_DECODERS) if REPORT.perturbed else []
 GRID = rows(MAIN, study.listed("grid"), REPORT.grid)
 PAPERS_OWN = rows(MAIN, [name for name in REPORT.paper if name in study.listed("table1")])
 BY_LENGTH = PAPERS_OWN or TABLE1
@@ -23,7 +24,7 @@ rule table1:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=TABLE1),
+        settings=cheap(rows=TABLE1, test="Welch"),
     script:
         "../scripts/table1.py"
 
@@ -101,7 +102,6 @@ if REPORT.system:
 
 
 if REPORT.perturbed:
-    TABLE5 = rows(study.tabled, [study.perturbed], PERTURBED_DECODERS)
 
     rule table5:
         """Perturbed masking with its released and its corrected softmax."""
@@ -166,6 +166,7 @@ rule figure3:
     """UUAS by the length of the gold edge."""
     input:
         counts=counts_of(BY_LENGTH),
+        controls=controls_of(BY_LENGTH),
     output:
         **figure("figure3"),
     log:
@@ -217,6 +218,7 @@ use rule figure2 as separation_by_length with:
 use rule figure3 as accuracy_by_length with:
     input:
         counts=counts_of(TABLE1),
+        controls=controls_of(TABLE1),
     output:
         **figure("accuracy-by-length"),
     log:
@@ -281,6 +283,28 @@ rule effects:
         settings=cheap(rows=EFFECTS, pairs=study.effect_pairs),
     script:
         "../scripts/effects.py"
+
+
+LADDER = rows(MAIN, REPORT.ladder)
+
+
+rule ladder:
+    """Cohen's d and UUAS of ever closer estimates, against their cost."""
+    input:
+        counts=counts_of(LADDER),
+        trees=trees_of(LADDER),
+        sentences=sentences_of(LADDER),
+    output:
+        **figure("ladder"),
+    log:
+        "<results>/logs/figures/ladder.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(rows=LADDER),
+    script:
+        "../scripts/ladder.py"
 
 
 if study.rivals:

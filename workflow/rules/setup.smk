@@ -3,6 +3,7 @@ import atexit
 import os
 import shlex
 import sys
+from functools import cache
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
@@ -129,3 +130,6 @@ onstart:
 onsuccess:
     results = study.config.pathvars.get("results", "results")
     print(f"deltaparse: done; the results are in {results}", file=sys.stderr)
+    for job in workflow.dag.jobs:
+        if "document" in job.output.keys():
+            print(f"deltaparse: start with {job.output.document}", file=sys.stderr)

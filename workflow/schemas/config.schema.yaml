@@ -776,6 +776,17 @@ $defs:
         minimum: 0
         title: Margin
         type: integer
+      conventions:
+        default: text
+        description: 'What the causal model reads. `text` is the sentence as written, after a beginning-of-text piece. `authors`
+          is as
+
+          in the paper''s code: tokens joined by spaces, with nothing before them.'
+        enum:
+        - text
+        - authors
+        title: Conventions
+        type: string
     title: DeltaEnergy
     type: object
   ForwardCmi:
@@ -1815,6 +1826,19 @@ $defs:
           type: array
         title: Effects
         type: array
+      ladder:
+        default: []
+        description: Systems that estimate one score ever more closely, whose d and UUAS are drawn against their cost.
+        items:
+          type: string
+        title: Ladder
+        type: array
+      names:
+        additionalProperties:
+          type: string
+        description: What tables and figures call a system, where that is not its key.
+        title: Names
+        type: object
     title: Report
     type: object
   RuleTable:

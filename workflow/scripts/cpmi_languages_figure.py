@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from deltaparse.report.plot import GREY, PAGE, Plot, legend_above, nothing, panels, style
+from deltaparse.report.plot import GREY, PAGE, Plot, legend_above, look, nothing, panels, style
 from deltaparse.study import notes
 from deltaparse.study.accuracy import cpmi_by_language
 from deltaparse.study.counts import facts_of, read_controls, read_counts
@@ -16,7 +16,7 @@ def draw(axes: Axes, data: pd.DataFrame, shown: pd.DataFrame) -> None:
     for shift, (name, points) in zip(np.linspace(-0.25, 0.25, len(groups)), groups, strict=True):
         errors = np.abs([points["uuas"] - points["ci_low"], points["ci_high"] - points["uuas"]])
         places = points["language"].map(order.index) + shift
-        axes.errorbar(places, points["uuas"], errors, ls="", elinewidth=0.8, label=str(name))
+        axes.errorbar(places, points["uuas"], errors, elinewidth=0.8, label=str(name), **look(str(name), linestyle=""))
     for rows, column, colour, label in (
         (data.query("system == 'adjacent'"), "uuas", GREY, "adjacent, whole dataset"),
         (data.query("sign == 'abs'"), "control_uuas", "k", "adjacent, CPMI's sentences"),

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from deltaparse.evaluate import cohens_d, effect_difference_interval
-from deltaparse.report.plot import by_length, style
+from deltaparse.report.plot import BY_LENGTH, Plot, by_length, style
 from deltaparse.study import notes
+from deltaparse.study.accuracy import effect
 from deltaparse.study.counts import facts_of, read_counts, scored_pairs, that_ran
 from deltaparse.study.job import recorded
 
@@ -12,11 +12,10 @@ with recorded(snakemake, __file__) as job, style():
     counts, rows = read_counts(job), []
     for facts in facts_of(that_ran(counts)):
         for length, pairs in scored_pairs(job, facts).groupby("length"):
-            d = cohens_d(pairs.score[pairs.gold], pairs.score[~pairs.gold])
-            low, high = effect_difference_interval(pairs.sentence, pairs.gold, pairs.score)
-            rows.append((facts["label"], length, pairs.gold.sum(), len(pairs), d, low, high))
+            rows.append((facts["label"], length, pairs.gold.sum(), len(pairs), *effect(pairs)))
     data = pd.DataFrame(rows, columns=["system", "length", "edges", "pairs", "cohens_d", "ci_low", "ci_high"])
 
     results = facts_of(counts)
     title = f"Cohen's d by length, on {notes.scope(results)}"
-    by_length(title, data, "cohens_d", "Cohen's d", notes.caveats(results)).save(job.outputs[0])
+    figure = by_length(title, data, "cohens_d", "Cohen's d", notes.legend(results))
+    Plot(figure, data, [BY_LENGTH, *notes.run_with(results)]).save(job.outputs[0])

@@ -1,6 +1,6 @@
 """Figure 4: the relations on which two systems differ."""
 
-from deltaparse.report.plot import by_relation, style
+from deltaparse.report.plot import by_relation, look, style
 from deltaparse.study import notes
 from deltaparse.study.accuracy import LEAD, leading_relations
 from deltaparse.study.counts import each_result, facts_of, read_counts
@@ -14,4 +14,5 @@ with recorded(snakemake, __file__) as job, style():
         contrasts[f"{labels[0]} is better"] = leading_relations(better, worse, labels)
 
     title = f"Relations whose UUAS differs by more than {LEAD}, on {notes.scope(results)}"
-    by_relation(title, contrasts, notes.caveats(results)).save(job.outputs[0])
+    looks = {label: look(label, label=name) for label, name in notes.legend(results).items()}
+    by_relation(title, contrasts, looks, notes.run_with(results)).save(job.outputs[0])

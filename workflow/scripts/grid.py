@@ -9,15 +9,22 @@ from deltaparse.study import notes
 from deltaparse.study.accuracy import MEASURES, NAMES, accuracy
 from deltaparse.study.counts import facts_of, read_controls, read_counts
 from deltaparse.study.job import recorded
-from deltaparse.study.layout import each_row, pivot, uuas
+from deltaparse.study.layout import each_row, pivot, why_not_run, with_margin
+
+CAPTION = (
+    "± is half of the 95% interval. The control links the nearest words, with no model. "
+    "The TSV file has each cell's paired test against it."
+)
 
 with recorded(snakemake, __file__) as job:
     counts = read_counts(job)
     results, data = facts_of(counts), accuracy(counts, read_controls(job))
-    names = data["system"].mask(data["is_control"], "control: distance")
+    names = data["system"].map(notes.legend(results)).mask(data["is_control"], "Control")
+    cells = pd.DataFrame({"scores": names, "set": data["constraints"], "text": each_row(data, with_margin)})
     Table(
         f"UUAS of every scorer under every constraint set, on {notes.scope(results)}",
         data[NAMES + MEASURES].assign(published=math.nan),
-        pivot(pd.DataFrame({"scores": names, "set": data["constraints"], "text": each_row(data, uuas)})),
-        [notes.METHOD, "The TSV file has each cell's paired test against its control.", *notes.caveats(results)],
+        pivot(cells) + why_not_run(results),
+        notes.run_with(results),
+        CAPTION,
     ).save(job.outputs[0])

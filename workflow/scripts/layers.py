@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from deltaparse.report.plot import COLUMN, GREY, Plot, legend_above, panels, style
+from deltaparse.report.plot import COLUMN, Plot, legend_above, look, panels, style
 from deltaparse.study import notes
 from deltaparse.study.accuracy import OVER_SEEDS, over_seeds
 from deltaparse.study.counts import each_result, stored_results, that_ran, tidy
@@ -22,7 +22,7 @@ with recorded(snakemake, __file__) as job, style():
         (line,) = axes.plot(layers, points["uuas"], label=str(model).rpartition("/")[2])
         axes.fill_between(layers, points["ci_low"], points["ci_high"], color=line.get_color(), alpha=0.15, linewidth=0)
     for row in data[data["layer"].isna()].to_dict("records"):
-        axes.axhline(row["uuas"], color=GREY, linestyle="--", marker="", label=row["system"])
+        axes.axhline(row["uuas"], label=row["system"], **look(row["system"], marker=""))
     axes.set(xlabel="layer (0 is the embeddings)", ylabel="UUAS")
     axes.locator_params(axis="x", integer=True)
     axes.grid()

@@ -1,20 +1,17 @@
 """Table 4: UUAS of every system on every dataset."""
 
 from deltaparse.report.render import Table
-from deltaparse.study import notes
 from deltaparse.study.accuracy import MEASURES, NAMES, accuracy
 from deltaparse.study.counts import facts_of, read_controls, read_counts
 from deltaparse.study.job import recorded
-from deltaparse.study.layout import BY_DATASET, by_dataset, printed_by_dataset
+from deltaparse.study.layout import KEY, by_dataset
 
 with recorded(snakemake, __file__) as job:
     counts = read_counts(job)
     results, data = facts_of(counts), accuracy(counts, read_controls(job))
-    systems = data.query("not is_control")
     Table(
         "Table 4. UUAS of every system on every dataset",
         data[NAMES + MEASURES],
-        by_dataset(systems, results),
-        [notes.METHOD, BY_DATASET, *notes.caveats(results), *notes.citation(results)],
-        printed_by_dataset(systems, results),
+        by_dataset(data.query("not is_control"), results, "Table 4"),
+        caption=KEY,
     ).save(job.outputs[0])

@@ -174,6 +174,10 @@ class Scorer(Section):
             phrases.append(f"window {self.window}")
         return phrases
 
+    def in_brief(self) -> list[str]:
+        """The part of that which fits into a table's row."""
+        return ["no POS"] if hasattr(self, "pos") and not self.has_pos else []
+
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:
         """Every job reads the settings of all methods, so torch must not be imported until this is called."""
         raise NotImplementedError

@@ -61,6 +61,9 @@ class MlmBias(Scorer):
     def describe(self) -> list[str]:
         return [f"{self.sweeps} sweeps", *super().describe()]
 
+    def in_brief(self) -> list[str]:
+        return [f"{self.sweeps} sweeps"]
+
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:
         return _run_chains(texts, self, resources)
 

@@ -1,6 +1,7 @@
 """The models and files that a method may use. Imports no torch until a model is asked for."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -78,6 +79,11 @@ class Resources:
         from deltaparse.models.encoder import Encoder
 
         return Encoder.open(_given(self.models.get("encoder"), "encoder"), self.device, self.precision)
+
+    def with_target(self, engine: "CausalEngine") -> "Resources":
+        other = copy(self)
+        other.target, other.proposal = engine, self.proposal
+        return other
 
     @property
     def lexicon(self) -> Lexicon:

@@ -156,6 +156,16 @@ class Aligner:
         return sum(start == stop or unknown in pieces.ids[start:stop] for start, stop in pieces.spans)
 
 
+class SpacedAligner(Aligner):
+    """Reads a sentence as its tokens joined by spaces, as in `do n't go .`"""
+
+    def running(self, texts: Sequence[Text]) -> list[Pieces]:
+        return super().running([text.spaced() for text in texts])
+
+    def ids(self, texts: Sequence[Text]) -> list[Ids]:
+        return super().ids([text.spaced() for text in texts])
+
+
 def _by_offsets(text: Text, ids: list[int], offsets: list[tuple[int, int]]) -> Pieces:
     starts = [start for start, _ in offsets]
     spans, first, end = [], 0, 0

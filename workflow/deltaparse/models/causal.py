@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, partial
 from itertools import accumulate
 from math import ceil
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
-from deltaparse.models.align import PAD, Ids, Integers, Pieces, as_rows
+from deltaparse.models.align import PAD, Ids, Integers, Pieces, SpacedAligner, as_rows
 from deltaparse.models.device import accelerate
 from deltaparse.models.engine import Engine
 from deltaparse.models.output import LinearOutput, OutputLayer, stock_output
@@ -43,13 +44,26 @@ class CausalEngine(Engine):
                 return int(token)
         raise ModelError(f"{self.name} has no token to start a text with")
 
+    @cached_property
+    def opening(self) -> Ids:
+        """What stands before every text."""
+        return (self.bos,)
+
+    @cached_property
+    def on_bare_tokens(self) -> "CausalEngine":
+        """The same model, reading tokens joined by spaces with nothing before them. The first piece is not scored."""
+        _ = self.model
+        engine = copy(self)
+        engine.aligner, engine.opening = SpacedAligner(self.aligner.tokenizer), ()
+        return engine
+
     @property
     def output(self) -> OutputLayer:
         _ = self.model
         return self._head
 
     def frame(self, left: Ids, pieces: Pieces) -> Pieces:
-        return pieces.framed([self.bos, *left])
+        return pieces.framed([*self.opening, *left])
 
     def prepare(self, model: Any) -> None:
         """Compare the shortcuts with a plain call, and give up those that this architecture does not allow."""

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
+from deltaparse.hashes import digest
 from deltaparse.progress import log
 from deltaparse.report import FEWEST_EDGES
 from deltaparse.report.render import write_tsv
@@ -25,6 +26,25 @@ from deltaparse.stored import atomic, write_text
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
 # In inches: one column of an ACL paper, and both.
 COLUMN, PAGE = 3.03, 6.3
+# Systems that are often drawn together have different colours.
+_SYSTEMS = (
+    *("delta-energy", "perturbed-masking", "pmi", "cmi", "forward-cmi", "masked-embedding", "rules", "distance"),
+    *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
+    *("joint-large", "best-control", "corpus-pmi", "joint-gpt2", "conditional-pmi", "random", "delta-energy-gpt2"),
+)
+CONTROL: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"}
+BY_LENGTH = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."
+
+
+def look(system: str, **changes: Any) -> dict[str, Any]:
+    """A system's colour, marker and line, which are the same in every figure. Others than ours get theirs by name."""
+    cycle = list(matplotlib.rcParams["axes.prop_cycle"])
+    if system in _SYSTEMS:
+        number = _SYSTEMS.index(system)
+    else:
+        number = len(_SYSTEMS) + int(digest(system), 16) % (len(cycle) ** 2 - len(_SYSTEMS))
+    turn, colour = divmod(number, len(cycle))
+    return {**cycle[(colour + turn) % len(cycle)], "color": cycle[colour]["color"], **changes}
 
 
 @contextmanager
@@ -59,23 +79,23 @@ def panels(
 
 
 def nothing(axes: Axes, reason: str) -> None:
-    axes.text(
-        0.5, 0.5, f"Nothing to show:\n{textwrap.fill(reason, 24)}", ha="center", va="center", transform=axes.transAxes
-    )
+    text = textwrap.fill(f"Nothing to show: {reason}", 36)
+    axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes)
     axes.set_axis_off()
 
 
-def intervals(axes: Axes, data: pd.DataFrame, series: Sequence[str] = ()) -> None:
+def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, Any]] | None = None) -> None:
     """A row for each `label`, with a point and its interval for each `series`, from `value`, `low` and `high`."""
-    labels, series = list(data["label"].unique()), series or list(data["series"].unique())
+    labels, series = list(data["label"].unique()), list(data["series"].unique())
     step = 0.5 / max(len(series), 2)
     for place, name in enumerate(series):
         points = data[data["series"] == name]
         rows = points["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step
         errors = (points["value"] - points["low"]).clip(lower=0), (points["high"] - points["value"]).clip(lower=0)
-        axes.errorbar(points["value"], rows, xerr=errors, linestyle="none", elinewidth=0.7, label=name)
+        options = {"label": name, **(looks[name] if looks else look(name)), "linestyle": "none"}
+        axes.errorbar(points["value"], rows, xerr=errors, elinewidth=0.7, **options)
     axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(max(len(labels), 3) - 0.4, -0.6)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x")
 
 
@@ -95,31 +115,40 @@ def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
     axes.set(xlabel="", ylabel="")
 
 
-def by_length(title: str, data: pd.DataFrame, measure: str, label: str, notes: Sequence[str]) -> Plot:
-    """A line for each `system`, with a band from `ci_low` to `ci_high`. Over four systems take the page's width."""
+def by_length(title: str, data: pd.DataFrame, measure: str, label: str, names: Mapping[str, str]) -> Figure:
+    """A line for each `system`, with a band from `ci_low` to `ci_high`, and any `control` of the first one."""
     shown = data[data["edges"] >= FEWEST_EDGES].dropna(subset=measure)
     many = shown["system"].nunique() > 4
     figure, (axes,) = panels(title, PAGE if many else COLUMN, 3 if many else 2.4)
     if shown.empty:
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
-    else:
-        for system, rows in shown.groupby("system", sort=False):
-            (line,) = axes.plot(rows["length"], rows[measure], label=system)
-            axes.fill_between(rows["length"], rows["ci_low"], rows["ci_high"], color=line.get_color(), alpha=0.13, lw=0)
-        axes.set(xlabel="distance between the two words", ylabel=label)
-        axes.locator_params(axis="x", integer=True)
-        axes.grid()
-        legend_above(axes, 4 if many else 2)
-    key = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."
-    return Plot(figure, data, [key, *notes])
+        return figure
+    for system, rows in shown.groupby("system", sort=False):
+        (line,) = axes.plot(rows["length"], rows[measure], label=names[str(system)], **look(str(system)))
+        axes.fill_between(rows["length"], rows["ci_low"], rows["ci_high"], color=line.get_color(), alpha=0.13, lw=0)
+    if "control" in shown:
+        first = shown[shown["system"] == shown["system"].iloc[0]]
+        axes.plot(first["length"], first["control"], label="Control", **CONTROL)
+    axes.set(xlabel="distance between the two words", ylabel=label)
+    axes.locator_params(axis="x", integer=True)
+    axes.grid()
+    legend_above(axes, 3 if many else 2)
+    return figure
 
 
-def by_relation(title: str, contrasts: Mapping[str, pd.DataFrame | str], notes: Sequence[str]) -> Plot:
-    """A panel for each heading, from a frame of two systems' UUAS by relation, or else with the reason for none."""
-    figure, all_axes = panels(title, PAGE, 3, 1, len(contrasts))
+def by_relation(
+    title: str,
+    contrasts: Mapping[str, pd.DataFrame | str],
+    looks: Mapping[str, Mapping[str, Any]],
+    notes: Sequence[str],
+) -> Plot:
+    """A panel for each heading, as tall as its rows, from two systems' UUAS by relation or the reason for none."""
+    heights = [2 if isinstance(data, str) else len(data) + 0.2 for data in contrasts.values()]
+    inches = 0.6 + 0.25 * len(heights) + 0.16 * sum(heights)
+    figure, all_axes = panels(title, COLUMN, inches, len(heights), height_ratios=heights, sharex=True)
     names = ["relation", "edges", "first", "second", "panel", "first_system", "second_system"]
     columns = [*names, "first_low", "first_high", "second_low", "second_high"]
-    frames, series = [pd.DataFrame(columns=columns)], list[str]()
+    frames = [pd.DataFrame(columns=columns)]
     for axes, (heading, data) in zip(all_axes, contrasts.items(), strict=True):
         axes.set_title(heading)
         if isinstance(data, str):
@@ -129,13 +158,11 @@ def by_relation(title: str, contrasts: Mapping[str, pd.DataFrame | str], notes: 
         for side in ("first", "second"):
             values = {"value": data[side], "low": data[f"{side}_low"], "high": data[f"{side}_high"]}
             points.append(pd.DataFrame({"label": label, "series": data[f"{side}_system"], **values}))
-        # A series keeps its colour and its marker from panel to panel.
-        is_first, series = not series, series or list(pd.concat(points)["series"].unique())
-        intervals(axes, pd.concat(points), series)
-        axes.set(xlim=(-0.03, 1.03), xlabel="UUAS")
-        if is_first:
+        intervals(axes, pd.concat(points), looks)
+        if not figure.legends:
             legend_above(axes, 2)
         frames.append(data.assign(panel=heading)[columns])
+    all_axes[-1].set(xlim=(-0.03, 1.03), xlabel="UUAS")
     key = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets. Lines are 95% intervals."
     return Plot(figure, pd.concat(frames), [key, *notes])
 

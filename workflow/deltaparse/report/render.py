@@ -1,9 +1,10 @@
-"""Writes a table as TSV, Markdown and LaTeX. Users' text stays text in all three."""
+"""Writes a table as TSV, Markdown, LaTeX and Typst. Users' text stays text in all four."""
 
+import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +25,12 @@ LATEX = str.maketrans(
         )
     }
 )
-# In points: a column of an ACL paper, a generous width for a small character, and half the gap between two cells.
-_COLUMN, _CHARACTER, _PADDING = 219, 4.6, 3
+# In points: a column and a page of an ACL paper, a generous width for a small character, and a cell's padding.
+_COLUMN, _PAGE, _CHARACTER, _PADDING = 219, 455, 4.6, 3
+# A column with a longer cell than this is prose, and its lines are wrapped.
+_LONGEST_CELL = 28
+_FIGURE = re.compile(r"[<=+ -]*\.?\d")
+Rows = Sequence[Sequence[str]]
 # TeX would set these pairs as one dash or one quotation mark.
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 
@@ -44,6 +49,12 @@ def markdown(text: str) -> str:
     return re.sub(r"[\\`*_|$&~]|<(?=\S*[A-Za-z/!?])|\](?=[(\[])", r"\\\g<0>", " ".join(text.split()))
 
 
+def typst(text: str) -> str:
+    """A string literal, which Typst never reads as markup."""
+    visible = "".join(char for char in " ".join(text.split()) if char >= " ")
+    return json.dumps(visible, ensure_ascii=False)
+
+
 def _inert(cell: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
@@ -57,80 +68,124 @@ def write_tsv(path: Path, data: "pd.DataFrame") -> None:
 
 
 @dataclass(frozen=True)
-class Printed:
-    """A table laid out for a two-column paper. Its notes are one short paragraph in the caption."""
+class _Grid:
+    """A header and the rows under it."""
 
-    blocks: Sequence[Sequence[Sequence[str]]]
-    """Tabulars, one under another. Each has rows, the first of them its header; an empty row is a rule."""
-    note: str
-    spans: Sequence[Sequence[str]] = ()
-    """For each block, headings that each stand over two columns, from the second on."""
+    rows: Rows
 
-    def _tabular(self, rows: Sequence[Sequence[str]], spans: Sequence[str]) -> list[str]:
-        header, *body = (" & ".join(map(latex, row)) + r" \\" if row else r"\midrule" for row in rows)
-        lines = [rf"\begin{{tabular}}{{@{{}}l{'r' * (len(rows[0]) - 1)}@{{}}}}", r"\toprule"]
-        if spans:
-            over = "".join(rf" & \multicolumn{{2}}{{c}}{{{latex(heading)}}}" for heading in spans)
-            underlines = "".join(rf"\cmidrule(lr){{{2 * n}-{2 * n + 1}}}" for n in range(1, len(spans) + 1))
-            lines.append(rf"{over} \\ {underlines}")
-        return [*lines, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}\par\smallskip"]
+    def is_heading(self, row: Sequence[str]) -> bool:
+        return len(row) == 1 < len(self.rows[0])
 
-    def to_latex(self, title: str, label: str) -> str:
-        columns = [list(zip(*filter(None, rows), strict=True)) for rows in self.blocks]
-        widest = max(sum(_CHARACTER * max(map(len, column)) + 2 * _PADDING for column in block) for block in columns)
-        kind = "table" if widest <= _COLUMN else "table*"
-        tabulars = (self._tabular(rows, spans) for rows, spans in zip_longest(self.blocks, self.spans, fillvalue=()))
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs}.",
-                rf"\begin{{{kind}}}[tp]\centering\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
-                *chain.from_iterable(tabulars),
-                rf"\caption{{{latex(f'{title}. {self.note}')}}}\label{{tab:{label}}}",
-                f"\\end{{{kind}}}\n",
-            ]
-        )
+    @property
+    def columns(self) -> list[tuple[str, ...]]:
+        return list(zip(*(row for row in self.rows if not self.is_heading(row)), strict=True))
+
+    @property
+    def width(self) -> float:
+        """In points, with prose wrapped."""
+        lengths = (min(max(map(len, column)), _LONGEST_CELL) for column in self.columns)
+        return sum(_CHARACTER * length + 2 * _PADDING for length in lengths)
+
+    def kinds(self, prose: str, words: str, figures: str) -> list[str]:
+        """One of these for each column."""
+        found = []
+        for _, *cells in self.columns:
+            if any(len(cell) > _LONGEST_CELL for cell in cells):
+                found.append(prose)
+            else:
+                found.append(figures if any(map(_FIGURE.match, cells)) else words)
+        return found
+
+    def _room(self) -> list[int]:
+        """The characters that each column needs: figures are never wrapped, and no word is broken."""
+        needed = []
+        for (header, *cells), kind in zip(self.columns, self.kinds("text", "text", "figures"), strict=True):
+            lengths = [len(cell) for cell in cells if cell] or [0]
+            usual = max(lengths) if kind == "figures" else min(sum(lengths) // len(lengths), 2 * _LONGEST_CELL)
+            needed.append(2 + max([usual, *map(len, " ".join([header, *cells]).split())]))
+        return needed
+
+    def to_markdown(self) -> str:
+        from tabulate import tabulate
+
+        header, *body = ([markdown(cell) for cell in row] for row in self.rows)
+        body = [[f"*{row[0]}*"] if self.is_heading(row) else row for row in body]
+        return str(tabulate(body, header, "pipe", disable_numparse=True))
+
+    def to_latex(self) -> str:
+        wrapped = f"p{{{_LONGEST_CELL * _CHARACTER:.0f}pt}}"
+        lines = [rf"\begin{{tabular}}{{@{{}}{''.join(self.kinds(wrapped, 'l', 'r'))}@{{}}}}", r"\toprule"]
+        for place, row in enumerate(self.rows):
+            if place == 1 or self.is_heading(row):
+                lines.append(r"\midrule")
+            if self.is_heading(row):
+                lines.append(rf"\multicolumn{{{len(self.rows[0])}}}{{@{{}}l}}{{\emph{{{latex(row[0])}}}}} \\")
+            else:
+                lines.append(" & ".join(map(latex, row)) + r" \\")
+        tabular = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
+        if self.width > _PAGE:
+            tabular = rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{{tabular}}}"
+        return tabular + r"\par\smallskip"
+
+    def to_typst(self) -> str:
+        header, *body = self.rows
+        widths = [f"{room}fr" if self.width > 0.8 * _PAGE else "auto" for room in self._room()]
+        lines = [f"columns: ({', '.join(widths)},)", f"align: ({', '.join(self.kinds('left', 'left', 'right'))},)"]
+        lines += ["stroke: none", "table.hline()", f"table.header({', '.join(map(typst, header))})"]
+        for place, row in enumerate(body):
+            if place == 0 or self.is_heading(row):
+                lines.append("table.hline(stroke: 0.3pt)")
+            if self.is_heading(row):
+                lines.append(f"table.cell(colspan: {len(header)}, align: left, emph({typst(row[0])}))")
+            else:
+                lines.append(", ".join(map(typst, row)))
+        return "\n".join(["#table(", *(f"  {line}," for line in [*lines, "table.hline()"]), ")"])
 
 
 @dataclass(frozen=True)
 class Table:
-    """`data` is tidy, for programs. `rows`, the first of them the header, is laid out for people."""
+    """`data` is tidy, for programs, and `rows` is laid out for people.
+
+    The first row is the header. A row of one cell heads a group, and an empty row starts another grid, with a header of
+    its own. The `caption` follows the title, and the `notes` stand under the table.
+    """
 
     title: str
     data: "pd.DataFrame"
-    rows: Sequence[Sequence[str]]
+    rows: Rows
     notes: Sequence[str] = ()
-    printed: Printed | None = None
+    caption: str = ""
 
-    def _frame(self, escape: Callable[[str], str]) -> "pd.DataFrame":
-        import pandas as pd
-
-        header, *body = ([escape(cell) for cell in row] for row in self.rows)
-        return pd.DataFrame(body, columns=header, dtype=object)
+    @property
+    def _grids(self) -> list[_Grid]:
+        return [_Grid(list(rows)) for has_cells, rows in groupby(self.rows, bool) if has_cells]
 
     def to_markdown(self) -> str:
-        table = self._frame(markdown).to_markdown(index=False, disable_numparse=True)
-        notes = [f"- {markdown(note)}" for note in self.notes]
-        return "\n".join([f"**{markdown(self.title)}**", "", table, "", *notes, ""])
+        title = f"**{markdown(self.title)}.** {markdown(self.caption)}".strip()
+        notes = "\n".join(f"- {markdown(note)}" for note in self.notes)
+        return "\n\n".join([title, *(grid.to_markdown() for grid in self._grids), notes]).strip() + "\n"
 
     def to_latex(self, name: str = "table") -> str:
-        """LaTeX numbers the table itself. One that has no printed layout is shrunk to the page if need be."""
+        """LaTeX numbers the table itself. One that is too wide for the page is shrunk."""
         title, label = re.sub(r"^Table \d+\. ", "", self.title), re.sub(r"[^A-Za-z0-9-]", "-", name)
-        if self.printed:
-            return self.printed.to_latex(title, label)
-        tabular = self._frame(latex).to_latex(index=False, column_format="l" * len(self.rows[0]))
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs,graphicx}.",
-                rf"\begin{{table*}}\centering\small\caption{{{latex(title)}}}\label{{tab:{label}}}",
-                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-                tabular.strip() + "}",
-                r"\par\smallskip\raggedright\footnotesize",
-                *(rf"{latex(note)}\par" for note in self.notes),
-                "\\end{table*}\n",
-            ]
-        )
+        width = max(grid.width for grid in self._grids)
+        kind = "table" if width <= _COLUMN else "table*"
+        lines = [
+            rf"% Needs \usepackage{{booktabs{',graphicx' if width > _PAGE else ''}}}.",
+            rf"\begin{{{kind}}}[tp]\centering\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
+            *(grid.to_latex() for grid in self._grids),
+            rf"\caption{{{latex(f'{title}. {self.caption}'.strip())}}}\label{{tab:{label}}}",
+            *(rf"{{\raggedright {latex(note)}\par}}" for note in self.notes),
+        ]
+        return "\n".join([*lines, f"\\end{{{kind}}}\n"])
+
+    def to_typst(self) -> str:
+        title = f"#block(sticky: true)[#strong({typst(self.title + '.')}) #{typst(self.caption)}]"
+        notes = [f"#text(size: 0.8em, {typst(' '.join(self.notes))})"] if self.notes else []
+        return "\n\n".join([title, *(grid.to_typst() for grid in self._grids), *notes]) + "\n"
 
     def save(self, stem: Path) -> None:
         write_tsv(stem.with_suffix(".tsv"), self.data)
         write_text(stem.with_suffix(".md"), self.to_markdown())
         write_text(stem.with_suffix(".tex"), self.to_latex(stem.stem))
+        write_text(stem.with_suffix(".typ"), self.to_typst())

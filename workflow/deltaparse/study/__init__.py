@@ -99,6 +99,7 @@ class Study:
                 key: None for key in ("system", "rival", "perturbed") if getattr(report, key) not in only.systems
             }
             changes["paper"] = tuple(name for name in report.paper if name in only.systems)
+            changes["ladder"] = ()
             changes["effects"] = tuple(pair for pair in report.effects if set(pair) <= set(only.systems))
             changes["comparisons"] = tuple(combinations(only.systems, 2))
         return report.model_copy(update=changes)
@@ -244,7 +245,7 @@ class Study:
         if dataset in self.tabled:
             systems += [*self.listed("table4"), *filter(None, [self.perturbed])]
         if dataset == self.report.dataset:
-            systems += [*self.listed("table2"), *self.listed("grid"), *self.ablated_systems]
+            systems += [*self.listed("table1"), *self.listed("table2"), *self.listed("grid"), *self.ablated_systems]
         if dataset in self.languages:
             systems += self.config.cpmi.systems
         for system in systems:

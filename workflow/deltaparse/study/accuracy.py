@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deltaparse.evaluate import bootstrap_interval, holm, interval, paired_test, ratio, resampled_ratios
+from deltaparse.evaluate import (
+    bootstrap_interval,
+    cohens_d,
+    effect_difference_interval,
+    holm,
+    interval,
+    paired_test,
+    ratio,
+    resampled_ratios,
+)
 from deltaparse.evaluate.compare import LONGEST, paired_measures
 from deltaparse.report import FEWEST_EDGES
 from deltaparse.study import notes
@@ -24,6 +33,7 @@ GAIN_INTERVAL = ["gain_low", "gain_high"]
 SWITCHES, READING = ["pos", "adjacent", "function"], ["sign", "symmetrise", "decoder"]
 # How the TSV file of a table of accuracies ends.
 MEASURES = [*SCORES, *AGAINST_CONTROL, "published", "note", "target", "is_control", "uas", "las"]
+_DESCRIPTION = ["title", "run_with", "language", *SWITCHES, *READING]
 
 # The same for the study of languages.
 OVER_SEEDS = [
@@ -52,6 +62,20 @@ def paired(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, Any]:
         "gain_high": high,
         "p": paired_test(gains),
     }
+
+
+def paired_effects(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, float]:
+    """Cohen's d of two results on the pairs of words that both scored, with a paired interval for the difference."""
+    both = ours.merge(theirs, on=["sentence", "i", "j", "gold"], suffixes=("", "_other"))
+    d, other_d = (cohens_d(both[name][both.gold], both[name][~both.gold]) for name in ("score", "score_other"))
+    low, high = effect_difference_interval(both.sentence, both.gold, both.score, both.score_other)
+    return {"d": d, "other_d": other_d, "d_gain": d - other_d, "d_gain_low": low, "d_gain_high": high}
+
+
+def effect(pairs: pd.DataFrame) -> tuple[float, float, float]:
+    """Cohen's d with its interval, from `counts.scored_pairs`."""
+    d = cohens_d(pairs.score[pairs.gold], pairs.score[~pairs.gold])
+    return d, *effect_difference_interval(pairs.sentence, pairs.gold, pairs.score)
 
 
 def paired_by(by: str, first: pd.DataFrame, second: pd.DataFrame, longest: int | None = None) -> pd.DataFrame:
@@ -113,6 +137,7 @@ def accuracy(counts: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
     available, rows, control_rows = by_constraints(controls), [], {}
     for facts, sentences in each_result(counts):
         row = facts | {"system": facts["label"], "note": notes.note(facts), "is_control": False, "sentences": None}
+        row["run_with"] = notes.in_brief(facts)
         rows.append(row)
         if facts["not_run"]:
             continue
@@ -126,7 +151,7 @@ def accuracy(counts: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
             control_rows[key] = shared | {"system": control_label(key[1]), "note": notes.sample(whole_dataset)}
     for key, row in control_rows.items():
         rows.append(row | {"is_control": True} | _scores(available[key][1]))
-    frame = pd.DataFrame(rows, columns=[*NAMES, "language", *SWITCHES, *READING, *MEASURES, *GAIN_INTERVAL])
+    frame = pd.DataFrame(rows, columns=[*NAMES, *_DESCRIPTION, *MEASURES, *GAIN_INTERVAL])
     numbers = [*SCORES, *AGAINST_CONTROL, *GAIN_INTERVAL, "published", "uas", "las"]
     return frame.astype(dict.fromkeys(numbers, "float64")).astype({"sentences": "Int64", "edges": "Int64"})
 

@@ -21,11 +21,12 @@ from deltaparse.study.compat import todays_records
 from deltaparse.study.formats import read_scores
 from deltaparse.study.journal import Journal
 from deltaparse.study.notes import precision_phrases
-from deltaparse.study.provenance import Record, precisions_of_scores, record_path, records
+from deltaparse.study.provenance import FOLDER, Record, precisions_of_scores, read_record, record_path, records
 
 _COSTLY = ("gather", "grammar", "train", "model", "count")
 # The cheap jobs, in the order in which they can run.
-_STAGES = (("fetch",), ("select",), ("decode",), ("table", "figure"))
+_STAGES = (("fetch",), ("select",), ("decode",), ("table", "figure"), ("document",))
+_FINAL = ("table", "figure", "document")
 
 
 def _copy(path: str, source: Path, destination: Path) -> None:
@@ -33,9 +34,14 @@ def _copy(path: str, source: Path, destination: Path) -> None:
     shutil.copyfile(source / path, destination / path)
 
 
+def _documents(root: Path) -> list[Record]:
+    """They lie at the top of a results folder."""
+    return [read_record(path) for path in sorted((root / FOLDER).glob("[!.]*.json"))]
+
+
 def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
     """The costly files behind a job. Counts stand in for the scores behind them, which would be too large."""
-    kept = job["outputs"] if job["step"] in (*_COSTLY, "table", "figure") else ()
+    kept = job["outputs"] if job["step"] in (*_COSTLY, *_FINAL) else ()
     paths = {path for path in kept if not path.endswith((".evidence.parquet", ".safetensors"))}
     sources = () if job["step"] == "count" else job["inputs"].values()
     return paths.union(*(_worth_keeping(jobs[record_path(source["path"])], jobs) for source in sources))
@@ -44,7 +50,7 @@ def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
 def archive(root: Path, destination: Path) -> None:
     """Copy the tables and figures with their records, score matrices, counts and grammars, but no treebank text."""
     paths: set[str] = set()
-    for final in records(root, "tables", "figures"):
+    for final in records(root, "tables", "figures") + _documents(root):
         chain = verified(root / next(iter(final["outputs"])), "copied")
         paths |= chain.jobs.keys() | _worth_keeping(final, chain.jobs)
     for path in paths:
@@ -60,7 +66,8 @@ def cheap_jobs(root: Path) -> dict[str, Record]:
     def precision(scores: str) -> str:
         return "".join(f", {phrase}" for phrase in precision_phrases(precisions_of_scores(root, root / scores)))
 
-    return todays_records(records(root, "treebanks", "sentences", "trees", "controls", "tables", "figures"), precision)
+    found = records(root, "treebanks", "sentences", "trees", "controls", "tables", "figures")
+    return todays_records(found + _documents(root), precision)
 
 
 def _script_of(record: Record) -> Path:
@@ -125,17 +132,18 @@ def rebuild(stored: Path, destination: Path, names: Collection[str] = (), cores:
     """Make these tables and figures again, or all of them, and return those whose data came out differently."""
     if stored.resolve() == destination.resolve():
         raise InputError(f"{destination}: rebuild into another folder than the stored one")
-    finals = [record for record in cheap_jobs(stored).values() if record["step"] in _STAGES[-1]]
+    finals = [record for record in cheap_jobs(stored).values() if record["step"] in _FINAL]
     known = [Path(record["name"]).name for record in finals]
     for name in set(names) - set(known):
         raise InputError(f"{stored}: {unknown('table or figure', name, known)}")
-    tables = []
+    wanted = []
     for name, record in zip(known, finals, strict=True):
         if not _script_of(record).is_file():
             log.warning("%s is left out: its script, %s, is not the package's", record["name"], record["script"])
         elif name in names or not names:
-            tables.append(f"{record['name']}.tsv")
-    remake(tables, stored, destination, cores)
+            wanted.append(f"{record['name']}.{'pdf' if record['step'] == 'document' else 'tsv'}")
+    remake(wanted, stored, destination, cores)
+    tables = (path for path in wanted if path.endswith(".tsv"))
     return sorted(path for path in tables if not _same_numbers(stored / path, destination / path))
 
 
@@ -164,14 +172,16 @@ def reuse(stored: Path, root: Path) -> int:
 
 
 # Other folders may hold a treebank's text, which its licence may not let users pass on.
-_SHARED = ("tables", "figures", "scores", "counts", "grammars", "models")
+_SHARED = ("replication", "tables", "figures", "scores", "counts", "grammars", "models")
 _OURS = ("resources/", "example.conllu", "demo-")
 _NO_LICENCE = "No licence is granted. Ask the author of this run before you pass it on or build on it."
 
 
 def _holds_words(root: Path, job: Record, path: str) -> bool:
     """Evidence has substitutes from the lexicon, and Figure 1 a sentence, which may be shared if it is public."""
-    if job["name"] != "figures/figure1":
+    if job["step"] == "document":
+        path = "figures/figure1.pdf"
+    if not (path.startswith("figures/figure1.") and (root / path).is_file()):
         return path.endswith(".evidence.parquet")
     fetched = (step["settings"] for step in audit(root / path).jobs.values() if step["step"] == "fetch")
     return not all(source.get("licence") or str(source.get("path")).startswith(_OURS) for source in fetched)

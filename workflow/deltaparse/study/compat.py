@@ -124,6 +124,8 @@ def _table(record: Values, rows: Sequence[Values]) -> Values:
     settings = record["settings"]["options"] | {"rows": rows}
     if record["settings"]["maker"].startswith("cpmi") and record["name"].endswith("languages"):
         settings.setdefault("names", [(row["dataset"], row.get("language")) for row in rows])
+    if record["settings"]["maker"] == "tables.separation":
+        settings["test"] = "Student"
     if "differences" in settings:
         by_dataset = settings["differences"].items()
         settings["differences"] = {dataset: dict(map(_difference, phrases)) for dataset, phrases in by_dataset}

@@ -41,6 +41,10 @@ class Report(Section):
     """More pairs of systems to test. Each system is always tested against its control and against `system`."""
     effects: tuple[tuple[str, str], ...] = ()
     """More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are."""
+    ladder: tuple[str, ...] = ()
+    """Systems that estimate one score ever more closely, whose d and UUAS are drawn against their cost."""
+    names: dict[str, str] = Field(default_factory=dict)
+    """What tables and figures call a system, where that is not its key."""
 
 
 class Only(Section):
@@ -206,7 +210,7 @@ class Config(Catalogue):
                     raise ValueError(f"datasets.{name}.scorers.{scorer}: {explain(error)}") from None
         need("report", "dataset", [report.dataset, report.example], self.datasets)
         compared = [name for pair in (*report.comparisons, *report.effects) for name in pair]
-        need("report", "system", [report.system, report.rival, *report.paper, *compared], systems)
+        need("report", "system", [report.system, report.rival, *report.paper, *report.ladder, *compared], systems)
         need("report.perturbed", "scorer", [report.perturbed], self.scorers)
         need("report.grid", "constraint set", report.grid, self.constraints)
         need("only.datasets", "dataset", self.only.datasets or (), self.datasets)

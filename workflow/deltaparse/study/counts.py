@@ -30,7 +30,7 @@ _KEYS = ["seed", "sentence", "by", "group"]
 # Every fact, with its value where a result does not give it. docs/formats.md says what each means.
 FACTS: Facts = {
     **dict.fromkeys(("dataset", "system", "variant", "constraints", "label", "cite", "not_run", "target"), ""),
-    **dict.fromkeys(("suits", "language_code", "trained_on", "wording", "file"), ""),
+    **dict.fromkeys(("title", "suits", "language_code", "trained_on", "wording", "file"), ""),
     **dict.fromkeys(("sentences", "dataset_sentences", "subsample", "max_words", "trained_up_to", "trained_sample"), 0),
     **dict.fromkeys(("is_own", "pos", "adjacent", "function", "gold_root", "prior", "retag"), False),
     **dict.fromkeys(("published", "sign", "symmetrise", "decoder", "layer", "language"), None),
@@ -121,6 +121,7 @@ def asked_for(root: Path, rows: Iterable[Facts]) -> list[Result]:
 def tidy(results: Sequence[Result], by: Breakdown = "sentence") -> pd.DataFrame:
     """With `by`, a row is the edges of one length or one relation in a sentence."""
     facts = pd.DataFrame([FACTS | facts for facts, _ in results], columns=list(FACTS))
+    facts["title"] = facts["title"].mask(facts["title"] == "", facts["label"])
     counts = _numbered([(facts, counts[counts["by"] == by]) for facts, counts in results])
     if by != "sentence":
         counts[by] = counts["group"].astype(int if by == "length" else str)
@@ -132,14 +133,14 @@ def read_counts(job: Job, by: Breakdown = "sentence") -> pd.DataFrame:
     return tidy(asked_for(job.root, job.settings["rows"]), by)
 
 
-def read_controls(job: Job) -> pd.DataFrame:
+def read_controls(job: Job, by: Breakdown = "sentence") -> pd.DataFrame:
     """For each of the rule's `rows`, the nearest words under the same constraints."""
     rows = [
         {"dataset": row["dataset"], "system": "distance", "variant": row["constraints"], "file": row["control"]}
         for row in job.settings["rows"]
         if "file" in row
     ]
-    return tidy(asked_for(job.root, rows))
+    return tidy(asked_for(job.root, rows), by)
 
 
 def each_result(counts: pd.DataFrame) -> Iterator[Result]:

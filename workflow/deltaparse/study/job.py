@@ -21,7 +21,7 @@ from deltaparse.study.provenance import Record, environment, now, read_record, r
 _STEPS = {
     **{"treebanks": "fetch", "sentences": "select", "lexicons": "lexicon", "models": "model", "grammars": "grammar"},
     **{"trained": "train", "shards": "score", "scores": "gather", "trees": "decode", "controls": "decode"},
-    **{"counts": "count", "tables": "table", "figures": "figure"},
+    **{"counts": "count", "tables": "table", "figures": "figure", "replication": "document"},
 }
 
 

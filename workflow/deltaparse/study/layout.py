@@ -1,21 +1,23 @@
 """What the scripts of tables and figures share: how cells are worded, and the layouts that two of them use."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from deltaparse.evaluate import PERMUTATIONS
-from deltaparse.report.render import Printed, number
+from deltaparse.files import resource_table
+from deltaparse.report.render import number
 from deltaparse.study import notes
 from deltaparse.study.plan import Facts
 
 Row = Mapping[Any, Any]
-PRINTED_KEY = (
-    "± is half of the 95% bootstrap interval. "
-    "The control links the nearest words under the same constraints, with no language model."
+KEY = (
+    "± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same "
+    "constraints, with no model. Published figures are cited from the paper."
 )
-_DATASETS_A_BLOCK = 4
+_DATASETS_A_GRID = 2
 
 
 def p_value(value: Any) -> str:
@@ -40,10 +42,6 @@ def with_interval(row: Row, name: str, form: str = "+.3f") -> str:
     return f"{value} [{low}, {high}]" if value else ""
 
 
-def against_control(row: Row) -> list[str]:
-    return [number(row["control_uuas"]), number(row["gain"], "+.3f"), p_value(row["p"])]
-
-
 def each_row(data: pd.DataFrame, cell: Callable[[Row], str]) -> list[str]:
     return [cell(row) for row in data.to_dict("records")]
 
@@ -61,59 +59,52 @@ def share(value: float) -> str:
     return number(value).removeprefix("0")
 
 
-def printed_uuas(row: Row, whole: int) -> str:
+def with_margin(row: Row) -> str:
     if pd.isna(row["uuas"]):
         return "not run"
-    mark = "†" if row["sentences"] < whole else ""
-    return f"{mark}{share(row['uuas'])} ±{share((row['ci_high'] - row['ci_low']) / 2)}"
+    return f"{share(row['uuas'])} ±{share((row['ci_high'] - row['ci_low']) / 2)}"
 
 
-def sample_key(data: pd.DataFrame) -> str:
-    is_partial = data["sentences"] < data.groupby("dataset")["sentences"].transform("max")
-    sampled = data[is_partial.fillna(False)].groupby("system", sort=False)["sentences"]
-    sizes = "; ".join(f"{system} {', '.join(map(str, counts))}" for system, counts in sampled)
-    return f"† marks a subsample, which the control shares (sentences: {sizes})." if sizes else ""
+def beside_published(row: Row, whole: int) -> list[str]:
+    """Three cells: our UUAS, the published one and the control's. `whole` is the number of the dataset's sentences."""
+    sample = f" (n={row['sentences']})" if pd.notna(row["uuas"]) and row["sentences"] < whole else ""
+    return [with_margin(row) + sample, share(row["published"]), share(row["control_uuas"])]
 
 
-BY_DATASET = "n marks a subsample. A control is measured on its system's sentences; the TSV file has the paired test."
+def papers_first(rows: Mapping[str, list[str]], table: str) -> list[list[str]]:
+    """Rows by their systems: those that the paper has in this table, in its order, and then the others."""
+    cited = (row for row in resource_table("published.tsv") if row["source"] == "delta-energy paper")
+    papers = dict.fromkeys(row["result"].split()[0] for row in cited if row["where"] == table)
+    first = [rows[system] for system in papers if system in rows]
+    others = [cells for system, cells in rows.items() if system not in papers]
+    if first and others:
+        return [["The paper's systems"], *first, ["Other systems"], *others]
+    return first + others
 
 
-def by_dataset(systems: pd.DataFrame, results: Sequence[Facts]) -> list[list[str]]:
-    """A row for each system. Each dataset has a column, with its controls and its published figures beside it."""
-    columns = [["system", *systems["system"].unique()]]
-    for dataset, rows in systems.groupby("dataset", sort=False):
-        here = [facts for facts in results if facts["dataset"] == dataset]
-        cells = each_row(rows, uuas)
-        for place, size in enumerate(rows["sentences"]):
-            if pd.notna(size) and size < rows["sentences"].max():
-                cells[place] += f" n={size}"
-        columns.append([notes.scope(here), *cells])
-        if rows["sentences"].notna().any():
-            columns.append(["control", *map(number, rows["control_uuas"])])
-        if rows["published"].notna().any():
-            columns.append([f"published, {here[0]['cite']}", *map(number, rows["published"])])
-    return [list(row) for row in zip(*columns, strict=True)]
+def why_not_run(results: Sequence[Facts]) -> list[list[str]]:
+    """Rows of one cell, to end a table with."""
+    datasets: dict[str, dict[str, None]] = defaultdict(dict)
+    for facts in results:
+        if facts["not_run"]:
+            datasets[facts["not_run"]][facts["dataset"]] = None
+    return [[f"On {', '.join(names)}, not run: {reason}"] for reason, names in datasets.items()]
 
 
-def printed_by_dataset(systems: pd.DataFrame, results: Sequence[Facts]) -> Printed:
-    """Published figures get rows of their own, under ours. A dataset on which nothing ran is only in the caption."""
+def by_dataset(systems: pd.DataFrame, results: Sequence[Facts], table: str) -> list[list[str]]:
+    """A grid for every two datasets on which anything ran, with a row for each system."""
     sizes = systems.groupby("dataset", sort=False)["sentences"].max().dropna()
-    cells = {(row["system"], row["dataset"]): row for row in systems.to_dict("records")}
-    blocks, spans = [], []
-    for start in range(0, max(len(sizes), 1), _DATASETS_A_BLOCK):
-        datasets = list(sizes.index[start : start + _DATASETS_A_BLOCK])
-        ours, cited = [["system", *["UUAS", "control"] * len(datasets)]], []
-        for system in systems["system"].unique():
-            ours_here, cited_here = [system], [system]
-            for row in (cells[system, dataset] for dataset in datasets):
-                ours_here += [printed_uuas(row, sizes[row["dataset"]]), share(row["control_uuas"])]
-                cited_here += [share(row["published"]), ""]
-            ours.append(ours_here)
-            if any(cited_here[1:]):
-                cited.append(cited_here)
-        blocks.append([*ours, [], ["published:", *["", ""] * len(datasets)], *cited] if cited else ours)
-        spans.append([f"{dataset} ({sizes[dataset]})" for dataset in datasets])
-    sampled = dict.fromkeys(facts["dataset"] for facts in results if facts["subsample"] and facts["dataset"] in sizes)
-    samples = f"Seeded subsamples: {', '.join(sampled)}." if sampled else ""
-    first = "Headings give the number of sentences.", samples, PRINTED_KEY, sample_key(systems)
-    return Printed(blocks, notes.caption(results, *first), spans)
+    shown: list[list[str]] = []
+    for start in range(0, len(sizes), _DATASETS_A_GRID):
+        datasets, header = sizes.index[start : start + _DATASETS_A_GRID], ["system", "run with"]
+        for dataset in datasets:
+            header += [notes.scope([facts for facts in results if facts["dataset"] == dataset]), "published", "control"]
+        rows = {}
+        for system, found in systems[systems["dataset"].isin(datasets)].groupby("system", sort=False):
+            if found["uuas"].notna().any():
+                cells = [found["title"].iloc[0], " / ".join(filter(None, found["run_with"].unique()))]
+                for row in found.to_dict("records"):
+                    cells += beside_published(row, sizes[row["dataset"]])
+                rows[str(system)] = cells
+        shown += [[], header, *papers_first(rows, table)]
+    return (shown or [["system", "UUAS"]]) + why_not_run(results)

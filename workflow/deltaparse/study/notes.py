@@ -17,7 +17,6 @@ PAPER = "the delta-energy paper (gpt2-large and bert-large-cased, opt-125m on PU
 CPMI_STUDY = "Hoover et al. (2021)"
 CPMI_CONTROL = "With no constraints, the control is the adjacent baseline."
 _PRECISION_WORDS = {"half": "half precision", "int8": "int8"}
-_NOT_IN_CAPTIONS = ("not the paper's sampler", "layer -1", "half precision", "half precision for some sentences")
 
 
 def precision_phrases(precisions: Sequence[str]) -> list[str]:
@@ -26,12 +25,10 @@ def precision_phrases(precisions: Sequence[str]) -> list[str]:
     return [f"{phrase} for some sentences" for phrase in words] if len(precisions) > 1 else words
 
 
-def _scorer_phrases(scorer: Facts, *, brief: bool) -> list[str]:
-    phrases = [*scorer_settings(scorer["settings"]).describe(), *precision_phrases(scorer["precisions"])]
-    if not brief:
-        return [*scorer["models"], *phrases]
-    names = [model.rpartition("/")[2] for model in scorer["models"]]
-    return [*names, *(phrase for phrase in phrases if phrase not in _NOT_IN_CAPTIONS)]
+def _scorer_phrases(scorer: Facts) -> list[str]:
+    settings = scorer_settings(scorer["settings"]).describe()
+    precision = precision_phrases(scorer["precisions"]) if scorer["models"] else []
+    return [*scorer["models"], *settings, *precision]
 
 
 def _system_phrases(facts: Facts) -> list[str]:
@@ -55,20 +52,49 @@ def _system_phrases(facts: Facts) -> list[str]:
     return phrases
 
 
-def models_and_settings(facts: Facts, *, brief: bool = False) -> str:
+def models_and_settings(facts: Facts) -> str:
     """A result of an earlier release has only its `wording`."""
     if facts["wording"]:
         return str(facts["wording"])
     parts = []
     for scorer in facts["scorers"]:
-        if details := ", ".join(_scorer_phrases(scorer, brief=brief)):
+        if details := ", ".join(_scorer_phrases(scorer)):
             parts.append(details if len(facts["scorers"]) == 1 else f"{scorer['name']} ({details})")
     return "; ".join([*parts, *_system_phrases(facts)])
 
 
+def in_brief(facts: Facts) -> str:
+    """What fits beside a result in a table: each scorer's main model and effort, and any help from gold trees."""
+    phrases = [facts["wording"]]
+    for scorer in facts["scorers"]:
+        phrases += [model.rpartition("/")[2] for model in scorer["models"][:1]]
+        phrases += scorer_settings(scorer["settings"]).in_brief()
+    if facts["gold_root"] and not facts["not_run"]:
+        phrases.append("gold root")
+    return ", ".join(filter(None, phrases))
+
+
+def called(facts: Facts) -> str:
+    """Tells apart results that share a title."""
+    details = in_brief(facts)
+    return f"{facts['title']} ({details})" if details else str(facts["title"])
+
+
+def run_with(results: Iterable[Facts]) -> list[str]:
+    """For a figure's caption: each result in brief, with its sample."""
+    details = ((facts["title"], ", ".join(filter(None, [in_brief(facts), sample(facts)]))) for facts in results)
+    return list(dict.fromkeys(f"{title}: {words}." for title, words in details if words))
+
+
+def legend(results: Sequence[Facts]) -> dict[str, str]:
+    """What a figure calls each result, by its label."""
+    titles = list({facts["label"]: facts["title"] for facts in results}.values())
+    return {facts["label"]: called(facts) if titles.count(facts["title"]) > 1 else facts["title"] for facts in results}
+
+
 def sample(facts: Facts) -> str:
     count = facts["sentences"]
-    if count != facts["subsample"] and count == facts["dataset_sentences"]:
+    if facts["not_run"] or (count != facts["subsample"] and count == facts["dataset_sentences"]):
         return ""
     limit = f" of up to {facts['max_words']} words" if facts["max_words"] else ""
     return f"seeded subsample of {count} sentences{limit}"
@@ -119,44 +145,6 @@ def citation(results: Iterable[Facts], source: str = PAPER) -> list[str]:
 def length_limits(results: Iterable[Facts]) -> list[str]:
     limits = " or ".join(map(str, sorted({facts["max_words"] for facts in results if facts["max_words"]})))
     return [f"Limited to sentences of up to {limits} words, which are easier than the study's."] if limits else []
-
-
-def _brief_phrases(facts: Facts) -> list[str]:
-    by_scorer = (_scorer_phrases(scorer, brief=True) for scorer in facts["scorers"])
-    return [*(phrase for phrases in by_scorer for phrase in phrases), *_system_phrases(facts), facts["wording"]]
-
-
-def _brief_settings(results: Sequence[Facts]) -> list[str]:
-    """Each system's models and settings once, with what some datasets change. The TSV file has them in full."""
-    by_label: dict[str, dict[str, Facts]] = {}
-    for facts in results:
-        if not facts["not_run"] and models_and_settings(facts, brief=True):
-            by_label.setdefault(facts["label"], {})[facts["dataset"]] = facts
-    labels_by_wording: dict[str, list[str]] = {}
-    for label, by_dataset in by_label.items():
-        usual = min(by_dataset.values(), key=lambda facts: len(models_and_settings(facts, brief=True)))
-        wording, changes = models_and_settings(usual, brief=True), dict[str, list[str]]()
-        for dataset, facts in by_dataset.items():
-            added = [phrase for phrase in _brief_phrases(facts) if phrase not in _brief_phrases(usual)]
-            if added:
-                changes.setdefault(", ".join(dict.fromkeys(added)), []).append(dataset)
-        for change, datasets in changes.items():
-            wording += f" (on {', '.join(datasets)}: {change})"
-        labels_by_wording.setdefault(wording, []).append(label)
-    return [f"{', '.join(labels)}: {wording}." for wording, labels in labels_by_wording.items()]
-
-
-def caption(results: Sequence[Facts], *first: str) -> str:
-    """The one paragraph that a table has in a paper."""
-    sentences = [*first, *_brief_settings(results)]
-    for reason in dict.fromkeys(facts["not_run"] for facts in results if facts["not_run"]):
-        datasets = dict.fromkeys(facts["dataset"] for facts in results if facts["not_run"] == reason)
-        sentences.append(f"Not run on {', '.join(datasets)}: {reason}.")
-    if any(map(is_cited, results)):
-        sentences.append(
-            "Published figures are cited from the delta-energy paper, whose models and sampler may differ."
-        )
-    return " ".join(filter(None, sentences))
 
 
 OVER_SEEDS = (

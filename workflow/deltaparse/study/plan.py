@@ -102,8 +102,8 @@ def of_cpmi(study: Study, dataset: str, scorer: str, readings: str) -> list[Deco
 
 def _row(study: Study, facts: Facts, file: str, label: str, cite: str, published_as: str | None) -> Facts:
     """Where a result and its control lie, and how a table shows it. One that cannot run has no file to ask."""
-    dataset, constraints = facts["dataset"], facts["constraints"]
-    shown = {"label": label, "cite": cite, "published": published(cite, published_as)}
+    dataset, constraints, title = facts["dataset"], facts["constraints"], study.report.names.get(label, label)
+    shown = {"label": label, "title": title, "cite": cite, "published": published(cite, published_as)}
     if "not_run" in facts:
         return facts | shown
     control = dataset if constraints in study.control_sets(dataset) else f"{dataset}/{constraints}"

@@ -29,6 +29,7 @@ SELECTION_VERSION, TRAINING_VERSION = 1, 1
 _CHEAP_CODE = (
     *("decode", "evaluate", "report", "systems", "methods/baselines.py", "methods/dmv", "methods/masking.py"),
     *("methods/rules", "study/accuracy.py", "study/counts.py", "study/explorer", "study/layout.py", "study/notes.py"),
+    *("study/claims.py", "study/document.py"),
 )
 
 

@@ -109,6 +109,9 @@ class Text:
                 spaces[index] = not is_clitic(right) and (spaces[index] or _would_fuse(left, right))
         return Text(tuple(words), tuple(spaces), self.punctuation, self.tags, self.left, self.right)
 
+    def spaced(self) -> "Text":
+        return replace(self, spaces=tuple(index > 0 for index in range(len(self))))
+
     def retagged(self, tags: Sequence[str]) -> "Text":
         return replace(self, punctuation=tuple(tag == "PUNCT" for tag in tags), tags=tuple(tags))
 

@@ -40,6 +40,10 @@ class DeltaEnergy(Scorer):
     """`mh`: permutations of the samples that stand for the product of marginals."""
     margin: NonNegativeInt = 15
     """`mh`: tokens of the sentence kept on either side of the pair."""
+    # The default is left out of records, so that they equal those that were written before there was a choice.
+    conventions: Literal["text", "authors"] = Field(default="text", exclude_if=lambda value: value == "text")
+    """What the causal model reads. `text` is the sentence as written, after a beginning-of-text piece. `authors` is as
+    in the paper's code: tokens joined by spaces, with nothing before them."""
 
     @property
     def needs(self) -> tuple[Need, ...]:
@@ -83,15 +87,24 @@ class DeltaEnergy(Scorer):
 
     def describe(self) -> list[str]:
         if self.estimator == "mh":
-            chain = f"mh with {self.samples} samples", f"one every {self.thinning} steps", f"{self.tries} tries"
-            return [*chain, *super().describe()]
-        size = f"{self.estimator} with {self.draws} candidates"
-        if self.estimator == "joint":
-            size += f" and {self.cells_scored(self.draws**2)} cells"
-        return [size, "not the paper's sampler", *super().describe()]
+            phrases = [f"mh with {self.samples} samples", f"one every {self.thinning} steps", f"{self.tries} tries"]
+        else:
+            cells = f" and {self.cells_scored(self.draws**2)} cells" if self.estimator == "joint" else ""
+            phrases = [f"{self.estimator} with {self.draws} candidates{cells}", "not the paper's sampler"]
+        if self.conventions == "authors":
+            phrases.append("the authors' conventions")
+        return [*phrases, *super().describe()]
+
+    def in_brief(self) -> list[str]:
+        phrases = [f"{self.estimator} {self.samples if self.estimator == 'mh' else self.draws}"]
+        if self.conventions == "authors":
+            phrases.append("authors' conventions")
+        return [*phrases, *super().in_brief()]
 
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:
         from deltaparse.methods.delta_energy import joint, metropolis, sweep
 
+        if self.conventions == "authors":
+            resources = resources.with_target(resources.target.on_bare_tokens)
         estimators = {"mh": metropolis.estimate, "sweep": sweep.estimate, "joint": joint.estimate}
         return estimators[self.estimator]([text.in_ascii_punctuation() for text in texts], self, resources)

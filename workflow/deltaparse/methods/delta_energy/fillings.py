@@ -119,7 +119,7 @@ class Fillings:
         if len(irregular):
             wanted = zip(*(column[irregular].tolist() for column in (pair, first, second)), strict=True)
             texts = [self.pairs[number].filled(a, b) for number, a, b in wanted]
-            whole = as_rows([(self.engine.bos, *ids) for ids in self.engine.aligner.ids(texts)])
+            whole = as_rows([(*self.engine.opening, *ids) for ids in self.engine.aligner.ids(texts)])
             parts = np.pad(parts, ((0, 0), (0, max(whole.shape[1] - parts.shape[1], 0))), constant_values=PAD)
             parts[irregular] = PAD
             parts[irregular, : whole.shape[1]] = whole

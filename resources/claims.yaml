@@ -1,0 +1,271 @@
+# The claims of the two studies, and the rule that decides each. docs/results.md says how to read an entry.
+#
+# The margins come from the sources, and not from our results. For UUAS it is 0.04, which is just under the lead of 0.046
+# that the paper's conclusion rests on. For Cohen's d it is 0.2, Cohen's small effect.
+# The results of `sweep` and of `joint-gpt2` were known when these rules were written. Those of `joint-large` were not.
+
+# What the sources ran, by "dataset/system". The first pattern that matches counts.
+published_with:
+  pud/delta-energy: {models: [opt-125m, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
+  "*/delta-energy*": &paper {models: [gpt2-large, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
+  "*/cmi": *paper
+  "*/joint-large": *paper
+  "*/perturbed-masking": &masking {models: [bert-base-uncased]}
+  "*/released": *masking
+  "*/corrected": *masking
+  pud/mlmbias: {models: [bert-base-cased], sweeps: 1000}
+  "*/mlmbias": {models: [bert-base-cased], sweeps: 2000}
+  wsj-22/bert-base: {models: [bert-base-cased], context: 60}
+  wsj-22/bert-large: {models: [bert-large-cased], context: 60}
+  wsj-22/distilbert: {models: [distilbert-base-cased], context: 60}
+  "pud-*/mbert*": {models: [bert-base-multilingual-cased], context: 30}
+
+delta-energy paper:
+  - where: Section 3
+    claim: Delta-energy is an unbiased estimate of conditional mutual information.
+    measure: mean score
+    systems: [delta-energy]
+    against: [cmi]
+    rule: within 0.01 of 0
+    remark: the difference is a reverse KL divergence, which is positive for any words that depend on each other
+  - where: Table 1
+    claim: All three scores separate dependencies from other pairs of words.
+    published: 1.14, 1.11 and 0.69
+    measure: d
+    systems: [delta-energy, perturbed-masking, pmi]
+    rule: above 0
+  - &effect
+    where: Table 1
+    claim: Delta-energy's d is as large as published.
+    published: "1.14"
+    measure: d
+    systems: [delta-energy]
+    rule: within 0.2 of 1.14
+  - &separates
+    where: Table 1
+    claim: Delta-energy separates dependencies best.
+    published: +0.03 and +0.45
+    measure: d
+    systems: [delta-energy]
+    against: [perturbed-masking, pmi]
+    rule: above 0
+  - where: Figure 2
+    claim: Delta-energy separates better than perturbed masking at most lengths.
+    measure: d
+    systems: [delta-energy]
+    against: [perturbed-masking]
+    edges: [1, 2, 3, 4, 5, 6]
+    rule: above 0
+    needs: most
+  - &accuracy
+    where: Table 2
+    claim: Delta-energy has the published UUAS.
+    published: "0.631"
+    systems: [delta-energy]
+    rule: within 0.04 of 0.631
+  - where: Table 2
+    claim: PMI has the published UUAS.
+    published: "0.559"
+    systems: [pmi]
+    rule: within 0.04 of 0.559
+  - &leads
+    where: Table 2
+    claim: Delta-energy leads the other two scores.
+    published: +0.045 and +0.072
+    systems: [delta-energy]
+    against: [perturbed-masking, pmi]
+    rule: above 0
+  - where: Table 2
+    claim: All three scores beat linking adjacent words.
+    published: +0.134, +0.089 and +0.062
+    systems: [delta-energy, perturbed-masking, pmi]
+    against: [adjacent]
+    rule: above 0
+  - {<<: *effect, claim: "By the joint estimator, d is as large as published.", systems: [joint-large], if_run: true}
+  - {<<: *separates, claim: "By the joint estimator, delta-energy separates best.", systems: [joint-large], if_run: true}
+  - {<<: *accuracy, claim: "By the joint estimator, UUAS is as published.", systems: [joint-large], if_run: true}
+  - {<<: *leads, claim: "By the joint estimator, delta-energy leads.", systems: [joint-large], if_run: true}
+  - where: Figure 3
+    claim: Delta-energy is best on short edges.
+    systems: [delta-energy]
+    against: [perturbed-masking, pmi]
+    edges: [[1, 2, 3]]
+    rule: above 0
+  - where: Figure 3
+    claim: Delta-energy is worst on longer edges.
+    systems: [delta-energy]
+    against: [perturbed-masking, pmi]
+    edges: [[5, 6]]
+    rule: below 0
+  - where: Figure 4
+    claim: Delta-energy beats perturbed masking on semantic relations.
+    systems: [delta-energy]
+    against: [perturbed-masking]
+    edges: [&semantic [nsubj, obl, advcl, nmod, acl]]
+    rule: above 0
+  - where: Figure 4
+    claim: Delta-energy trails perturbed masking on functional relations.
+    systems: [delta-energy]
+    against: [perturbed-masking]
+    edges: [[aux, case, cc, cop, det, mark]]
+    rule: below 0
+  - where: Table 3
+    claim: The function-word constraint helps.
+    systems: [delta-energy]
+    against: [delta-energy/paper-no-function]
+    rule: above 0
+  - where: Table 3
+    claim: The adjacent-connect constraint helps.
+    systems: [delta-energy]
+    against: [delta-energy/paper-no-adjacent]
+    rule: above 0
+  - where: Table 3
+    claim: The POS constraint helps.
+    systems: [delta-energy]
+    against: [delta-energy-no-pos]
+    rule: above 0
+  - where: Table 3
+    claim: Adjacent-connect mends orphaned words.
+    measure: edges left out
+    systems: [delta-energy/paper-no-adjacent]
+    against: [delta-energy]
+    rule: above 0
+    remark: orphans come from scores of zero, which only the sampler gives
+  - where: Figure 5
+    claim: The function-word constraint helps the semantic relations.
+    systems: [delta-energy]
+    against: [delta-energy/paper-no-function]
+    edges: [*semantic]
+    rule: above 0
+  - where: Figure 5
+    claim: The POS constraint helps conj and parataxis.
+    published: over +0.1
+    systems: [delta-energy]
+    against: [delta-energy-no-pos]
+    edges: [conj, parataxis]
+    rule: above 0.1
+  - where: Table 4
+    claim: Delta-energy has the published UUAS on EWT-TEST-10.
+    published: "0.615"
+    datasets: [ewt-test-10]
+    systems: [delta-energy]
+    rule: within 0.04 of 0.615
+  - where: Table 4
+    claim: Delta-energy has the published UUAS on PUD.
+    published: "0.525"
+    datasets: [pud]
+    systems: [delta-energy]
+    rule: within 0.04 of 0.525
+  - where: Table 4
+    claim: Delta-energy has the published UUAS on WSJ-10.
+    published: "0.592"
+    datasets: [wsj-10]
+    systems: [delta-energy]
+    rule: within 0.04 of 0.592
+  - where: Table 4
+    claim: Delta-energy leads perturbed masking on EWT-TEST-10 and PUD.
+    published: +0.024 and +0.018
+    datasets: [ewt-test-10, pud]
+    systems: [delta-energy]
+    against: [perturbed-masking]
+    rule: above 0
+  - where: Table 4
+    claim: mlmbias has the published UUAS on EWT-TEST-10.
+    published: "0.352"
+    datasets: [ewt-test-10]
+    systems: [mlmbias]
+    rule: within 0.04 of 0.352
+  - where: Table 4
+    claim: DMV matches delta-energy on EWT-TEST-10.
+    published: "-0.004"
+    datasets: [ewt-test-10]
+    systems: [dmv]
+    against: [delta-energy]
+    rule: within 0.04 of 0
+  - where: Table 4
+    claim: DMV trails delta-energy on PUD.
+    published: "-0.041"
+    datasets: [pud]
+    systems: [dmv]
+    against: [delta-energy]
+    rule: below 0
+  - where: Table 4
+    claim: LC-DMV beats delta-energy on EWT-TEST-10 and PUD.
+    published: +0.044 and +0.029
+    datasets: [ewt-test-10, pud]
+    systems: [lcdmv]
+    against: [delta-energy]
+    rule: above 0
+  - where: Table 5
+    claim: The faulty softmax in perturbed masking's released code changes its result.
+    systems: [released]
+    against: [corrected]
+    rule: away from 0
+
+CPMI study:
+  - &cpmi
+    where: Table 1
+    claim: CPMI trees are no better than linking adjacent words.
+    published: -0.03, -0.02 and -0.01
+    datasets: [wsj-22]
+    systems: [bert-base, bert-large, distilbert]
+    against: [adjacent]
+    rule: below 0.04
+  - <<: *cpmi
+    claim: CPMI trees beat Word2Vec and random trees.
+    published: +0.07 and +0.24
+    systems: [bert-base]
+    against: [word2vec, random]
+    rule: above 0
+  - <<: *cpmi
+    claim: BART large is below adjacent words.
+    published: "-0.11"
+    systems: [bart-large]
+    rule: below 0
+  - <<: *cpmi
+    claim: XLM and XLNet are below adjacent words.
+    published: -0.07, -0.04 and -0.08
+    systems: [xlm, xlnet-base, xlnet-large]
+    rule: below 0
+  - <<: *cpmi
+    claim: LSTMs do no better, even those that are built or trained for syntax.
+    published: -0.05, -0.05 and -0.04
+    systems: [lstm, onlstm, onlstm-syd]
+  - <<: *cpmi
+    where: Table 3
+    claim: CPMI between tags does no better.
+    published: "-0.08"
+    systems: [ib-bert-base (released pooling)]
+  - where: languages
+    claim: In most other languages too, CPMI trees are no better than adjacent words.
+    datasets: [pud-*]
+    systems: [mbert*/score-signed-sum-projective]
+    against: [adjacent]
+    rule: below 0.04
+    needs: most
+  - where: languages
+    claim: Adjacent words have the published UUAS in each language.
+    measure: UUAS less the published figure
+    datasets: [whole-pud-*]
+    systems: [adjacent]
+    rule: within 0.04 of 0
+  - where: arc lengths
+    claim: CPMI predicts too many adjacent arcs.
+    published: "+0.23"
+    measure: excess of adjacent arcs
+    datasets: [wsj-22]
+    systems: [bert-base]
+    rule: above 0
+  - where: agreement
+    claim: Models differ substantially in the edges that they find.
+    measure: share of edges in common
+    datasets: [wsj-22]
+    systems: [bert-base]
+    against: [bert-large, distilbert, gpt2]
+    rule: below 0.8
+  - where: relations
+    claim: No common relation is found especially well.
+    datasets: [wsj-22]
+    systems: [bert-base]
+    edges: [nsubj, obj, obl, nmod, amod, advmod, det, case, compound, conj]
+    rule: below 0.9

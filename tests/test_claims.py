@@ -1,0 +1,188 @@
+"""The verdicts, and the document that shows them."""
+
+import math
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from deltaparse import read
+from deltaparse.config.reading import read_yaml
+from deltaparse.files import resource_table
+from deltaparse.hashes import sha256
+from deltaparse.report.render import Table
+from deltaparse.study.archive import replay
+from deltaparse.study.claims import Claim, holds, verdict
+from deltaparse.study.document import Document
+from deltaparse.study.formats import read_scores, read_trees, write_scores
+from deltaparse.study.provenance import read_record, write_record
+from helpers import FINISHED, REPOSITORY, make, pending, record, run, table, tiny_values
+
+REFERENCE = REPOSITORY / "results/reference"
+NEEDS_POPPLER = pytest.mark.skipif(not shutil.which("pdftotext"), reason="no pdftotext")
+
+
+def text_of(pdf):
+    return run("pdftotext", "-raw", pdf, "-").stdout
+
+
+def claims(root):
+    return table(root, "claims").set_index("claim")
+
+
+def figures_of(root, claim):
+    return [float(figure) for figure in re.findall(r"[+-]?\d\.\d+", claims(root).loc[claim, "ours"])]
+
+
+@pytest.mark.parametrize(
+    ("rule", "inside", "outside", "across"),
+    [
+        ("above 0", (0.1, 0.2), (-0.2, -0.1), (0, 0)),
+        ("below 0.04", (-0.1, 0.03), (0.05, 0.1), (0.03, 0.05)),
+        ("within 0.2 of 1.14", (0.95, 1.3), (0.8, 0.9), (0.5, 2)),
+    ],
+)
+def test_a_check_is_settled_only_by_its_whole_interval(rule, inside, outside, across):
+    assert [holds(rule, *ends) for ends in (inside, outside, across, (math.nan, math.nan))] == [True, False, None, None]
+
+
+def test_a_verdict_needs_all_of_its_checks_or_most():
+    assert [holds("away from 0", *ends) for ends in ((-2, -1), (1, 2), (-1, 1))] == [True, True, None]
+    for outcomes, by_all, by_most in (
+        ([True, True, True], "reproduced", "reproduced"),
+        ([True, True, False], "not reproduced", "reproduced"),
+        ([True, None, None], "undecided", "undecided"),
+        ([True, True, False, False], "not reproduced", "not reproduced"),
+    ):
+        assert (verdict(outcomes, "all"), verdict(outcomes, "most")) == (by_all, by_most)
+
+
+def test_a_rules_published_figure_is_the_cited_one():
+    sources = read_yaml(REPOSITORY / "resources/claims.yaml")
+    cited = {(row["dataset"], float(row["value"])) for row in resource_table("published.tsv")}
+    entries = map(Claim.model_validate, sources["delta-energy paper"] + sources["CPMI study"])
+    near = [(claim.datasets[0], float(claim.rule.split()[-1])) for claim in entries if claim.rule.startswith("within")]
+    assert len(near) > 8 and {(dataset, value) for dataset, value in near if value} <= cited
+
+
+def test_better_scores_change_the_verdicts(finished, tmp_path):
+    """The tiny models know nothing. Scores that know the gold edges separate them best."""
+    root, name = shutil.copytree(finished, tmp_path / "run"), "scores/demo/delta-energy/seed0"
+    rows, identity = read_scores(root / f"{name}.parquet")
+    for sentence in read(root / "sentences/demo.conllu"):
+        matrices = rows[sentence.text.key].matrices
+        matrices["score"] = matrices["score"].copy()
+        for edge in sentence.edges:
+            matrices["score"][edge] += 100
+    write_scores(root / f"{name}.parquet", rows, identity)
+    gathered = read_record(root / f"provenance/{name}.json")
+    gathered["outputs"][f"{name}.parquet"] = sha256(root / f"{name}.parquet")
+    write_record(root / f"provenance/{name}.json", gathered)
+    claimed = record(root, "tables/claims")
+    for job in ("trees/demo/delta-energy", "trees/demo/cmi"):
+        replay(record(root, job), root)
+    replay(claimed, root)
+    for claim in ("Delta-energy separates dependencies best.", "Delta-energy leads the other two scores."):
+        assert claims(finished).loc[claim, "verdict"] != "reproduced" == claims(root).loc[claim, "verdict"]
+
+
+def test_the_statistics_are_those_of_the_tables_and_of_the_trees(finished):
+    (effect,) = table(finished, "effects").itertuples()
+    separates, leads = "Delta-energy separates dependencies best.", "Delta-energy leads the other two scores."
+    assert figures_of(finished, separates)[:3] == pytest.approx(effect[-3:], abs=0.006)
+    assert figures_of(finished, leads)[:3] == pytest.approx([effect.gain, effect.gain_low, effect.gain_high], abs=6e-4)
+
+    gold, found = list(read(finished / "sentences/demo.conllu")), []
+    for system, variant in (("delta-energy", "paper"), ("perturbed-masking", "gold-root")):
+        trees = read_trees(finished / f"trees/demo/{system}.parquet")[variant][0]
+        hits = [
+            edge in tree.edges
+            for number, tree in trees.items()
+            for edge, relation in gold[number].edges.items()
+            if relation in ("aux", "case", "cc", "cop", "det", "mark")
+        ]
+        found.append(np.mean(hits))
+    assert figures_of(finished, "Delta-energy trails perturbed masking on functional relations.")[0] == pytest.approx(
+        found[0] - found[1], abs=6e-4
+    )
+
+
+def test_a_claim_says_how_the_run_differs_or_why_it_was_not_run(finished):
+    rows = claims(finished)
+    differs = rows.loc["Delta-energy has the published UUAS.", "differs"].split("; ")
+    assert {"demo in place of ewt-dev-10", "tiny-gpt2 in place of gpt2-large"} < set(differs)
+    assert "estimator sweep in place of mh" in differs
+    assert rows.loc["Delta-energy has the published UUAS on WSJ-10.", ["ours", "verdict"]].tolist() == [
+        "not run: needs a licensed copy",
+        "undecided",
+    ]
+    assert not rows.loc["CPMI trees are no better than linking adjacent words.", "ours"].startswith("not run: ")
+    assert not rows["statistic"].str.contains("joint-large").any()
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_the_papers_tables_are_narrow_and_their_captions_short(finished, number):
+    for root in (finished, REFERENCE):
+        caption, *lines = (root / f"tables/table{number}.md").read_text().splitlines()
+        assert len(caption.split()) <= 60 and not any(line.startswith("- ") for line in lines)
+        assert 5 <= max(line.count("|") for line in lines) - 1 <= 8
+
+
+def test_the_papers_rows_come_first(finished):
+    lines = (finished / "tables/table2.md").read_text().splitlines()[4:]
+    names = [line.split("|")[1].strip() for line in lines]
+    papers = ["Delta-energy", "PMI", "Perturbed masking", "Adjacent words"]
+    assert names[:6] == ["*The paper's systems*", *papers, "*Other systems*"]
+
+
+@NEEDS_POPPLER
+def test_the_document_has_every_table_and_figure_over_its_origin(finished):
+    text = text_of(finished / "replication.pdf")
+    for name in (*(f"{kind}s/{kind}{n}" for kind in ("table", "figure") for n in range(1, 6)), "tables/cpmi-models"):
+        job = record(finished, name)
+        assert f"deltaparse audit {name}." in text and job["script"] in text
+        assert all(source["sha256"][:6] in text for source in list(job["inputs"].values())[:5])
+    assert claims(finished).loc["Delta-energy has the published UUAS.", "ours"] in " ".join(text.split())
+    assert "audit passed" in run("deltaparse", "audit", finished / "replication.pdf").stdout
+
+
+@NEEDS_POPPLER
+def test_the_reference_document_is_short():
+    assert 6 <= text_of(REFERENCE / "replication.pdf").count("\f") <= 14
+
+
+@NEEDS_POPPLER
+def test_users_text_stays_text_in_a_document(tmp_path):
+    words = ["#panic()", '"a"', "\\u{41}", "*b*", "$x$", "<c>", "@d", "//e", "]f", "g\x07"]
+    Table('#panic() "*"', pd.DataFrame(), [["word", "$"], *([word, "1"] for word in words), ["#panic()"]], words).save(
+        tmp_path / "tables/mine"
+    )
+    write_record(tmp_path / "provenance/tables/mine.json", {"script": "#panic().py", "inputs": {}})
+    document = Document(tmp_path, [tmp_path / "tables/mine.typ"], "#panic()", "*")
+    document.section("= #panic()", ["#panic()"], "tables/mine", "tables/absent")
+    document.section("Empty", ["Left out."], "figures/absent")
+    document.save(tmp_path / "mine.pdf")
+    shown = text_of(tmp_path / "mine.pdf").split()
+    assert set(words[:-1]) <= set(shown) and "Empty" not in shown
+
+
+@pytest.mark.slow
+def test_a_study_that_was_run_stays_in_the_document(model, finished):
+    assert pending(tiny_values(model, **FINISHED), finished) == {}
+
+
+@pytest.mark.slow
+def test_the_ladder_sets_estimates_against_their_cost_on_shared_sentences(model, finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "run")
+    scorers = {"closer": {"method": "delta-energy", "estimator": "joint", "candidates": 8, "subsample": 12}}
+    report = {"ladder": ["closer", "delta-energy"], "effects": [["delta-energy", "closer"]]}
+    systems = {"closer": {"scores": ["closer"], "constraints": "paper", "tables": []}}
+    make(tiny_values(model, scorers=scorers, systems=systems, report=report, **FINISHED), root, "ladder", "effects")
+    cheap, costly = table(root, "ladder", "figures").itertuples()
+    paired = table(root, "effects").iloc[-1]
+    assert (cheap.system, costly.system) == ("delta-energy", "closer") and cheap.pieces < costly.pieces
+    expected = paired[["d", "other_d", "uuas", "other_uuas", "d_gain_low"]].tolist()
+    assert [cheap.d, costly.d, cheap.uuas, costly.uuas, cheap.d_gain_low] == pytest.approx(expected)
+    assert "on 12 sentences" in (root / "figures/ladder.caption.txt").read_text()
