@@ -1,0 +1,23 @@
+#block(sticky: true)[#strong("Table 1. How well each score separates dependencies from other pairs, on ewt-dev-10 (981 sentences).") #"Welch's t-test treats the pairs of one sentence as independent, so p is too small. Brackets hold 95% intervals over sentences. Published figures are cited from the paper."]
+
+#table(
+  columns: (14fr, 20fr, 11fr, 6fr, 10fr, 19fr, 11fr,),
+  align: (left, left, right, right, right, right, right,),
+  stroke: none,
+  table.hline(),
+  table.header("score", "run with", "sentences", "t", "p", "Cohen's d", "published"),
+  table.hline(stroke: 0.3pt),
+  table.cell(colspan: 7, align: left, emph("The paper's systems")),
+  "Delta-energy", "gpt2-large, sweep 24", "981", "37.8", "4.1e-278", "0.84 [0.80, 0.89]", "1.14",
+  "PMI", "bert-base-cased", "981", "36.2", "4.8e-260", "0.77 [0.71, 0.83]", "0.69",
+  "Perturbed masking", "bert-base-uncased, gold root", "981", "65.1", "< 1e-300", "1.22 [1.18, 1.26]", "1.11",
+  table.hline(stroke: 0.3pt),
+  table.cell(colspan: 7, align: left, emph("Other systems")),
+  "Delta-energy", "gpt2, sweep 24", "981", "40.3", "< 1e-300", "0.91 [0.87, 0.95]", "",
+  "Delta-energy", "gpt2-large, joint 96", "10", "4.7", "1.8e-05", "1.18 [0.94, 1.62]", "",
+  "True CMI", "gpt2-large, sweep 24", "981", "42.5", "< 1e-300", "0.95 [0.91, 0.99]", "",
+  "Forward CMI", "gpt2", "981", "68.1", "< 1e-300", "1.37 [1.32, 1.43]", "",
+  "Masked embedding", "roberta-base", "981", "62.4", "< 1e-300", "1.20 [1.15, 1.24]", "",
+  "Distance", "", "981", "53.8", "< 1e-300", "0.79 [0.76, 0.83]", "",
+  table.hline(),
+)
