@@ -66,4 +66,4 @@ report:
     - [pmi-large, pmi]
     - [pmi-large-signed, pmi]
 
-languages: {in_summary: true}
+languages: {in_summary: true, kept: [one-pass, one-pass-own-tags, rules]}

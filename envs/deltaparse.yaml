@@ -15,6 +15,7 @@ dependencies:
       - pandas==3.1.2
       - platformdirs==4.16.0
       - pooch==1.9.0
+      - protobuf==7.37.1
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - PyYAML==6.0.5
@@ -25,6 +26,7 @@ dependencies:
       - safetensors==0.8.0
       - scipy==1.17.1
       - seaborn==0.13.2
+      - sentencepiece==0.2.3
       - tabulate==0.10.0
       - tokenizers==0.23.3
       - torch==2.13.0

@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+from deltaparse.errors import UnusableGpuError
+
 
 def noisy(text, resources, pause=0.0):
     """Notes each sentence that it starts in the file that SCORED names."""
@@ -22,3 +24,7 @@ def head_final(text, resources):
     """Every word's head is the next one, and the last is the root."""
     last = len(text) - 1
     return [[5.0 * (head == min(word + 1, last)) for word in range(len(text))] for head in range(len(text))]
+
+
+def on_an_old_card(text, resources):
+    raise UnusableGpuError("install another torch")

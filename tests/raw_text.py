@@ -1,4 +1,4 @@
-"""The one-pass parser on running text, against five PUD treebanks: `make raw-text`."""
+"""The one-pass parser on running text, against the twenty PUD treebanks: `make raw-text`."""
 
 import sys
 import tempfile
@@ -7,17 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from deltaparse import Parser, evaluate_files, read
-from deltaparse.config.data import Source
+from deltaparse.config.data import Source, language_of_file
+from deltaparse.config.merging import read_values
+from deltaparse.study.config import Config
 from deltaparse.treebank.fetch import fetch
 
-# Each language's code and release, and what stands between two of its sentences.
-LANGUAGES = {
-    "English": ("en", "2.11", " "),
-    "German": ("de", "2.7", " "),
-    "Hindi": ("hi", "2.7", " "),
-    "Chinese": ("zh", "2.7", ""),
-    "Japanese": ("ja", "2.5", ""),
-}
+STUDY = Config.of(read_values()).languages
 
 
 def running_text(treebank, gap):
@@ -29,9 +24,12 @@ def running_text(treebank, gap):
 
 
 def measure(language, folder):
-    code, release, gap = LANGUAGES[language]
+    release = STUDY.releases.get(language, STUDY.release)
     source, gold, parsed = Source(ud=f"{language}-PUD", release=release), folder / "gold", folder / "parsed"
-    fetch(source.address, source.mirrored, gold, source.pin["sha256"] if source.pin else None)
+    fetch(source.address, source.mirrored, gold, source.pin["sha256"])
+    code = language_of_file(source.file)
+    # Thai marks no sentence's end, so each of its sentences is a paragraph.
+    gap = {"zh": "", "ja": "", "th": "\n\n"}.get(code, " ")
     parser = Parser(system="one-pass", split_sentences=True, language=code)
     parsed.write_text("".join(parse.to_conllu() for parse in parser.parse_all(running_text(gold, gap))), "utf-8")
     scores = evaluate_files(gold, parsed)["conll18"]
@@ -42,5 +40,5 @@ def measure(language, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [measure(language, Path(scratch)) for language in LANGUAGES]
+        rows = [measure(language, Path(scratch)) for language in STUDY.compare]
     pd.DataFrame(rows).to_csv(sys.argv[1], sep="\t", index=False, float_format="%.6f")

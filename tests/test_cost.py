@@ -10,6 +10,7 @@ from deltaparse.models.hub import parameters
 from deltaparse.study import Study
 from deltaparse.study.config import Config
 from deltaparse.study.cost import Costs
+from deltaparse.study.provenance import read_record, write_record
 from helpers import REPOSITORY, run
 
 
@@ -21,7 +22,7 @@ def test_the_estimate_follows_the_sentences_and_the_settings():
     def work(**settings):
         return costs_of("demo.yaml", scorers={"forward-cmi": settings}).gigaflops("demo", "forward-cmi")
 
-    assert costs_of("demo.yaml")._lengths("demo", fetched=False)[0][:2] == [6, 7]
+    assert costs_of("demo.yaml")._lengths("demo", fetched=False)[0][:2] == [5, 6]
     assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
 
 
@@ -88,3 +89,42 @@ def test_a_jobs_memory_follows_the_config_and_not_the_name(tmp_path):
         (tmp_path / name / "config.json").write_text(json.dumps(shape | {"vocab_size": 32000}))
         memory.append(costs_of(models={"target": str(tmp_path / name)}).megabytes("ewt-dev-10", "forward-cmi"))
     assert memory == pytest.approx([4000 + 8 * 6700, 4000], rel=0.03)
+
+
+def test_the_pilots_rates_size_the_shards_and_the_time_limits(finished, tmp_path):
+    job = read_record(finished / "provenance/shards/demo/delta-energy/seed0-1of2.json")
+    assert job["facts"]["work"]["gigaflops"] > 0 < job["facts"]["work"]["seconds"]
+    assert job["facts"]["runs"][0]["types"] == {"target": "float32", "proposal": "float32"}
+    job["facts"]["work"] = {"gigaflops": 50_000, "seconds": 10}
+    job["settings"] |= {"precision": "half", "scorer": {"method": "delta-energy", "estimator": "mh"}}
+    job["inputs"]["target"]["path"] = "models/openai-community_gpt2-large.json"
+    job["inputs"]["proposal"]["path"] = "models/google-bert_bert-large-cased.json"
+    pilot, ours = {"pilot": str(tmp_path)}, ("ewt-dev-10", "delta-energy")
+    write_record(tmp_path / "provenance/shards/one.json", job)
+    assert costs_of(rates=pilot).rate(*ours) == (20_000, "assumed"), "it ran on a CPU"
+
+    job["environment"]["device"] = "cuda (a card)"
+    write_record(tmp_path / "provenance/shards/one.json", job)
+    assumed, measured = costs_of(), costs_of(rates=pilot)
+    assert measured.rate(*ours) == (5000, "measured")
+    assert measured.shards(*ours) > 2 * assumed.shards(*ours) and measured.minutes((*ours, 1)) > 3 * assumed.minutes(
+        (*ours, 1)
+    )
+    assert re.search(
+        "delta-energy .* 5,000 measured.*\\n.* pmi .* 20,000 assumed",
+        measured.estimate([(*ours, 1), ("pud", "pmi", 1)]),
+    )
+    for costs, scorer in (
+        (measured, ("pud", "delta-energy")),
+        (costs_of(rates=pilot, precision="float32"), ours),
+        (costs_of(rates=pilot | {"gpu": 20_000}), ours),
+        (costs_of(rates=pilot, pathvars={"results": str(tmp_path)}), ours),
+    ):
+        assert costs.rate(*scorer) == (20_000, "assumed")
+
+
+@pytest.mark.parametrize("config", sorted(path.name for path in REPOSITORY.glob("config/*.yaml")))
+def test_every_treebank_of_a_shipped_config_is_pinned(config):
+    files = ["cpu.yaml", config] if config == "reference.yaml" else [config]
+    for source in costs_of(*files).study.treebanks.values():
+        assert source.path or (len(source.pin["sha256"]) == 64 and source.pin["licence"]), source.name

@@ -12,8 +12,8 @@ from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis, swee
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.scoring import score
 from deltaparse.study.bench.baseline import PlainSampler
-from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
+from deltaparse.treebank.words import tokenise
 from tiny import TOY, plain_log_prob
 
 LEXICON = {"NOUN": dict.fromkeys("abc", 1), "VERB": dict.fromkeys("bcde", 1)}

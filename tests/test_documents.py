@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from deltaparse import DeltaparseError, Parser
 from deltaparse.treebank.read import read_string
-from deltaparse.treebank.splitting import Splitting, tokenise, word_spans
+from deltaparse.treebank.splitting import Splitting
+from deltaparse.treebank.words import tokenise, word_spans
 from deltaparse.treebank.write import Labeller, to_conllu
 from helpers import run
 
@@ -75,11 +76,11 @@ def test_a_document_becomes_valid_trees_that_give_the_text_back(tmp_path):
 
 
 @settings(max_examples=500)
-@given(TEXTS, st.booleans())
-def test_no_character_is_lost_and_reading_what_we_wrote_changes_nothing(text, pretokenized):
-    sentences = list(read_string(text, "text", splitting=Splitting(True, pretokenized=pretokenized)))
+@given(TEXTS, st.booleans(), st.sampled_from(["en", "fr"]))
+def test_no_character_is_lost_and_reading_what_we_wrote_changes_nothing(text, pretokenized, language):
+    sentences = list(read_string(text, "text", splitting=Splitting(True, language, pretokenized)))
     visible = any(not char.isspace() and unicodedata.category(char) not in ("Cf", "Cc") for char in text)
-    assert rebuilt(sentences) == text or not (visible or sentences)
+    assert rebuilt(sentences) == Splitting(pretokenized=pretokenized).unwrapped(text) or not (visible or sentences)
     written = "".join(map(to_conllu, map(Labeller(), sentences)))
     assert "".join(map(to_conllu, read_string(written, "conll"))) == written
     if pretokenized:
@@ -92,7 +93,8 @@ def test_no_character_is_lost_and_reading_what_we_wrote_changes_nothing(text, pr
 def test_splitting_a_long_run_of_one_thing_ends(unit):
     """Work that grew with the square of the length would not."""
     line = unit * (100_000 // len(unit))
-    assert sum(end - start for start, end in word_spans(line)) == len(line)
+    for language in ("en", "de"):
+        assert sum(end - start for start, end in word_spans(line, language)) == len(line)
 
 
 @pytest.mark.parametrize(

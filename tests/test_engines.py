@@ -21,8 +21,8 @@ from deltaparse.models.device import _has_bfloat16, cast_layers
 from deltaparse.models.hub import locate
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.models.trie import Trie
-from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
+from deltaparse.treebank.words import tokenise
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
 
@@ -51,7 +51,7 @@ def test_the_causal_engine_equals_plain_calls(resources, name, budget, where):
     assert others + totals[0][-1] == pytest.approx(
         [tiny.plain_log_prob(plain, (2, 7, last)) for last in (8, 9)], abs=1e-3
     )
-    assert engine.packs == (name not in ("bloom", "gemma2"))
+    assert engine.packs == (name not in ("bloom", "gemma2", "mamba", "rwkv", "lfm2", "qwen3_5_text"))
 
 
 def test_each_prefix_runs_once(resources):
@@ -96,8 +96,7 @@ def test_bfloat16_is_not_used_where_it_is_emulated(monkeypatch, native):
 @pytest.mark.parametrize("name", ["gpt2", "opt", "llama", "gemma2", "granite", "cohere"])
 def test_the_gpus_way_to_half_precision_on_the_cpu(resources, texts, monkeypatch, name):
     expected = score(texts[:1], DeltaEnergy(candidates=500), resources(name))[0].matrices["score"]
-    for module in ("causal", "masked"):
-        monkeypatch.setattr(f"deltaparse.models.{module}.accelerate", cast_layers)
+    monkeypatch.setattr("deltaparse.models.engine.accelerate", cast_layers)
     monkeypatch.setattr(
         "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
     )

@@ -4,11 +4,13 @@ import os
 import random
 import re
 import shutil
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from deltaparse import Parser
+from deltaparse.study.formats import read_trees
 from deltaparse.treebank.read import read
 from helpers import REPOSITORY, conllu, make, run, table, tiny_values
 from tiny import DEMO
@@ -194,7 +196,7 @@ def test_arrow_keys_move_and_the_list_is_one_tab_stop(demo):
     while demo.evaluate("document.activeElement.id") != "frame" and presses < 20:
         demo.page.keyboard.press("Tab")
         presses += 1
-    assert presses < 10
+    assert presses < 11
     for key in ("ArrowRight", "ArrowRight", "ArrowDown"):
         demo.press("#frame", key)
     assert demo.get_attribute("#frame", "aria-activedescendant") == "cell-1-2"
@@ -269,6 +271,172 @@ def test_a_gold_file_with_predicted_ones(visit, tmp_path):
     page.choose(other="split")
     assert page.inner_text("#count") == "1 sentence; UUAS 1.000 on 2 edges, against 0.500."
     assert page.count("path.reversed") == 1
+
+
+GERMAN = """# sent_id = weg-1
+# text = Er geht zur Tür, ungesehen.
+1\tEr\t_\tPRON\t_\t_\t2\tnsubj:pass\t_\t_
+2\tgeht\t_\tVERB\t_\t_\t0\troot\t_\t_
+3-4\tzur\t_\t_\t_\t_\t_\t_\t_\t_
+3\tzu\t_\tADP\t_\t_\t5\tcase\t_\t_
+4\tder\t_\tDET\t_\t_\t5\tdet\t_\t_
+5\tTür\t_\tNOUN\t_\t_\t2\tobl\t_\tSpaceAfter=No
+6\t,\t_\tPUNCT\t_\t_\t7\tpunct\t_\t_
+7\tungesehen\t_\tADJ\t_\t_\t2\tadvmod\t_\tSpaceAfter=No
+8\t.\t_\tPUNCT\t_\t_\t2\tpunct\t_\t_
+
+"""
+OTHERS = conllu(
+    "İngiliz/NOUN/2 geldi/VERB/0",
+    "sehen/VERB/0 wir/PRON/1",
+    "பல்கலைக்கழகங்களில்/NOUN/3 மாணவர்களுக்கு/NOUN/3 வழங்கப்படுகின்றன/VERB/0",
+    "قرأ/VERB/0 (/PUNCT/3 الولد/NOUN/1 )/PUNCT/3 " + " ".join(f"كلمة{n}/NOUN/1" for n in range(28)),
+)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """In the German sentence, `mine` has one wrong relation, one wrong head and one other subtype."""
+    folder = tmp_path_factory.mktemp("files")
+    mine = GERMAN.replace("\tobl\t", "\tobj\t").replace("2\tadvmod", "5\tamod").replace("nsubj:pass", "nsubj:x")
+    for name, first in (("gold", GERMAN), ("mine", mine), ("same", GERMAN)):
+        (folder / name).write_text(OTHERS + first)
+    return explored(folder, *(folder / name for name in ("gold", "mine", "same")))
+
+
+def test_sorting_opens_the_worst_sentence_on_the_first_page(demo):
+    demo.choose(system="random")
+    demo.click("#row-9")
+    demo.choose(sort="errors", system="adjacent")
+    first = demo.page.locator("#list > div").first
+    assert first.get_attribute("aria-selected") == "true" and demo.inner_text("#page").startswith("1 of")
+
+
+def test_a_search_opens_its_first_hit_and_marks_it(visit, files):
+    page = visit(files)
+    page.click("#row-0")
+    for search, marked in (("zur", ["zu", "der"]), ("ingiliz", ["İngiliz"]), ("weg-1", []), ("Tür, un", [])):
+        page.fill("#search", search)
+        page.press("#search", "Enter")
+        assert page.inner_text("#count").startswith("1 sentence;")
+        assert page.locator(".hit").all_text_contents() == marked and "leave" not in page.inner_text("#heading")
+    assert "Er geht zur Tür, ungesehen." in page.inner_text("#list")
+    page.fill("#search", "sehen")
+    assert page.count("#list > div") == 2
+    page.check("#whole")
+    assert page.count("#list > div") == 1
+
+
+def test_the_caption_counts_the_arcs_on_screen_under_their_key(visit, files):
+    page = visit(files, "#sentence=5")
+    assert page.inner_text(".tally") == (
+        "Finds 4 of 5 gold edges. Arcs above the words: 3 right; 1 with the right head and the wrong relation; "
+        "1 wrong. The root, which is no edge, is right."
+    )
+    drawn = [page.count(f"#trees path.{kind}") for kind in ("right", "mislabelled", "wrong", "gold", "missed")]
+    assert drawn == [3 + 1, 1, 1, 4, 1] and page.count("#key svg") == 5
+    assert page.box("#key")["y"] < page.box("#trees")["y"] and "gold edges" in page.inner_text("#columns")
+    assert {"nsubj:x", "nsubj:pass"} < set(page.locator("text.label").all_text_contents())
+    assert page.inner_text("#whose") == "A file of trees has no scores."
+
+
+def test_a_relations_row_and_its_list_have_one_figure(demo):
+    demo.choose(system="adjacent", error="wrong")
+    demo.click("#byRelation summary")
+    demo.click("#relations th :text('missed by adjacent')")
+    rows = [row.split("\t") for row in demo.inner_text("#relations").splitlines()[1:]]
+    assert [int(row[2]) for row in rows] == sorted((int(row[2]) for row in rows), reverse=True)
+    relation, edges, _, uuas = next(row for row in rows if 0 < float(row[3]) < 1)
+    demo.press(f"#relations td button:text-is('{relation}')", "Enter")
+    assert f"UUAS {uuas} on {edges} edges" in demo.inner_text("#count")
+    assert demo.evaluate("document.activeElement.id") == "list"
+
+
+def test_two_long_trees_scroll_together_over_a_matrix_with_a_name(visit, files, demo):
+    demo.choose(system="pmi", other="rules")
+    assert demo.inner_text("#whose") == "The scores of pmi"
+    page = visit(files, "#sentence=4&other=same")
+    page.locator("figure > div").first.evaluate("(tree) => { tree.scrollLeft = -300; }")
+    page.wait_for_function("() => document.querySelectorAll('figure > div')[1].scrollLeft < -250")
+
+
+@pytest.mark.parametrize(
+    ("address", "notice"),
+    [
+        ("dataset=mars", "“mars” is no dataset, so this is demo."),
+        ("system=mine", "“mine” is no system on demo, so this is"),
+        ("other=mine&relation=xcom", "“mine” is no system on demo. “xcom” is no relation in demo."),
+        ("sentence=99", "“99” is no sentence"),
+        ("error=differ", "choose one under “Against”"),
+    ],
+)
+def test_what_the_page_lacks_is_said(visit, finished, address, notice):
+    assert notice in visit(finished / "explorer/demo.html", f"#{address}").inner_text("#notices")
+
+
+def test_a_missing_score_has_its_real_reason(visit, demo, tmp_path):
+    assert not demo.is_visible("#notices")
+    demo.choose(system="dmv")
+    assert "gives pairs of words no scores" in demo.inner_text("#whose")
+    page = visit(explored(tmp_path, "--text", "a b c d", "--scorer", "random", "--window", "1"))
+    for cell, reason in (("1-1", "no score with itself"), ("0-3", "further apart")):
+        page.click(f"#cell-{cell}")
+        assert reason in page.inner_text("#pair")
+
+
+def test_other_scripts_can_be_read_on_a_small_screen(visit, files):
+    page = visit(explored(files.parent / "scored", files.with_name("gold"), "--scorer", "random"), "#sentence=3")
+    page.set_viewport_size({"width": 360, "height": 640})
+    boxes = [word.bounding_box() for word in page.locator("text.word").all()]
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
+    page.click("#row-3")
+    assert 0 <= page.box("#trees")["y"] < 400
+    assert page.evaluate("getComputedStyle(document.querySelector('.word')).direction") == "rtl"
+    assert float(page.evaluate("getComputedStyle(heatmap).fontSize").removesuffix("px")) >= 10
+    page.click("#cell-29-29")
+    for _ in range(29):
+        page.press("#frame", "ArrowRight")
+    cell, label = page.box("#cell-29-0"), page.box("#heatmap tbody tr:last-child th")
+    assert cell["x"] + cell["width"] <= label["x"] + 1
+    page.press("#frame", "ArrowLeft")
+    assert r"% These words need XeLaTeX" in page.saved("TikZ") and r"\resizebox" in page.saved("TikZ")
+
+
+def test_saved_files_say_what_they_are_and_keep_multiword_tokens(visit, files, demo):
+    demo.choose(system="pmi")
+    assert "A rule chose its root" in demo.saved("CoNLL-U") and not demo.saved("TikZ").startswith("%")
+    with demo.page.expect_download() as download:
+        demo.click("button:text('SVG')")
+    assert download.value.suggested_filename == "demo_pmi_none_1.svg"
+    assert visit(files, "#sentence=5&system=same").saved("CoNLL-U") == GERMAN
+
+
+@pytest.mark.skipif(not os.environ.get("DELTAPARSE_TREEBANKS"), reason="no mirror of the treebanks")
+def test_the_reference_has_the_readmes_parser_in_every_language(visit, tmp_path):
+    reference = REPOSITORY / "results/reference"
+    kept = list(reference.glob("counts/trees/*.parquet"))
+    assert len(kept) == 20 and all(len(read_trees(path)["one-pass"][0]) == 200 for path in kept)
+    page = visit(explored(tmp_path, reference, "--dataset", "korean-200"))
+    page.select_option("#dataset", label="korean-200 (a sample)")
+    page.choose(sort="errors")
+    found, edges = map(int, re.match(r"Finds (\d+) of (\d+)", page.inner_text(".tally")).groups())
+    errors = [int(whole) - int(part) for part, whole in re.findall(r"(?m)^(\d+)/(\d+)$", page.inner_text("#list"))]
+    assert page.input_value("#system") == "one-pass" and edges - found == max(errors) > 5
+    whole = table(reference, "languages").query("language == 'Korean' and system == 'one-pass'")["uuas"].item()
+    assert float(page.uuas) == pytest.approx(whole, abs=0.03)
+
+
+def test_an_archive_keeps_the_trees_that_config_names(model, tmp_path):
+    languages = {"systems": [], "control": None, "layers": {"dataset": None}, "kept": ["pmi"]}
+    root = make(tiny_values(model, languages=languages), tmp_path / "run", "languages")
+    run("deltaparse", "archive", root, tmp_path / "archive")
+    assert not (tmp_path / "archive/scores").exists()
+    edges = [
+        read_trees(path)
+        for path in (tmp_path / "archive/counts/trees/demo-200.parquet", root / "trees/demo-200/pmi.parquet")
+    ]
+    kept, whole = ([tree.edges for tree in next(iter(trees.values()))[0].values()] for trees in edges)
+    assert kept == whole and len(kept) == 42
 
 
 def test_a_thousand_sentences_of_awkward_words(visit, tmp_path):

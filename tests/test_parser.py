@@ -187,11 +187,11 @@ def test_a_failure_is_one_message_and_loses_nothing(tmp_path, arguments, message
 
 
 @pytest.mark.slow
-def test_a_misspelt_model_and_no_network_have_their_own_messages(tmp_path):
+def test_a_misspelt_model_a_gated_one_a_busy_hub_and_no_network_have_their_own_messages(tmp_path):
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(404)
-            self.send_header("X-Error-Code", "RepoNotFound")
+            self.send_response(answer["status"])
+            self.send_header("X-Error-Code", answer["code"])
             self.end_headers()
 
     def message():
@@ -200,7 +200,13 @@ def test_a_misspelt_model_and_no_network_have_their_own_messages(tmp_path):
 
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        assert "check the spelling" in message()
+        for status, code, words in (
+            (404, "RepoNotFound", "check the spelling"),
+            (403, "GatedRepo", "gtp2 is gated: accept its terms"),
+            (429, "", "too many requests"),
+        ):
+            answer = {"status": status, "code": code}
+            assert words in message()
         hub.shutdown()
     assert "check the network" in message()
 

@@ -27,7 +27,7 @@ def test_calls_that_share_prefixes_equal_plain_calls(resources, name, capacity, 
 
 @pytest.mark.parametrize("name", ["gpt2", "llama"])
 def test_prefixes_are_kept_in_the_gpus_way_to_half_precision(resources, monkeypatch, name):
-    monkeypatch.setattr("deltaparse.models.causal.accelerate", cast_layers)
+    monkeypatch.setattr("deltaparse.models.engine.accelerate", cast_layers)
     monkeypatch.setattr(
         "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
     )

@@ -32,10 +32,15 @@ def test_listed_words_give_the_plain_models_mutual_information(parser):
     (row,) = parser.probe(SENTENCE, substitutes, outcomes).scores.to_dict("records")
     engine = next(iter(parser._scorers.values()))[1].target
     plain, encode = engine.load(), engine.aligner.tokenizer.encode
-    logs = [
-        [plain_log_prob(plain, [engine.bos, *encode(f"The {a} by the door {b}")]) for b in outcomes]
-        for a in substitutes
-    ]
+    tokenizer = engine.aligner.tokenizer
+    goes_on = [tokenizer.decode([piece])[0] for piece in range(len(tokenizer))]
+    ends = torch.tensor([not (first.isalnum() or first == "\ufffd") for first in goes_on])
+
+    def as_a_whole_word(text):
+        ids = [engine.bos, *encode(text)]
+        return plain_log_prob(plain, ids) + plain(torch.tensor([ids])).logits[0, -1].softmax(0)[ends].sum().log().item()
+
+    logs = [[as_a_whole_word(f"The {a} by the door {b}") for b in outcomes] for a in substitutes]
     joint = torch.tensor(logs).softmax(1).numpy() / 3
     assert row["score"] == pytest.approx(entropy(joint.ravel(), np.outer(joint.sum(1), joint.sum(0)).ravel()), rel=0.02)
     assert (row["se"], row["first"], row["second"]) == (0, "dog", "ran") and row["score"] > 1e-5
@@ -123,3 +128,36 @@ def test_the_command_writes_a_tidy_table_and_a_plot_and_spares_its_input(model, 
     assert "Between conditions" in run(*command, "out", cwd=tmp_path).stdout
     assert pd.read_csv(tmp_path / "out.tsv", sep="\t")["condition"].tolist()[:2] == ["'=far", "'=near"]
     assert all((tmp_path / name).stat().st_size for name in ("out.pdf", "out.caption.txt", "out-tests.tsv"))
+
+
+@pytest.mark.slow
+def test_an_outcome_that_begins_another_does_not_take_its_probability():
+    """gpt2 writes `yawns` as `yawn` and one more piece."""
+    found = Parser(target="distilbert/distilgpt2").probe("The tired [cat] always [yawns].", "cat, cats", "yawn, yawns")
+    assert found.scores["score"].item() > 0.15
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ('sentence,outcomes\n[a] [b],"c, d"\n[a] [b],"c, d\n[e] [f],\n', "line 3: a cell that opens with a quotation"),
+        ('sentence,outcomes\n[a] [b],"c, d\n[e] [f],"g, h"\n', "line 2: a cell that opens with a quotation"),
+        ("sentence,outcome\n[a] [b],c\n", "unknown column 'outcome'; the nearest valid one is 'outcomes'"),
+        ("sentence,Conditions\n[a] [b],c\n", "the nearest valid one is 'condition'"),
+    ],
+)
+def test_a_table_that_would_lose_rows_or_columns_is_refused(parser, tmp_path, table, message):
+    (path := tmp_path / "items.csv").write_text(table)
+    with pytest.raises(DeltaparseError, match=message):
+        parser.probe(path)
+
+
+def test_conditions_ignore_case_and_items_that_leave_a_test_are_counted(parser, caplog, tmp_path):
+    rows = [(1, "near"), (1, "far"), (2, "Near"), (2, "far"), (3, "near")]
+    items = [{"item": item, "condition": name, "sentence": "[We] saw [it]", "notes": "mine"} for item, name in rows]
+    found = parser.probe(items, "We, They")
+    assert found.tests[["condition", "other", "items", "left_out"]].to_numpy().tolist() == [["near", "far", 2, 1]]
+    assert "'Near' is read as 'near'" in caplog.text and "2 (1 left out)" in repr(found)
+    for name in ("run.v1", "run.v2.tsv"):
+        found.save(tmp_path / name)
+    assert {"run.v1.tsv", "run.v2.tsv", "run.v1-tests.tsv", "run.v2.pdf"} < {path.name for path in tmp_path.iterdir()}

@@ -10,8 +10,8 @@ from deltaparse.errors import InputError
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read, read_string, read_without_trees
 from deltaparse.treebank.select import check_scorable, subsample, with_context, within
-from deltaparse.treebank.splitting import tokenise
 from deltaparse.treebank.text import Text
+from deltaparse.treebank.words import tokenise
 from deltaparse.treebank.write import Labeller, to_conllu
 from helpers import conllu
 from tiny import DEMO

@@ -21,6 +21,8 @@ ENCODER = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, 
 SPREAD = {"initializer_range": 0.3}
 DECODER = ENCODER | SPREAD | {"num_key_value_heads": 2, "head_dim": 8}
 BART = {f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in (("layers", 1), ("attention_heads", 2))}
+EXPERTS = {"num_experts": 2, "num_experts_per_tok": 1, "moe_intermediate_size": 8, "shared_expert_intermediate_size": 8}
+LINEAR = {"linear_key_head_dim": 8, "linear_value_head_dim": 8, "linear_num_key_heads": 2, "linear_num_value_heads": 2}
 CAUSAL = {
     "gpt2": {"n_embd": 32, "n_layer": 2, "n_head": 4, "n_positions": 200, **SPREAD},
     "opt": {**ENCODER, "ffn_dim": 48, "word_embed_proj_dim": 16, "init_std": 0.3},
@@ -30,6 +32,23 @@ CAUSAL = {
     "granite": DECODER | {"logits_scaling": 2.0},
     "cohere": DECODER | {"logit_scale": 0.5},
     "bloom": {"hidden_size": 32, "n_layer": 2, "n_head": 4, **SPREAD},
+    "qwen2": DECODER,
+    "qwen3": DECODER,
+    # Its window is only in its attention mask.
+    "qwen2_moe": DECODER | EXPERTS | {"use_sliding_window": True, "sliding_window": 5, "max_window_layers": 2},
+    "gemma3": {
+        "text_config": DECODER | {"sliding_window": 5, "layer_types": ["sliding_attention", "full_attention"]},
+        "vision_config": ENCODER | {"image_size": 8, "patch_size": 4},
+        "mm_tokens_per_image": 4,
+    },
+    "phi": ENCODER | SPREAD,
+    "phi3": ENCODER | SPREAD,
+    "gpt_neox": ENCODER | SPREAD,
+    "olmo2": DECODER,
+    "mamba": {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4, **SPREAD},
+    "rwkv": {"hidden_size": 32, "num_hidden_layers": 2, "intermediate_size": 48},
+    "lfm2": DECODER | {"layer_types": ["conv", "full_attention"]},
+    "qwen3_5_text": DECODER | LINEAR | {"layer_types": ["linear_attention", "full_attention"]},
 }
 MASKED = {
     "bert": ENCODER | SPREAD,
@@ -38,7 +57,16 @@ MASKED = {
     "bart": {"d_model": 32, "encoder_ffn_dim": 48, "decoder_ffn_dim": 48, "init_std": 0.3, **BART},
     "xlm": {"emb_dim": 32, "n_layers": 2, "n_heads": 4, "init_std": 0.3, "embed_init_std": 0.3, "pad_index": 0},
     "xlnet": {"d_model": 32, "n_layer": 2, "n_head": 4, "d_inner": 48, **SPREAD},
+    "xlm-roberta": ENCODER | SPREAD,
+    "modernbert": ENCODER | SPREAD | {"max_position_embeddings": 200, "cls_token_id": 3, "sep_token_id": 4},
+    "deberta-v2": ENCODER
+    | SPREAD
+    | {"relative_attention": True, "pos_att_type": ["p2c", "c2p"], "position_buckets": 8},
+    "electra": ENCODER | SPREAD | {"embedding_size": 16},
+    "albert": ENCODER | SPREAD | {"embedding_size": 16},
+    "mpnet": ENCODER | SPREAD,
 }
+NEITHER = {"t5": {"d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}}
 TOKENISERS = {"gpt2": "bpe", "opt": "bpe", "roberta": "bpe", "bart": "bpe", "llama": "spm", "xlnet": "spm"}
 
 
@@ -68,17 +96,23 @@ def build(name, folder, seed=0):
     """`name` is an architecture, "toy-" before one for a five-word vocabulary, or "tagger"."""
     kind = "bert" if name == "tagger" else name.removeprefix("toy-")
     tokenizer = tokeniser("toy" if name.startswith("toy-") else TOKENISERS.get(kind, "wordpiece"))
-    options = (CAUSAL | MASKED)[kind] | {"pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 4}
+    options = dict((CAUSAL | MASKED | NEITHER)[kind])
+    pieces = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 4}
+    options |= {"text_config": options["text_config"] | pieces} if "text_config" in options else pieces
     auto = transformers.AutoModelForCausalLM if kind in (*CAUSAL, "xlnet") else transformers.AutoModelForMaskedLM
+    if name in NEITHER:
+        auto = transformers.AutoModel
     if name == "toy-gpt2":
         options |= {"tie_word_embeddings": False}
     if name == "tagger":
         auto, options["id2label"] = transformers.AutoModelForTokenClassification, dict(enumerate(UPOS))
     torch.manual_seed(seed)
     transformers.logging.disable_progress_bar()
-    auto.from_config(transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **options)).save_pretrained(
-        folder
-    )
+    made = auto.from_config(transformers.AutoConfig.for_model(kind, **options))
+    if kind == "rwkv":  # It starts with layers that pass nothing on.
+        for weight in made.parameters():
+            weight.data += 0.3 * torch.randn_like(weight)
+    made.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 

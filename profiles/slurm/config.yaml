@@ -5,7 +5,7 @@ retries: 3
 keep-going: true
 rerun-incomplete: true
 latency-wait: 60
-# With sacct, the plugin waits for ever on a cancelled job, and on a cluster with no accounting.
+# sacct gives no answer on a cluster with no accounting.
 slurm-status-command: squeue
 
 # Your site's settings go below, and nowhere else: --default-resources on the command line replaces the whole block.
@@ -19,11 +19,11 @@ default-resources:
 # set-resources:
 #   score: &gpu
 #     slurm_partition: gpu
-#     # For a certain model, --gpus=a100:1:
-#     gpu_model: a100
-#     # Or, for a site that wants --gres=gpu:1 instead:
+#     # For a site that wants --gres=gpu:1 instead. For a certain model there, write "'gpu:a100:1'".
 #     gpu: 0
 #     gres: "'gpu:1'"
+#     # For --gpus=a100:1, leave those two out, and put in:
+#     # gpu_model: a100
 #   train_model: *gpu
 #   train_heads: *gpu
 #   parse_by_layer: *gpu

@@ -1,13 +1,17 @@
+import asyncio
 import json
 import os
 import re
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
 from deltaparse.study.provenance import records
+from deltaparse.study.slurm import SteadyQuery
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
 from tiny import DEMO, TRAIN
 
@@ -21,6 +25,24 @@ def test_a_machine_with_its_own_slurm_is_left_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
 
 
+def test_the_plugin_is_told_of_every_job_that_will_not_finish_and_of_no_other():
+    answers = [
+        (
+            "squeue",
+            {"1": "RUNNING", "2": "PREEMPTED", "3": "PENDING"},
+            {"1": "RUNNING", "2": "CANCELLED", "3": "PENDING"},
+        ),
+        ("squeue", None, {}),
+        ("sacct", None, {}),
+        ("sacct", {"4": "CANCELLED by 0"}, {"4": "CANCELLED"}),
+        ("squeue", {"1": "COMPLETED"}, {"1": "COMPLETED", "2": "CANCELLED", "3": "CANCELLED"}),
+    ]
+    query, logger = SteadyQuery(AsyncMock(side_effect=[(given, 1) for _, given, _ in answers])), Mock()
+    for command, _, told in answers:
+        assert asyncio.run(query(f"{command} --name run", logger))[0] == told
+    logger.warning.assert_called_once()
+
+
 def wait_for(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
@@ -29,8 +51,18 @@ def wait_for(condition, seconds=300):
     return found
 
 
+@contextmanager
+def controller_down():
+    run("scontrol", "shutdown", "slurmctld")
+    wait_for(lambda: run("pgrep", "--runstates", "DRS", "-x", "slurmctld", check=False).returncode)
+    try:
+        yield
+    finally:
+        subprocess.run(["slurmctld"], check=True)
+
+
 @pytest.mark.slurm
-def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
+def test_a_shard_survives_being_cancelled_being_preempted_and_a_controller_that_is_down(model, tmp_path):
     # Sentences of 20 words come three to a batch.
     slow = {"method": f"{PLUGINS}:noisy", "uses": ["proposal"], "shards": 1}
     long = tmp_path / "long.conllu"
@@ -55,19 +87,36 @@ def test_a_cancelled_gpu_shard_is_retried_and_resumed(model, tmp_path):
     command = [BIN / "snakemake", "table2", "--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
     with (log := tmp_path / "snakemake.log").open("w") as stream:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=stream, stderr=stream)
+
+    def job_at(count, other_than=None):
+        """The job that is scoring once this many sentences have been begun."""
+
+        def latest():
+            assert process.poll() is None, log.read_text()
+            jobs = [line.split()[1] for line in scored.read_text().splitlines()]
+            return len(jobs) >= count and jobs[-1] != other_than and jobs[-1]
+
+        return wait_for(latest)
+
     try:
-        wait_for(lambda: len(scored.read_text().splitlines()) >= 10 or process.poll() is not None)
-        assert process.poll() is None, log.read_text()
-        first_job = scored.read_text().split()[1]
+        first_job = job_at(7)
         run("scancel", first_job)
+        preempted = job_at(14, other_than=first_job)
+        run("sbatch", "--partition", "urgent", "--exclusive", "--mem", "100", "--output", os.devnull, "--wrap", "true")
+        wait_for(lambda: "JobState=PREEMPTED" in run("scontrol", "show", "job", preempted).stdout)
+        job_at(21, other_than=preempted)
+        with controller_down():
+            wait_for(lambda: "SLURM does not answer" in log.read_text())
+            # The plugin would have given up after five.
+            assert all(run("squeue", check=False).returncode for _ in range(6))
         assert process.wait(timeout=400) == 0, log.read_text()
     finally:
         process.send_signal(signal.SIGINT)
 
     root, calls = folder / "results", [line.split() for line in scored.read_text().splitlines()]
     runs = record(root, "shards/demo/slow/seed0-1of1")["facts"]["runs"]
-    assert runs[0]["slurm_job"] == first_job != runs[1]["slurm_job"]
-    assert 30 <= len(calls) <= 33 and {gpu for *_, gpu in calls} <= {"0", "1"}
+    assert [run["slurm_job"] for run in runs[:2]] == [first_job, preempted] and len(runs) == 3
+    assert 30 <= len(calls) <= 36 and {gpu for *_, gpu in calls} <= {"0", "1"}
     limits = []
     for job in (
         first_job,
@@ -89,22 +138,25 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
     run("deltaparse", "init", folder := tmp_path / "project")
     local = {"ud": None, "release": None}
     sources = {"source": local | {"path": str(DEMO)}, "train": local | {"path": str(TRAIN)}}
-    datasets = {"ewt-dev-10": sources, "ewt-dev": sources, "example": {"train": sources["train"]}}
+    few = sources | {"subsample": 4, "max_words": 4}
+    datasets = {"ewt-dev-10": few, "ewt-dev": sources, "pud": None, "example": {"train": sources["train"]}}
     stand_ins = {"device": "cpu", "models": tiny_values(model)["models"], "datasets": datasets}
     heads = {"layers": [1, 2], "training": {"texts": [{"source": str(TRAIN)}]}}
     stand_ins["scorers"] = {"one-pass": heads, "random-encoder": heads}
     (folder / "tiny.json").write_text(json.dumps(stand_ins))
     profile = folder / "profiles/slurm/config.yaml"
     start, site = profile.read_text().split("# set-resources:")
-    profile.write_text(f"{start}set-resources:" + re.sub(r"(?m)^# ", "", site).replace("gpu_model: a100", ""))
+    profile.write_text(f"{start}set-resources:" + re.sub(r"(?m)^# ", "", site))
 
     options = ["--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
     options += ["--configfile", "config/pilot.yaml", "tiny.json"]
     done = run("snakemake", "all", "cpmi", "languages", *options, cwd=folder)
     rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
     ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
-    on_request = {"default", "cpmi-languages", "decode_one", "decode_one_control", "ladder"}
+    on_request = {"default", "cpmi-languages", "decode_one", "decode_one_control", "ladder", "keep_trees"}
     assert {rule.split()[0] for rule in rules if rule} - ran == on_request
+    costs = run("deltaparse", "cost", "table2", "--configfile", "tiny.json", cwd=folder).stdout
+    assert re.search(r"ewt-dev-10 delta-energy .* measured", costs), costs
     jobs = [each["environment"]["slurm_job"] for each in records(folder / "results/pilot", "shards/ewt-dev")]
     shown = [run("scontrol", "show", "job", job).stdout for job in jobs]
     on_gpus = [each for each in shown if "Partition=gpu" in each]

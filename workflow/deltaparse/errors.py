@@ -31,6 +31,10 @@ class ConfigError(DeltaparseError):
     """A setting is unknown, or contradicts another."""
 
 
+class UnusableGpuError(ConfigError):
+    """The installed torch has no kernels for the card. No retry can help."""
+
+
 class DownloadError(DeltaparseError):
     """A file could not be fetched, or is not the file that was pinned."""
 

@@ -1,7 +1,10 @@
 """Where files are: those that ship with the package, and the user's own."""
 
+import atexit
 import csv
 import glob
+import shutil
+import tempfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -35,6 +38,17 @@ def user_files(pattern: str) -> list[Path]:
     if (path := user_file(pattern)).exists():
         return [path]
     return sorted(map(Path, glob.glob(str(path), recursive=True))) or [path]  # noqa: PTH207
+
+
+def rereadable(name: str | Path) -> Path:
+    """The file itself, or for a pipe a copy that lasts as long as this process."""
+    if not (path := Path(name)).is_fifo():
+        return path
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    with path.open("rb") as source, (folder / path.name).open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return folder / path.name
 
 
 @cache

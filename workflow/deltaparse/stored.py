@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,16 +45,25 @@ def damaged(path: Path, cause: object) -> InputError:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block ends without an error."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Yield a scratch path that replaces `path`, with its permissions, only if the block ends without an error."""
     scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_file():
+            scratch.touch(path.stat().st_mode & 0o777 | 0o600)
         yield scratch
         with scratch.open("rb+") as stream:
             os.fsync(stream.fileno())
+        if path.is_file():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
+    except OSError as error:
+        if error.errno and str(error.filename or scratch) == str(scratch):
+            error.filename = str(path)
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -76,7 +76,13 @@ def megabytes(wildcards, input, attempt):
     return attempt * costs.megabytes(wildcards.dataset, wildcards.scorer)
 
 
+def stop_if_no_retry_can_help(attempt):
+    if attempt > 1 and GPU_NOTE.exists():
+        raise WorkflowError(f"deltaparse: {GPU_NOTE.read_text()}")
+
+
 def shard_minutes(wildcards, input, attempt):
+    stop_if_no_retry_can_help(attempt)
     estimate = costs.minutes((wildcards.dataset, wildcards.scorer, int(wildcards.shards)))
     return min(attempt * estimate, study.config.max_minutes)
 
@@ -200,7 +206,7 @@ def papers_results():
 @cache
 def other_results():
     """The other two studies' tables and figures that this run asks for, or that an earlier one made."""
-    records, found = Path(study.config.pathvars.get("results", "results"), "provenance"), []
+    records, found = RESULTS / "provenance", []
     for target, names in (("cpmi", CPMI_RESULTS), ("languages", LANGUAGE_RESULTS)):
         is_asked = target in workflow.dag_settings.targets
         found += [name for name in names if is_asked or (records / f"{name}.json").exists()]

@@ -26,6 +26,25 @@ rule count:
         "../scripts/gather_counts.py"
 
 
+rule keep_trees:
+    """Join some systems' trees on a sample of one language, without their scores, for an archive."""
+    input:
+        trees=lambda wildcards: trees_of(rows([wildcards.dataset], MULTILINGUAL.kept)),
+        sentences=rules.select_sentences.output.sentences,
+    output:
+        trees="<results>/counts/trees/{dataset}.parquet",
+        record="<results>/provenance/counts/trees/{dataset}.json",
+    log:
+        "<results>/logs/counts/trees/{dataset}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(),
+    script:
+        "../scripts/keep_trees.py"
+
+
 if GATHERED and MULTILINGUAL.systems:
     LANGUAGE_RESULTS += ["tables/languages", "figures/languages"]
 
@@ -123,3 +142,4 @@ rule languages:
     """The whole study."""
     input:
         expand("<results>/{result}.tsv", result=LANGUAGE_RESULTS),
+        expand(rules.keep_trees.output.trees, dataset=study.sampled),

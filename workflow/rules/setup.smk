@@ -27,8 +27,10 @@ from deltaparse.study import Study
 from deltaparse.study import guard
 from deltaparse.study import model_file
 from deltaparse.study import plan
+from deltaparse.study import slurm
 from deltaparse.study.config import Config
 from deltaparse.study.cost import Costs
+from deltaparse.study.job import UNUSABLE_GPU
 from deltaparse.study.settings import Settings
 from deltaparse.study.settings import cheap
 from deltaparse.systems import System
@@ -51,6 +53,8 @@ except ConfigError as error:
 settings, costs = Settings(study), Costs(study)
 rows, cpmi_rows = partial(plan.rows, study), partial(plan.cpmi_rows, study)
 REPORT, CPMI = study.report, study.config.cpmi
+RESULTS = Path(study.config.pathvars.get("results", "results"))
+GPU_NOTE = RESULTS / UNUSABLE_GPU
 NAME = r"[\w-]+"
 # A project may have an environment of its own.
 ENVIRONMENT = Path("envs/deltaparse.yaml").absolute()
@@ -61,6 +65,9 @@ ENVIRONMENT = str(ENVIRONMENT if ENVIRONMENT.is_file() else project_file("envs/d
 rate = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
 if rate and (rate.max_jobs, rate.timespan) == (100, 1):
     workflow.scheduling_settings.max_jobs_per_timespan = None
+
+if find_spec("snakemake_executor_plugin_slurm"):
+    slurm.mend()
 
 # Snakemake starts a script with this path unquoted, so a Python in a folder with a space must be found by its name.
 if shlex.quote(sys.executable) != sys.executable:
@@ -119,6 +126,7 @@ def check_the_results():
 
 
 onstart:
+    GPU_NOTE.unlink(missing_ok=True)
     say_what_is_left_out()
     if pending := pending_shards():
         print(costs.estimate(pending), file=sys.stderr)
@@ -128,8 +136,7 @@ onstart:
 
 
 onsuccess:
-    results = study.config.pathvars.get("results", "results")
-    print(f"deltaparse: done; the results are in {results}", file=sys.stderr)
+    print(f"deltaparse: done; the results are in {RESULTS}", file=sys.stderr)
     for job in workflow.dag.jobs:
         if "document" in job.output.keys():
             print(f"deltaparse: start with {job.output.document}", file=sys.stderr)

@@ -99,6 +99,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -385,6 +387,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -531,6 +535,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -697,6 +703,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -829,6 +837,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -977,6 +987,13 @@ $defs:
         description: Add this study's rows to the table `summary`, so that the default target runs it too.
         title: In Summary
         type: boolean
+      kept:
+        default: []
+        description: Systems whose trees an archive keeps for the explorer, on a seeded 200 sentences of each language.
+        items:
+          type: string
+        title: Kept
+        type: array
       layers:
         $ref: '#/$defs/Layers'
     title: Languages
@@ -1049,6 +1066,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1201,6 +1220,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1263,6 +1284,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1360,6 +1383,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1474,6 +1499,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1531,6 +1558,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1599,6 +1628,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1714,6 +1745,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -1733,7 +1766,7 @@ $defs:
     type: object
   Rates:
     additionalProperties: false
-    description: Assumed speeds, in GFLOP/s, behind cost estimates and cluster time limits.
+    description: The speeds, in GFLOP/s, behind cost estimates, the number of shards and cluster time limits.
     properties:
       cpu:
         default: 100
@@ -1743,10 +1776,18 @@ $defs:
         type: number
       gpu:
         default: 20000
-        description: One GPU.
+        description: One GPU. If you set it, it holds for every scorer, whatever the pilot measured.
         exclusiveMinimum: 0
         title: Gpu
         type: number
+      pilot:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: results/pilot
+        description: A results folder. A scorer that ran there on a GPU, with the same models, is taken to have the speed
+          it had.
+        title: Pilot
     title: Rates
     type: object
   Report:
@@ -1985,6 +2026,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -2298,6 +2341,8 @@ $defs:
         - enum:
           - float32
           - half
+          - float16
+          - bfloat16
           - int8
           type: string
         - type: 'null'
@@ -2358,15 +2403,19 @@ properties:
     type: string
   precision:
     default: float32
-    description: 'The number format in which a model''s layers run: `float32`, `half` or `int8`. For example, `precision:
-      half` is
+    description: 'The number format in which a model''s layers run: `float32`, `float16`, `bfloat16`, `half` or `int8`. All
+      but the
 
-      faster, and moves scores slightly. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA).
+      first are faster, and move scores slightly. `half` is bfloat16 on a CPU and for a model that was trained in it, and
 
-      On a GPU, `int8` runs as `half`.'
+      otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA). On a GPU, `int8`
+
+      runs as `half`.'
     enum:
     - float32
     - half
+    - float16
+    - bfloat16
     - int8
     title: Precision
     type: string
@@ -2472,7 +2521,7 @@ properties:
     type: integer
   rates:
     $ref: '#/$defs/Rates'
-    description: Assumed speeds.
+    description: Assumed and measured speeds.
   datasets:
     description: Datasets by name.
     title: Datasets

@@ -18,7 +18,7 @@ KEY = "Bars are 95% intervals. The cost is estimated from the settings."
 
 def pieces_a_sentence(job: Job, facts: Facts, sentences: "pd.Series[int]") -> float:
     gold, scorers = gold_and_trees(job, facts), [scorer_settings(scorer["settings"]) for scorer in facts["scorers"]]
-    lengths = [len(gold[number][0].text) for number in sentences]
+    lengths = [len(gold[number][0].text.scored) for number in sentences]
     return sum(scorer.work(length) for scorer in scorers for length in lengths) / len(lengths)
 
 

@@ -3,7 +3,7 @@
 from deltaparse.methods import scorer_settings
 from deltaparse.methods.base import Scorer
 from deltaparse.study.cost import balance
-from deltaparse.study.formats import INDEX, fetched_model, read_sentences, write_scores
+from deltaparse.study.formats import INDEX, fetched_model, read_scores, read_sentences, write_scores
 from deltaparse.study.job import Job, recorded
 from deltaparse.study.journal import Saved, score_missing
 from deltaparse.treebank.lexicon import Lexicon
@@ -26,9 +26,8 @@ def shard_of(job: Job, scorer: Scorer) -> dict[str, tuple[Text, str]]:
     return {key: given for key, given in inputs.items() if key in keys}
 
 
-def score_shard(job: Job) -> None:
-    scorer = scorer_settings(job.settings["scorer"] | {"method": job.settings["locations"]["method"]})
-    inputs, resources = shard_of(job, scorer), job.resources()
+def score_shard(job: Job, scorer: Scorer, inputs: dict[str, tuple[Text, str]]) -> None:
+    resources = job.resources()
     resources.models = {role: fetched_model(job.input[role]) for role in scorer.roles}
     resources.words_by_tag = Lexicon.load(job.input["lexicon"]) if job.input["lexicon"] else None
     resources.files = {need: job.input[need] for need in ("corpus", "trained", "heads") if job.input[need]}
@@ -40,7 +39,7 @@ def score_shard(job: Job) -> None:
         saved.turn_to_this_machine()
         found, _ = saved.read(texts)
         if missing := [(text, origin) for text, origin in missing if text.key not in found]:
-            score_missing(missing, scorer, resources, saved.journal, job.name)
+            job.facts["work"] = score_missing(missing, scorer, resources, saved.journal, job.name)
             job.facts["device"] = resources.describe_device(scorer)
         # Read back, so that two jobs on one shard agree on which run's scores count.
         found, runs = saved.read(texts)
@@ -51,5 +50,9 @@ def score_shard(job: Job) -> None:
 
 
 with recorded(snakemake, __file__) as job:
-    if job.must_run():
-        score_shard(job)
+    method = scorer_settings(job.settings["scorer"] | {"method": job.settings["locations"]["method"]})
+    dealt = shard_of(job, method)
+    # An earlier release may have dealt the sentences among the shards in another way.
+    if job.must_run() or read_scores(job.outputs[0])[0].keys() != dealt.keys():
+        job.is_kept = False
+        score_shard(job, method, dealt)

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import signal
 import sys
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from deltaparse.cli import evaluating, measure, parsing, workflow
 from deltaparse.progress import failing_in_one_line, log_to_stderr
 from deltaparse.version import __version__
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(parsing.parse, evaluating.evaluate, evaluating.compare, parsing.probe, parsing.explore),
     *(workflow.audit, workflow.archive, workflow.rebuild, workflow.reuse, workflow.crate),
@@ -34,6 +35,8 @@ def deltaparse(
 
 def main() -> None:
     log_to_stderr()
+    # Ending by an exception lets scratch files be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
     with failing_in_one_line():

@@ -12,7 +12,7 @@ Target = Annotated[str, Option(help="The causal model, or random:gpt2-large for 
 Proposal = Annotated[str, Option(help="The masked model, or random:bert-large for that shape with no download.")]
 Treebank = Annotated[Path | None, Option(help="Tagged sentences.", show_default="the demo's")]
 Lexicon = Annotated[Path | None, Option(help="A tagged treebank.", show_default="the demo's")]
-Precision = Annotated[Literal["float32", "half"], Option(help="Of the models' bodies.")]
+Precision = Annotated[Literal["float32", "half", "float16", "bfloat16"], Option(help="Of the models' bodies.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Also write OUTPUT.tsv, .md and .tex.")]
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
 

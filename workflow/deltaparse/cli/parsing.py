@@ -1,21 +1,20 @@
 """The commands that parse: `parse`, `explore` and `probe`."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
 from inspect import Signature, signature
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from deltaparse.cli.output import protect, writing
+from deltaparse.config import base
 from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.progress import log, progress
-from deltaparse.stored import atomic
 
 if TYPE_CHECKING:
     from deltaparse.parser.result import Parse
@@ -32,7 +31,7 @@ MaxWords = Annotated[int | None, Option(min=2, help="Keep only sentences of 2 to
 Seed = Annotated[int, Option(min=0, help="Seeds the random draws.")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda or mps.")]
 Precision = Annotated[
-    Literal["float32", "half", "int8"] | None,
+    base.Precision | None,
     Option(help="Of the models' bodies.", show_default="int8 for one-pass, else float32"),
 ]
 Language = Annotated[str | None, Option(help="The text's ISO 639 code, for splitting it.", show_default="en")]
@@ -241,13 +240,14 @@ def probe(
 ) -> None:
     """Measure how much one marked word tells about another, with a standard error and tests between conditions."""
     from deltaparse.parser.parser import Parser
+    from deltaparse.parser.probing import stem_of
 
     if (items is None) == (text is None):
         raise ConfigError("give a table of items, or one sentence with --text")
     given = Path(items) if items and ("[" not in items or Path(items[:255]).is_file()) else [items or text]
     if output and isinstance(given, Path):
         for ending in (".tsv", "-tests.tsv", ".caption.txt"):
-            protect(output.with_name(output.with_suffix("").name + ending), str(given))
+            protect(Path(f"{stem_of(output)}{ending}"), str(given))
     parser = Parser(
         target=target,
         proposal=proposal,
@@ -265,42 +265,3 @@ def probe(
     print(found)
     if output:
         found.save(output)
-
-
-@contextmanager
-def writing(output: Path | None) -> Iterator[TextIO]:
-    """A file is replaced only when it is whole. Pipes and devices are written as they are."""
-    if output is None or str(output) == "-":
-        yield sys.stdout
-    elif output.exists() and not output.is_file():
-        with output.open("w", encoding="utf-8") as stream:
-            yield stream
-    else:
-        with atomic(output.resolve()) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
-            yield stream
-
-
-def _is_same(output: Path, given: str | Path) -> bool:
-    """Under any name: a link, another spelling of the path, or standard input."""
-    with suppress(OSError):
-        return os.path.samestat(output.stat(), os.fstat(0) if given == "-" else Path(given).stat())
-    return False
-
-
-def _is_unparsed_treebank(path: Path) -> bool:
-    from deltaparse.treebank.read import read
-
-    with suppress(InputError):
-        return path.suffix.lower() == ".conllu" and all(sentence.heads is None for sentence in read(path))
-    return False
-
-
-def protect(output: Path | None, source: str | None, *others: Path | None, may_add_trees: bool = False) -> None:
-    """Refuse to replace an input. The exception is a CoNLL-U source without trees, which only gains by it."""
-    if output is None or not output.is_file():
-        return
-    harmed = bool(source) and _is_same(output, str(source)) and not (may_add_trees and _is_unparsed_treebank(output))
-    if harmed or any(_is_same(output, other) for other in others if other):
-        raise ConfigError(
-            f"{output} is also an input, and writing to it would destroy what it holds; name another file"
-        )

@@ -12,7 +12,7 @@ Tag = Literal[
 ]  # fmt: skip
 UPOS: tuple[Tag, ...] = get_args(Tag)
 FUNCTION_TAGS: tuple[Tag, ...] = ("ADP", "AUX", "CCONJ", "DET", "PART", "SCONJ")
-Precision = Literal["float32", "half", "int8"]
+Precision = Literal["float32", "half", "float16", "bfloat16", "int8"]
 # What a method may use a pretrained model as.
 ROLES = ("target", "proposal", "encoder")
 Shards = Annotated[int, Field(gt=0, le=10_000)]

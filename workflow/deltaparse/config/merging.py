@@ -113,7 +113,7 @@ def without_removed(values: Values) -> Values:
             (scorers, "scorers", "compare", "multilingual"),
             (systems, "systems"),
         ],
-        "languages": [(datasets, "compare", "beside"), (systems, "systems", "control")],
+        "languages": [(datasets, "compare", "beside"), (systems, "systems", "control", "kept")],
     }
     for section, kinds in references.items():
         for removed, *keys in kinds if section in values else ():

@@ -4,6 +4,7 @@ import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deltaparse.errors import InputError
 from deltaparse.treebank.sentence import FORM, ID, Sentence
@@ -55,6 +56,11 @@ class Passage:
         self.text += "".join(parts)
         self.sentences.append(sentence)
         self.sentence_spans.append((start, end))
+
+    def token_words(self) -> list[Span]:
+        """Each token as the run of its words."""
+        starts = [at for at, word in enumerate(self.words) if not at or word.span != self.words[at - 1].span]
+        return list(pairwise([*starts, len(self.words)]))
 
     def origin(self, character: int) -> str:
         spans = zip(self.sentences, self.sentence_spans, strict=True)

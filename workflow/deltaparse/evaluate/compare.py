@@ -11,6 +11,7 @@ import numpy as np
 from deltaparse.errors import InputError
 from deltaparse.evaluate import RESAMPLES, holm, interval, length, paired_test
 from deltaparse.evaluate.files import Evaluation, Guess
+from deltaparse.files import rereadable
 from deltaparse.treebank.lines import STDIN
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Edge
@@ -95,8 +96,9 @@ def compare_files(
     gold: str | Path, first: str | Path, second: str | Path, max_words: int | None = None, listed: int = 10
 ) -> dict[str, Any]:
     """`a` and `b` are what `evaluate_files` gives for each file. The rest is their paired difference in UUAS."""
-    if str(gold) == STDIN or Path(gold).is_fifo() or str(first) == str(second) == STDIN:
+    if str(gold) == STDIN or str(first) == str(second) == STDIN:
         raise InputError("the gold trees must be a file, and only one of the others can come on standard input")
+    gold = rereadable(gold)
     ours, theirs = (Evaluation(gold, predicted, max_words) for predicted in (first, second))
     both = zip(_with_edges(ours), _with_edges(theirs), strict=True)
     comparison = Comparison.of(((a.gold, a.edges, b.edges) for a, b in both), listed=listed)

@@ -13,7 +13,7 @@ from deltaparse.evaluate.align import Passage, matched_words, passages
 from deltaparse.treebank.lines import display_name
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
-from deltaparse.treebank.sentence import UPOS, Sentence
+from deltaparse.treebank.sentence import DEPREL, UPOS, Sentence, main_relation
 from deltaparse.treebank.text import Edge
 
 _CONLL18 = ("tokens", "sentences", "words", "upos", "uas", "las")
@@ -78,12 +78,13 @@ class Evaluation:
                 self._totals["stray edges"] += word.head != -1 and not word.sentence.text.punctuation[word.place]
             if at in to_gold:
                 gold_word = gold.words[place := to_gold[at]]
-                heads[place], relations[place] = head, word.sentence.relation(word.place)
+                heads[place], relations[place] = head, word.sentence.word_rows[word.place][DEPREL]
                 right["upos"] += (
                     word.sentence.word_rows[word.place][UPOS] == gold_word.sentence.word_rows[gold_word.place][UPOS]
                 )
                 right["uas"] += (attached := head == gold_word.head)
-                right["las"] += attached and relations[place] == gold_word.sentence.relation(gold_word.place)
+                relation = gold_word.sentence.relation(gold_word.place)
+                right["las"] += attached and word.sentence.relation(word.place) == relation
         self._count_conll18(gold, guess, right)
         for _, run in groupby(range(len(gold.words)), key=lambda at: at - gold.words[at].place):
             places = list(run)
@@ -93,6 +94,9 @@ class Evaluation:
 
     def _count_conll18(self, gold: Passage, guess: Passage, right: Counter[str]) -> None:
         spans = {"tokens": (gold.tokens, guess.tokens), "sentences": (gold.sentence_spans, guess.sentence_spans)}
+        if gold.text != guess.text:
+            # One sentence has the same words in both, but only one file writes some of them as a contraction.
+            spans = {"tokens": (gold.token_words(), guess.token_words()), "sentences": (gold.sentence_spans,) * 2}
         for name in _CONLL18:
             ours, theirs = spans.get(name, (gold.words, guess.words))
             self._totals[name, "gold"] += len(ours)
@@ -114,7 +118,7 @@ class Evaluation:
             for group in (("all", ""), ("length", distance), ("relation", relation)):
                 self._directed[*group, "words"] += 1
                 self._directed[*group, "uas"] += attached
-                self._directed[*group, "las"] += attached and guess.relations[word] == relation
+                self._directed[*group, "las"] += attached and main_relation(guess.relations[word] or "") == relation
 
     def _breakdown(self, by: str) -> dict[int | str, dict[str, float]]:
         found = {}

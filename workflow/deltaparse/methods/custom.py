@@ -36,6 +36,16 @@ class Custom(Scorer):
     def is_directed(self) -> bool:
         return self.directed
 
+    @classmethod
+    def expand(cls, value: Any) -> Any:
+        """A key that belongs to a built-in method is no fault of its own if the method's name is misspelt."""
+        if isinstance(value, dict) and isinstance(value.get("method"), str) and value.keys() - cls.model_fields.keys():
+            try:
+                _address(value["method"])
+            except ConfigError as error:
+                raise ValueError(error) from None
+        return value
+
     @property
     def needs(self) -> tuple[Need, ...]:
         return self.uses

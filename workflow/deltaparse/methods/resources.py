@@ -1,8 +1,7 @@
 """The models and files that a method may use. Imports no torch until a model is asked for."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -41,6 +40,8 @@ class Resources:
     exclusive: bool = False
     tagged_text: Callable[[], Iterable[Text]] = tuple
     """Reads text in the language that is parsed, with its tags and without its heads."""
+    batch_share: float = field(default=1, init=False)
+    """How much of a usual batch fits in memory."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -81,9 +82,13 @@ class Resources:
         return Encoder.open(_given(self.models.get("encoder"), "encoder"), self.device, self.precision)
 
     def with_target(self, engine: "CausalEngine") -> "Resources":
-        other = copy(self)
-        other.target, other.proposal = engine, self.proposal
+        other = replace(self)
+        other.target, other.proposal, other._memo = engine, self.proposal, self._memo
         return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle has no model. Its copy loads them again, on the device that it finds."""
+        return {setting.name: getattr(self, setting.name) for setting in fields(self)} | {"_memo": {}}
 
     @property
     def lexicon(self) -> Lexicon:

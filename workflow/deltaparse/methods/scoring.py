@@ -35,10 +35,29 @@ def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
     return not any(np.isnan(matrix[wanted]).any() for matrix in among_words)
 
 
+def _within_memory(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
+    """Wherever memory runs out, go on with half as many sentences and half as many tokens at once."""
+    try:
+        return settings.score(texts, resources)
+    except RuntimeError as error:
+        from deltaparse.models.device import is_out_of_memory
+
+        if not (settings.roles and is_out_of_memory(error)):
+            raise
+    # Only now is the error gone, and with it the tensors that its traceback held.
+    engines = [getattr(resources, role) for role in settings.roles]
+    shrunk = [engine.take_less_memory() for engine in engines]
+    if len(texts) == 1 and not any(shrunk):
+        raise engines[0].does_not_fit()
+    resources.batch_share /= 2
+    halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+    return [scores for half in halves if half for scores in _within_memory(half, settings, resources)]
+
+
 def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
     """Score a batch by the method that `settings` names."""
     scorable = [settings.gives_tags or bool(text.pairs(settings.window)) for text in texts]
-    made = iter(settings.score(list(compress(texts, scorable)), resources) if any(scorable) else ())
+    made = iter(_within_memory(list(compress(texts, scorable)), settings, resources) if any(scorable) else ())
     blank = partial(Scores.blank, quantities=settings.quantities)
     results = [next(made) if wanted else blank(text) for text, wanted in zip(texts, scorable, strict=True)]
     for text, result in zip(texts, results, strict=True):
@@ -59,7 +78,7 @@ def batches(
     for item in items:
         batch.append(item)
         total += settings.work(len(text(item) if text else cast(Text, item)))
-        if total >= budget:
+        if total >= budget * resources.batch_share:
             yield batch
             batch, total = [], 0.0
     if batch:

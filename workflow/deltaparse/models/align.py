@@ -1,5 +1,6 @@
 """The one aligner: a model's pieces for the running text, and which of them belong to each word."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -149,6 +150,17 @@ class Aligner:
         entries = [(piece, form) for piece, form in zip(ids, forms, strict=True) if form and "\ufffd" not in form]
         spelt = self.spell([form for _, form in entries])
         return {piece: form for (piece, form), pieces in zip(entries, spelt, strict=True) if pieces == (piece,)}
+
+    @cached_property
+    def word_endings(self) -> list[int]:
+        """The pieces that cannot go on with the word before them."""
+        (word,), ids = self.ids([Text.of(["a"])]), sorted(set(self.tokenizer.get_vocab().values()))
+        written = self.tokenizer.decode(list(word))
+        following = (
+            text.removeprefix(written) for text in self.tokenizer.batch_decode([[*word, piece] for piece in ids])
+        )
+        # The replacement character stands for a part of a letter's bytes.
+        return [piece for piece, text in zip(ids, following, strict=True) if not re.match(r"[^\W_]|\ufffd", text)]
 
     def unreadable(self, pieces: Pieces) -> int:
         """How many words have no piece, or the unknown one."""

@@ -16,8 +16,7 @@ from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
 from deltaparse.models.align import PAD, Ids, Integers, Pieces, SpacedAligner, as_rows
-from deltaparse.models.device import accelerate
-from deltaparse.models.engine import Engine
+from deltaparse.models.engine import CPU, Engine
 from deltaparse.models.output import LinearOutput, OutputLayer, stock_output
 from deltaparse.models.trie import BLOCK, Pack, Prefixes, Recall, Trie, attending_to, trie_attention
 from deltaparse.progress import log
@@ -39,7 +38,7 @@ class CausalEngine(Engine):
     @cached_property
     def bos(self) -> int:
         tokenizer = self.aligner.tokenizer
-        for token in (tokenizer.bos_token_id, tokenizer.eos_token_id, self.config.bos_token_id):
+        for token in (tokenizer.bos_token_id, tokenizer.eos_token_id, getattr(self.config, "bos_token_id", None)):
             if token is not None:
                 return int(token)
         raise ModelError(f"{self.name} has no token to start a text with")
@@ -62,42 +61,62 @@ class CausalEngine(Engine):
         _ = self.model
         return self._head
 
+    def take_less_memory(self) -> bool:
+        self.output.most_rows = max(self.output.most_rows // 2, 1)
+        return super().take_less_memory()
+
     def frame(self, left: Ids, pieces: Pieces) -> Pieces:
         return pieces.framed([*self.opening, *left])
 
-    def prepare(self, model: Any) -> None:
+    def examine(self, model: Any) -> None:
         """Compare the shortcuts with a plain call, and give up those that this architecture does not allow."""
         size = model.get_input_embeddings().num_embeddings
-        probes = [tuple(token % size for token in probe) for probe in ((4, 5, 6, 7), (4, 5, 8, 9), (4, 10, 11, 6))]
-        ids = self.tensor(probes)
+        probes = [tuple(token % size for token in probe) for probe in ((4, 5, 6, 7), (4, 5, 8, 9), (4, 10, 6, 7))]
+        ids, host = torch.tensor(probes), copy(self)
+        host.device, host.dtype = CPU, torch.float32
         expected = model(input_ids=ids).logits.log_softmax(-1).flatten(0, 1)
+        plain = host.run_body(model, input_ids=ids, use_cache=False)[0].flatten(0, 1)
 
         def agrees(output: OutputLayer, states: Tensor) -> bool:
             return torch.allclose(output.logits(states).log_softmax(-1), expected, atol=2e-3, rtol=1e-4)
 
-        wanted, self.dtype = self.dtype, torch.float32
-        body_output = self.run_body(model, input_ids=ids, use_cache=False)
-        plain = body_output[0].flatten(0, 1)
-        output = model.get_output_embeddings()
-        self._head = LinearOutput(output.weight, output.bias)
-        if not agrees(self._head, plain):
-            self._head = stock_output(model, body_output, ids[:1, :1])
-            if not agrees(self._head, plain):
+        output = host._output_layer(model, is_linear=True)
+        self._has_linear_output = agrees(output, plain)
+        if not self._has_linear_output:
+            output = host._output_layer(model, is_linear=False)
+            if not agrees(output, plain):
                 raise ModelError(f"{self.name}: the output layer of a {self.config.model_type} model is not supported")
         trie = Trie(as_rows(probes))
         try:
             with trie_attention(model.config):
-                packed = self._packed(model, trie, Recall.nothing(trie), 0, len(trie))
-            self.packs = agrees(self._head, packed[self.tensor(trie.paths).flatten()])
+                packed = host._packed(model, trie, Recall.nothing(trie), 0, len(trie))
+            self.packs = agrees(output, packed[trie.paths.flatten()])
         except (RuntimeError, TypeError, ValueError, KeyError, IndexError):
             self.packs = False
         # Such models mask by place in the input, which a short probe cannot show.
         self.packs &= self.config.model_type not in ("gpt_neo", "llama4_text")
         if not self.packs:
             log.warning("%s cannot share prefixes, so it runs in padded batches, which is slower", self.name)
-        self.dtype, self.tokens_run, self._head.rows_run = wanted, 0, 0
+
+        # The first and the last probe differ only in their second piece.
+        first, _, last = host._run_hiding(model, probes, [(1,)] * len(probes))[:, 2:]
+        self._can_hide = torch.allclose(first, last, atol=1e-3)
+
+    def _output_layer(self, model: Any, *, is_linear: bool) -> OutputLayer:
+        if is_linear:
+            layer = model.get_output_embeddings()
+            return LinearOutput(layer.weight, layer.bias)
+        ids = self.tensor([[0]])
+        return stock_output(model, self.run_body(model, input_ids=ids, use_cache=False), ids)
+
+    def prepare(self, model: Any) -> None:
+        self._head = self._output_layer(model, is_linear=self._has_linear_output)
         self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
-        accelerate(model.base_model, self.dtype)
+
+    def _can_pack(self, trie: Trie) -> bool:
+        """Attention along a trie knows no window, so text that is longer than a model's runs in padded batches."""
+        _ = self.model  # loading it shows whether it packs
+        return self.packs and trie.depths.max() < (getattr(self.config, "sliding_window", None) or self.limit)
 
     def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
         pack = Pack.of(trie, recall.new[start:stop], recall.known, self.device)
@@ -116,7 +135,7 @@ class CausalEngine(Engine):
         model, longest = self.model, int(trie.depths.max()) + 1
         if longest > self.limit:
             raise InputError(f"with a substitute, a sentence makes {longest} pieces; {self.name} takes {self.limit}")
-        if not self.packs:
+        if not self._can_pack(trie):
             return [self._padded_states(trie)]
         size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
         with trie_attention(model.config):
@@ -145,17 +164,25 @@ class CausalEngine(Engine):
     ) -> Tensor:
         """The states at `reads[k]` when no position of input k may attend to those in `hidden[k]`."""
 
+        model = self.model
+        if any(hidden) and not self._can_hide:
+            raise ModelError(
+                f"{self.name} (a {self.config.model_type} model) cannot hide a word, which causal PMI needs"
+            )
+
         def run(batch: list[int]) -> Tensor:
-            ids, mask = self.padded([inputs[index] for index in batch])
-            options = {}
-            if cells := [(row, at) for row, index in enumerate(batch) for at in hidden[index]]:
-                mask[self.tensor(cells).unbind(1)] = 0
-                options["position_ids"] = torch.arange(ids.shape[1], device=self.device).expand_as(ids)
-            output = self.run_body(self.model, input_ids=ids, attention_mask=mask, use_cache=False, **options)
-            states: Tensor = output[0]
-            return states
+            return self._run_hiding(model, [inputs[index] for index in batch], [hidden[index] for index in batch])
 
         return self.read_padded(inputs, reads, run)
+
+    def _run_hiding(self, model: Any, inputs: Sequence[Ids], hidden: Sequence[Sequence[int]]) -> Tensor:
+        ids, mask = self.padded(inputs)
+        options = {}
+        if cells := [(row, at) for row, places in enumerate(hidden) for at in places]:
+            mask[self.tensor(cells).unbind(1)] = 0
+            options["position_ids"] = torch.arange(ids.shape[1], device=self.device).expand_as(ids)
+        states: Tensor = self.run_body(model, input_ids=ids, attention_mask=mask, use_cache=False, **options)[0]
+        return states
 
     def log_probs(
         self, sequences: Sequence[Ids], alternatives: Sequence[tuple[int, int, Sequence[int]]] = ()
@@ -191,8 +218,7 @@ class CausalEngine(Engine):
         contexts[every_row, last] = PAD
         contexts[:, 0] = rows[:, 0]
         trie = Trie(contexts)
-        _ = self.model  # loading it shows whether it packs
-        recall = keep[0].recall(trie, keep[1]) if keep and self.packs else Recall.nothing(trie)
+        recall = keep[0].recall(trie, keep[1]) if keep and self._can_pack(trie) else Recall.nothing(trie)
 
         children = recall.new[trie.depths[recall.new] > 0]
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]

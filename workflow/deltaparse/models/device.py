@@ -19,7 +19,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers.pytorch_utils import Conv1D
 
 from deltaparse.config.base import Precision
-from deltaparse.errors import ConfigError
+from deltaparse.errors import ConfigError, UnusableGpuError
+from deltaparse.progress import log
 
 Linear = Callable[[Tensor], Tensor]
 _WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -119,10 +120,7 @@ def computing_type(device: torch.device, wanted: torch.dtype) -> torch.dtype:
 
 
 def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
-    """Make the linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
-    if next(root.parameters()).device.type != "cpu":
-        cast_layers(root, dtype)
-        return
+    """For a CPU. The linear layers under `root` compute in `dtype`. Norms and the residual stream stay float32."""
     _reuse_freed_memory()
     dtype = computing_type(torch.device("cpu"), dtype)
     if not has_onednn(dtype):
@@ -140,7 +138,7 @@ def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
 
 @contextmanager
 def computing_in(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
-    """On a GPU, casts the inputs of the layers that `accelerate` halved, and keeps attention away from cuDNN.
+    """On a GPU, casts the inputs of the layers that `cast_layers` halved, and keeps attention away from cuDNN.
 
     torch prefers cuDNN on an H100. It makes a plan for each new shape, and nearly every batch here has a new one.
     """
@@ -155,10 +153,11 @@ def computing_in(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
 @contextmanager
 def tf32_products(wanted: bool) -> Iterator[None]:
     """CUDA's switch for TF32 is global, so it is put back as it was."""
-    if not wanted:
+    matmul = torch.backends.cuda.matmul
+    # If the program has turned it on by torch's newer switch, the older one may not be read.
+    if not wanted or getattr(matmul, "fp32_precision", None) == "tf32":
         yield
         return
-    matmul = torch.backends.cuda.matmul
     before, matmul.allow_tf32 = matmul.allow_tf32, True
     try:
         yield
@@ -209,10 +208,25 @@ def _own_gpu() -> torch.device:
     return torch.device("cuda", index)
 
 
+def _require_kernels(device: torch.device) -> None:
+    """torch calls a card available even if its build is too new for it, and the first kernel then fails."""
+    try:
+        torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        if "no kernel image" not in str(error):
+            raise
+        card, build = torch.cuda.get_device_name(device), f"torch {torch.__version__} for CUDA {torch.version.cuda}"
+        raise UnusableGpuError(
+            f"{build} cannot run on this {card}. For a V100, a P100 or a GTX 10xx, install torch's cu126 build "
+            "(docs/cluster.md); for a card that is newer than this torch, upgrade torch"
+        ) from None
+
+
 @cache
 def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
     """`auto` is CUDA, else Apple's MPS, else the CPU. `gpu` is the same without the CPU."""
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": name != "gpu"}
+    may_fall_back = name == "auto"
     if name in ("auto", "gpu"):
         name = next((kind for kind, present in available.items() if present), "cuda")
     kind = name.partition(":")[0]
@@ -220,7 +234,15 @@ def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
         raise ConfigError(f"there is no GPU to use: {why_no_gpu()}")
     if not available.get(kind):
         raise ConfigError(f"device {name!r} is not available to this build of torch; use auto or cpu")
-    return _own_gpu() if name == "cuda" and exclusive else torch.device(name)
+    device = _own_gpu() if name == "cuda" and exclusive else torch.device(name)
+    try:
+        _require_kernels(device)
+    except UnusableGpuError as error:
+        if not may_fall_back:
+            raise
+        log.warning("%s. The CPU is used instead", error)
+        return torch.device("cpu")
+    return device
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
@@ -228,12 +250,23 @@ def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
     return tensor.to(device, non_blocking=device.type == "cuda")
 
 
+def dtype_of(precision: Precision, device: torch.device, trained_in: object = None) -> torch.dtype:
+    """Under `half`, float16 has the finer steps. bfloat16 has CPU kernels, and the range that some models need."""
+    if precision == "half" or (precision == "int8" and device.type != "cpu"):
+        return torch.bfloat16 if device.type == "cpu" or trained_in == torch.bfloat16 else torch.float16
+    dtype: torch.dtype = getattr(torch, precision)
+    return dtype
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return any(words in str(error) for words in ("out of memory", "can't allocate memory"))
+
+
 def precision_on(device: torch.device, asked: Precision) -> Precision:
     """The precision that really runs."""
     if device.type != "cpu":
         return "half" if asked == "int8" else asked
-    kinds = {"float32": torch.float32, "half": torch.bfloat16, "int8": torch.int8}
-    return asked if has_onednn(kinds[asked]) else "float32"
+    return asked if has_onednn(dtype_of(asked, device)) else "float32"
 
 
 def describe(device: torch.device, precision: Precision) -> str:

@@ -40,7 +40,7 @@ class Encoder(Engine):
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
-        known = type(config) in transformers.MODEL_MAPPING and hasattr(config, "num_hidden_layers")
+        known = type(config) in transformers.MODEL_MAPPING and hasattr(config.get_text_config(), "num_hidden_layers")
         return transformers.AutoModel if known and not config.is_encoder_decoder else None
 
     def cut(self, depth: int | None, *, untrained: bool = False) -> "Encoder":
@@ -49,17 +49,35 @@ class Encoder(Engine):
         self.depth, self.untrained = depth, untrained
         return self
 
-    def load(self) -> Any:
-        config = deepcopy(self.config)
+    def _on_the_host(self) -> Any:
+        config = deepcopy(self.whole_config)
         if self.depth is not None:
-            config.num_hidden_layers = max(self.depth, 1)
-        if self.untrained:
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(0)
-                model = transformers.AutoModel.from_config(config, attn_implementation="eager", dtype=torch.float32)
-        else:
-            model = self._load(config=config, attn_implementation="eager")
-        return model.eval().requires_grad_(False).to(self.device)
+            shape, depth = config.get_text_config(), max(self.depth, 1)
+            if kinds := vars(shape).get("layer_types"):
+                shape.layer_types = kinds[:depth]
+            shape.num_hidden_layers = depth
+        if not self.untrained:
+            return self._load(config=config, attn_implementation="eager")
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(0)
+            return transformers.AutoModel.from_config(config, attn_implementation="eager", dtype=torch.float32)
+
+    def examine(self, model: Any) -> None:
+        """State-space and recurrent models, and hybrids of them, have layers that do not attend."""
+        output = model(input_ids=torch.zeros((1, 3), dtype=torch.long), **self._wanted)
+        maps = [weights for weights in output.get("attentions") or () if getattr(weights, "ndim", 0) == 4]
+        kind = self.config.model_type
+        if len({states.shape[-1] for states in output.hidden_states}) > 1:
+            raise ModelError(f"{self.name} (a {kind} model) has layers of several widths, which an encoder may not")
+        if len(maps) != len(output.hidden_states) - 1:
+            raise ModelError(
+                f"{self.name} (a {kind} model) does not give attention for each layer, which an encoder must"
+            )
+
+    @property
+    def _wanted(self) -> dict[str, bool]:
+        no_cache = {"use_cache": False} if hasattr(self.config, "use_cache") else {}
+        return {"output_hidden_states": True, "output_attentions": True, **no_cache}
 
     def encode(self, texts: Sequence[Text]) -> list[Pieces]:
         """A causal model starts from its beginning-of-text piece, which takes the attention that is for no word."""
@@ -74,8 +92,7 @@ class Encoder(Engine):
 
         def run(batch: list[int]) -> Reading:
             ids, mask = self.padded([inputs[number] for number in batch])
-            wanted = {"output_hidden_states": True, "output_attentions": True}
-            output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **wanted)
+            output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **self._wanted)
             sums = self.tensor(_membership([encoded[number] for number in batch])).float()
             means = sums / sums.sum(-1, keepdim=True).clamp(min=1)
             states = means @ torch.stack(output.hidden_states).float()

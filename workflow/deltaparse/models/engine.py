@@ -1,5 +1,6 @@
 """What the causal, masked and tagging engines share: loading, limits, batching and counting."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
@@ -12,13 +13,23 @@ from torch import Tensor
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError, ModelError, TooLongError
 from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
-from deltaparse.models.device import accelerate, computing_in, send
+from deltaparse.models.device import (
+    accelerate,
+    cast_layers,
+    computing_in,
+    computing_type,
+    dtype_of,
+    is_out_of_memory,
+    send,
+)
 from deltaparse.models.hub import Checkpoint
 from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 
 CPU = torch.device("cpu")
 GPU_BATCH_TOKENS = 16384
+# These number their positions from after that of the padding piece.
+_POSITIONS_FROM_TWO = ("roberta", "camembert", "mpnet", "longformer", "ibert", "luke", "xmod", "data2vec-text", "esm")
 T = TypeVar("T")
 
 
@@ -46,15 +57,13 @@ class Engine:
         device: torch.device,
         precision: Precision,
     ) -> None:
-        self.name, self.config, self.device, self._load = name, config, device, load
+        self.name, self.device, self._load = name, device, load
+        # A model that also reads pictures has its text model's settings in a part of its config.
+        self.whole_config, self.config = config, config.get_text_config()
         self.aligner = Aligner(tokenizer)
         self.batch_tokens = 1024 if device.type == "cpu" else GPU_BATCH_TOKENS
-        self.tokens_run = 0
-        # float16 has the finer steps; bfloat16 has the range that models trained in it need, and CPU kernels.
-        wide = device.type == "cpu" or getattr(config, "dtype", None) == torch.bfloat16
-        self.dtype = torch.float32 if precision == "float32" else torch.bfloat16 if wide else torch.float16
-        if precision == "int8" and device.type == "cpu":
-            self.dtype = torch.int8
+        self.tokens_run, self.loading_seconds = 0, 0.0
+        self.dtype = dtype_of(precision, device, getattr(config, "dtype", None))
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
@@ -105,24 +114,56 @@ class Engine:
 
     def require_embeddings(self, ids: Ids) -> None:
         """A tokeniser may know more pieces than its model. That of facebook/bart-large-cnn adds a mask."""
-        size = self.config.get_text_config().vocab_size
+        size = self.config.vocab_size
         if beyond := [piece for piece in ids if piece >= size]:
             piece = self.aligner.tokenizer.convert_ids_to_tokens(beyond[0])
             raise ModelError(f"{self.name} has no embedding for {piece}, which is needed and is only in its tokenizer")
 
+    def _on_the_host(self) -> Any:
+        return self._load()
+
     def load(self) -> Any:
         """A fresh copy of the stock model."""
-        return self._load().eval().requires_grad_(False).to(self.device)
+        return self._on_the_host().eval().requires_grad_(False).to(self.device)
 
     @cached_property
     def model(self) -> Any:
-        model = self.load()
+        """It reaches a GPU already in its working precision, so that it needs no room there for float32."""
+        started, model = time.monotonic(), self._on_the_host().eval().requires_grad_(False)
+        self.examine(model)
+        if self.device.type == "cpu":
+            accelerate(model.base_model, self.dtype)
+        else:
+            cast_layers(model.base_model, self.dtype)
+        try:
+            model.to(self.device)
+        except torch.OutOfMemoryError:
+            raise self.does_not_fit() from None
         self.prepare(model)
+        self.tokens_run, self.loading_seconds = 0, time.monotonic() - started
         return model
 
+    def examine(self, model: Any) -> None:
+        """Called once, with the stock model on the CPU."""
+
     def prepare(self, model: Any) -> None:
-        """Called once, with the model as it was loaded."""
-        accelerate(model.base_model, self.dtype)
+        """Called once, with the model as it will run."""
+
+    @property
+    def type_that_runs(self) -> str:
+        return str(computing_type(self.device, self.dtype)).removeprefix("torch.")
+
+    def does_not_fit(self) -> ModelError:
+        advice = "; try precision: half" if self.dtype == torch.float32 and self.device.type != "cpu" else ""
+        return ModelError(f"{self.name} does not fit in the memory of {self.device}{advice}")
+
+    def take_less_memory(self) -> bool:
+        """Halve what runs at once. False if that is one token already."""
+        if self.batch_tokens == 1:
+            return False
+        self.batch_tokens //= 2
+        log.warning("out of memory; trying again with batches of %d tokens", self.batch_tokens)
+        return True
 
     def run_body(self, model: Any, **inputs: Any) -> Any:
         self.tokens_run += inputs["input_ids"].numel()
@@ -132,7 +173,9 @@ class Engine:
     def finite(self, states: Tensor) -> Tensor:
         """Checked here, because a scorer's sums and maxima can turn NaN into a number that looks like a score."""
         if not states.sum().isfinite():
-            cause = "overflowed float16; set precision: float32" if self.dtype == torch.float16 else "may be damaged"
+            cause = "may be damaged"
+            if self.dtype == torch.float16:
+                cause = "overflowed float16; set precision: float32 or bfloat16"
             raise ModelError(f"{self.name} gave numbers that are not finite, so they were not saved: the model {cause}")
         return states
 
@@ -140,7 +183,7 @@ class Engine:
     def limit(self) -> int:
         """The most pieces in one input."""
         positions = getattr(self.config, "max_position_embeddings", None) or -1
-        reserved = 2 if "roberta" in self.config.model_type or self.config.model_type == "camembert" else 0
+        reserved = 2 if any(family in self.config.model_type for family in _POSITIONS_FROM_TWO) else 0
         return positions - reserved if positions > 0 else 10**6
 
     def encode(self, texts: Sequence[Text]) -> list[Pieces]:
@@ -197,12 +240,10 @@ class Engine:
             try:
                 result = run(start, stop)
             except RuntimeError as error:
-                if not any(words in str(error) for words in ("out of memory", "can't allocate memory")):
+                if not is_out_of_memory(error):
                     raise
-                if stop - start == 1 or self.batch_tokens == 1:
-                    raise ModelError(f"{self.name} does not fit in the memory of {self.device}") from None
-                self.batch_tokens //= 2
-                log.warning("out of memory; trying again with batches of %d tokens", self.batch_tokens)
+                if stop - start == 1 or not self.take_less_memory():
+                    raise self.does_not_fit() from None
                 continue
             yield result
             start = stop

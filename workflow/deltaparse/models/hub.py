@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from deltaparse.files import remembered_sha256
 from deltaparse.hashes import digest
 
 _PATTERNS = ["*.json", "*.txt", "*.model", "*.safetensors"]
+# Some publishers add the same weights again, in a form for their own library.
+_NOT_NEEDED = ["*/*", "consolidated*"]
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def _snapshot(name: str, revision: str | None, patterns: list[str], offline: boo
     try:
         return Path(
             snapshot_download(
-                name, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"], local_files_only=offline
+                name, revision=revision, allow_patterns=patterns, ignore_patterns=_NOT_NEEDED, local_files_only=offline
             )
         )
     except errors.RevisionNotFoundError:
@@ -93,10 +96,18 @@ def _snapshot(name: str, revision: str | None, patterns: list[str], offline: boo
                 f"{name} at revision {revision} is not in this machine's model cache; "
                 "point HF_HOME at a folder that the submitting machine and the nodes share"
             ) from None
-        if isinstance(error, errors.HFValidationError) or re.search(r"\b40[134]\b", f"{error} {error.__cause__}"):
+        causes = [error, error.__cause__]
+        statuses = {cause.response.status_code for cause in causes if isinstance(cause, errors.HfHubHTTPError)}
+        if any(isinstance(cause, errors.GatedRepoError) for cause in causes):
+            raise ModelError(
+                f"{name} is gated: accept its terms on its page at the model hub, and log in with `hf auth login`"
+            ) from None
+        if HTTPStatus.TOO_MANY_REQUESTS in statuses:
+            raise ModelError(f"the model hub refuses {name} for too many requests; wait, or log in") from None
+        if isinstance(error, errors.HFValidationError) or statuses & {401, 403, 404}:
             raise ModelError(
                 f"no model called {name!r} is available on the hub, and there is no such folder; "
-                "check the spelling, or log in if the model is private or gated"
+                "check the spelling, or log in if the model is private"
             ) from None
         raise ModelError(
             f"the model hub cannot be reached and {name} is not cached; check the network, or give a model folder"

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from deltaparse.errors import ModelError
 from deltaparse.models.align import Ids, Pieces
-from deltaparse.models.device import accelerate, linear
+from deltaparse.models.device import linear
 from deltaparse.models.engine import Engine
 from deltaparse.models.output import OutputLayer, stock_output
 from deltaparse.treebank.text import Text
@@ -38,8 +38,7 @@ class MaskedEngine(Engine):
         return (self.mask,)
 
     def prepare(self, model: Any) -> None:
-        self._template = model.base_model(input_ids=self.tensor([[self.mask] * 2]))
-        accelerate(model.base_model, self.dtype)
+        self._template = self.run_body(model, input_ids=self.tensor([[self.mask] * 2]))
         if isinstance(output := model.get_output_embeddings(), torch.nn.Linear):
             output.forward = linear(output.weight, output.bias)  # type: ignore[assignment]
 
@@ -49,6 +48,10 @@ class MaskedEngine(Engine):
         output = stock_output(model, self._template, self.tensor([[self.mask] * 2]))
         output.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
         return output
+
+    def take_less_memory(self) -> bool:
+        self.output.most_rows = max(self.output.most_rows // 2, 1)
+        return super().take_less_memory()
 
     def hide(self, ids: Ids, positions: Iterable[int]) -> Ids:
         masked = list(ids)

@@ -20,6 +20,8 @@ class OutputLayer:
         self._logits = logits
         self.rows_run = 0
         self.tf32 = False
+        self.most_rows = 8 * ROWS
+        """How many states may go through at once."""
 
     def allow_tf32(self, allowed: bool) -> None:
         """Let a GPU multiply with float16's 11 significant bits and float32's range, on its tensor cores."""
@@ -37,8 +39,9 @@ class OutputLayer:
     def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
         """log p(pieces[k] | states[rows[k]]) for each k. Each state is normalised once, however often it is read."""
         result = states.new_zeros(len(rows))
-        for start in range(0, len(states), ROWS):
-            table = self.logits(states[start : start + ROWS]).log_softmax(-1)
+        height = min(self.most_rows, ROWS)
+        for start in range(0, len(states), height):
+            table = self.logits(states[start : start + height]).log_softmax(-1)
             inside = (rows >= start) & (rows < start + len(table))
             result = torch.where(inside, table[(rows - start).clamp(0, len(table) - 1), pieces], result)
         return result
@@ -79,7 +82,7 @@ class LinearOutput(OutputLayer):
     def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
         """The logits come a tile at a time: some states by one block. Each tile gives up those that are asked for."""
         self.rows_run += len(states)
-        blocks, height = self.blocks(), ROWS if states.device.type == "cpu" else 8 * ROWS
+        blocks, height = self.blocks(), min(self.most_rows, ROWS) if states.device.type == "cpu" else self.most_rows
         parts = states.split(height)
         tiles = rows // height * len(blocks) + pieces // self._block_size
         counts = torch.bincount(tiles, minlength=len(parts) * len(blocks))

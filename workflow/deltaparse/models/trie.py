@@ -69,8 +69,8 @@ class Pack:
     """
 
     tokens: Tensor  # [1, nodes]
-    depths: Tensor  # [1, nodes + recalled]
-    keys: Tensor  # [blocks, keys], as places in `depths`
+    positions: Tensor  # [1, nodes]
+    keys: Tensor  # [blocks, keys], as places among the nodes and then the recalled ones
     visible: Tensor  # [blocks, 1, BLOCK, keys]
     wanted: slice
     computed: Integers
@@ -93,14 +93,10 @@ class Pack:
         recalled = attended[is_recalled]
         places = np.where(is_recalled, blocks.size + is_recalled.cumsum(), (~is_recalled).cumsum()) - 1
 
-        in_order = np.append(blocks, recalled)
-        arrays = (trie.tokens[blocks].reshape(1, -1), trie.depths[in_order][None], places[keys], visible[:, None])
+        in_order = blocks.reshape(1, -1)
+        arrays = (trie.tokens[in_order], trie.depths[in_order], places[keys], visible[:, None])
         tokens, depths, indices, mask = (send(torch.from_numpy(array), device) for array in arrays)
         return cls(tokens, depths, indices, mask, slice(len(computed) - len(run), len(computed)), computed, recalled)
-
-    @property
-    def positions(self) -> Tensor:
-        return self.depths[:, : self.tokens.shape[1]]
 
 
 def _keys_of_blocks(trie: Trie, blocks: Integers, attended: Integers) -> tuple[Integers, Flags]:
@@ -127,10 +123,6 @@ def _attend(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **optio
     pack, extend = _pack.get()
     if options.get("softcap") is not None or options.get("s_aux") is not None:
         raise NotImplementedError("attention with soft caps or sinks")
-    visible = pack.visible
-    if window := options.get("sliding_window"):
-        distances = pack.positions.view(-1, 1, BLOCK, 1) - pack.depths[0, pack.keys][:, None, None, :]
-        visible = visible & (distances < window)
 
     def gathered(states: Tensor) -> Tensor:
         rows = extend(states[0].transpose(0, 1)).index_select(0, pack.keys.flatten())
@@ -140,7 +132,7 @@ def _attend(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **optio
         query[0].unflatten(1, (-1, BLOCK)).transpose(0, 1),
         gathered(key),
         gathered(value),
-        attn_mask=visible,
+        attn_mask=pack.visible,
         scale=options.get("scaling"),
         enable_gqa=key.shape[1] != query.shape[1],
     )

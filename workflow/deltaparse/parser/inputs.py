@@ -1,5 +1,6 @@
 """Whatever a program hands to `Parser`, as sentences. It imports neither spaCy nor Stanza."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import pairwise
@@ -18,6 +19,7 @@ from deltaparse.treebank.write import with_tags
 
 _ACCEPTED = "a string, a list of words, a Sentence, a conllu TokenList, or a spaCy or Stanza document or sentence"
 _ONE_A_LINE = Splitting()
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
 def _is(item: object, package: str, name: str) -> bool:
@@ -65,26 +67,37 @@ def _of_spacy(span: Any) -> Sentence:
     return _of_fields(tokens, [f"# text = {' '.join(span.text.split())}"])
 
 
+def _stanzas_misc(part: Any, *, spaced: bool = True) -> str:
+    """Without the places in the text that Stanza adds."""
+    notes = [
+        note for note in (part.misc or "").split("|") if note and not note.startswith(("start_char=", "end_char="))
+    ]
+    return "|".join(dict.fromkeys(notes if spaced else [*notes, "SpaceAfter=No"]))
+
+
 def _of_stanza(sentence: Any) -> Sentence:
     tokens = []
     for token in sentence.tokens:
-        misc = _spacing(token.spaces_after != "" and "SpaceAfter=No" not in (token.misc or ""))
+        spaced = token.spaces_after != "" and "SpaceAfter=No" not in (token.misc or "")
         if is_multiword := len(token.words) > 1:
-            tokens.append({"id": f"{token.words[0].id}-{token.words[-1].id}", "form": token.text, "misc": misc})
+            words = f"{token.words[0].id}-{token.words[-1].id}"
+            tokens.append({"id": words, "form": token.text, "misc": _stanzas_misc(token, spaced=spaced)})
         for word in token.words:
             columns = {name: getattr(word, name) for name in ("id", "lemma", "upos", "xpos", "feats")}
-            tokens.append(columns | {"form": word.text, "misc": None if is_multiword else misc})
-    return _of_fields(tokens, [f"# text = {' '.join(sentence.text.split())}"] if sentence.text else [])
+            tokens.append(columns | {"form": word.text, "misc": _stanzas_misc(word, spaced=spaced or is_multiword)})
+    comments = [" ".join(comment.split()) for comment in sentence.comments]
+    if sentence.text and not any(comment.startswith("# text =") for comment in comments):
+        comments.append(f"# text = {' '.join(sentence.text.split())}")
+    return _of_fields(tokens, comments)
 
 
 def spacy_sentences(doc: Any, splitting: Splitting) -> list[Any]:
-    """The Doc's sentences as spans. If it marks none, it is one, unless `splitting` asks for more."""
-    if doc.has_annotation("SENT_START"):
-        spans = list(doc.sents)
-    else:
-        cuts = set(splitting.sentence_starts(doc.text) if splitting.split_sentences else ())
-        starts = [token.i for token in doc if not token.i or token.idx in cuts]
-        spans = [doc[start:stop] for start, stop in zip(starts, [*starts[1:], len(doc)], strict=False)]
+    """The Doc's sentences as spans. `splitting` may decide the tokens that earlier components left undecided."""
+    cuts = set()
+    if splitting.split_sentences:
+        cuts = {*splitting.sentence_starts(doc.text), *(blank.end() for blank in _BLANK_LINE.finditer(doc.text))}
+    starts = [token.i for token in doc if token.is_sent_start or (token.is_sent_start is None and token.idx in cuts)]
+    spans = (doc[start:stop] for start, stop in pairwise(sorted({0, *starts, len(doc)})))
     return [span for span in spans if span.text.strip()]
 
 
@@ -106,7 +119,7 @@ def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE) -> Iterator[Sent
     elif isinstance(item, str) and item.count("\t") >= 5:
         yield from read_string(item, "conll", trees=False)
     elif isinstance(item, str):
-        text = item if splitting.split_sentences else " ".join(item.split())
+        text = item if splitting.split_sentences else " ".join(splitting.unwrapped(item).split())
         yield from read_string(text, "text", splitting=splitting)
     elif isinstance(item, TokenList):
         comments = [f"# {key} = {value}" if value else f"# {key}" for key, value in item.metadata.items()]

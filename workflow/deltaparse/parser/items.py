@@ -2,16 +2,19 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from deltaparse.errors import InputError, short
-from deltaparse.treebank.lines import read_lines
+from deltaparse.errors import InputError, short, unknown
+from deltaparse.progress import log
+from deltaparse.treebank.lines import Lines, read_lines
 from deltaparse.treebank.select import check_scorable
 from deltaparse.treebank.sentence import Sentence
-from deltaparse.treebank.splitting import Splitting, text_of
+from deltaparse.treebank.splitting import Splitting
+from deltaparse.treebank.words import text_of
 
 COLUMNS = ("item", "condition", "sentence", "substitutes", "outcomes")
 _MARKED = re.compile(r"([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)\[\s*([^][\s][^][]*?)\s*\]([^][]*)")
@@ -57,6 +60,23 @@ def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
     return Item(str(row["item"]), str(row.get("condition", "")), marked, sentence, places[1], places[3], *lists)
 
 
+def _records(
+    lines: Lines, names: list[str], delimiter: str, path: str | Path, header: int
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """`header` is the number of the line that was read last."""
+    rows = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
+    origin = f"{path}, line {header + 1}"
+    try:
+        for cells in rows:
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise InputError(f"{origin}: more cells than columns; put a cell with a {delimiter!r} in quotes")
+            if any(cell.strip() for cell in cells):
+                yield origin, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
+            origin = f"{path}, line {header + rows.line_num + 1}"
+    except csv.Error as error:
+        raise InputError(f"{origin}: a cell that opens with a quotation mark must end with one ({error})") from None
+
+
 def _spreadsheet(path: str | Path) -> Iterator[tuple[str, dict[str, str]]]:
     """The header is the first line with a cell `sentence`, and shows whether tabs, commas or semicolons part cells."""
     lines = read_lines(path)
@@ -67,18 +87,7 @@ def _spreadsheet(path: str | Path) -> Iterator[tuple[str, dict[str, str]]]:
                 continue
             if twice := [name for name in COLUMNS if names.count(name) > 1]:
                 raise InputError(f"{path}, line {start}: there are two columns called {twice[0]}")
-            rows = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True)
-            try:
-                for cells in rows:
-                    origin = f"{path}, line {start + rows.line_num}"
-                    if any(cell.strip() for cell in cells[len(names) :]):
-                        raise InputError(
-                            f"{origin}: more cells than columns; put a cell with a {delimiter!r} in quotes"
-                        )
-                    if any(cell.strip() for cell in cells):
-                        yield origin, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
-            except csv.Error as error:
-                raise InputError(f"{path}, line {start + rows.line_num}: {error}") from None
+            yield from _records(lines, names, delimiter, path, start)
             return
     raise InputError(f"{path}: no header names a column `sentence`; the columns are {', '.join(COLUMNS)}")
 
@@ -96,13 +105,25 @@ def _rows(given: Any) -> Iterable[tuple[str, Mapping[str, Any]]]:
     return ((f"item {n}", row if isinstance(row, Mapping) else {"sentence": row}) for n, row in enumerate(rows, 1))
 
 
+def _refuse_misspelt(names: Collection[object], origin: str) -> None:
+    """A table may have columns of its own, but not one that is nearly the name of a column that it lacks."""
+    lacking = [name for name in COLUMNS if name not in names]
+    for name in names:
+        if name not in COLUMNS and get_close_matches(str(name).lower()[:100], lacking, cutoff=0.8):
+            raise InputError(f"{origin}: {unknown('column', name, lacking)}")
+
+
 def items_of(given: Any, splitting: Splitting, substitutes: Words = None, outcomes: Words = None) -> list[Item]:
     """`substitutes` and `outcomes` serve rows that list none. Without an `item`, a row is its condition's next."""
     items: dict[tuple[str, str], Item] = {}
-    counts: dict[str, int] = {}
+    counts, conditions = dict[str, int](), dict[str, str]()
     for origin, row in _rows(given):
+        _refuse_misspelt(row, origin)
         filled = {name: value for name, value in row.items() if value is not None and value != ""}
-        condition = str(filled.get("condition", ""))
+        spelt = str(filled.get("condition", ""))
+        if (condition := conditions.setdefault(spelt.strip().casefold(), spelt)) != spelt:
+            log.warning("%s: the condition %r is read as %r", origin, spelt, condition)
+        filled["condition"] = condition
         counts[condition] = counts.get(condition, 0) + 1
         if "item" in row and "item" not in filled:
             raise InputError(f"{origin}: the item is empty; fill it in on every row, or leave the column out")

@@ -202,6 +202,10 @@ class ModelTagger:
     def __init__(self, name: str, device: str) -> None:
         self._name, self._device = name, device
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        """A pickle has no model."""
+        return ModelTagger, (self._name, self._device)
+
     @cached_property
     def _engine(self) -> "Tagger":
         from deltaparse.models.device import choose

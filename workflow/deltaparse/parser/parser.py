@@ -12,6 +12,7 @@ import numpy as np
 from deltaparse.config.base import Precision
 from deltaparse.config.data import language_of_file
 from deltaparse.errors import ConfigError, InputError, TooLongError
+from deltaparse.files import rereadable
 from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.forward_cmi import ForwardCmi
@@ -85,6 +86,7 @@ class Parser:
         self.left_out: list[str] = []
         self._skip_long, self._retag, self._noticed = skip_long, retag or self._recipe.system.retag, set[str]()
         self._check_language(language and self.splitting.language)
+        lexicon, trained = (path and rereadable(path) for path in (lexicon, trained))
         if trained and not Path(trained).is_file():
             raise InputError(f"{trained}: no such file")
         self._tags_itself = any(method.gives_tags for method in self._recipe.scorers.values())

@@ -1,6 +1,7 @@
 """`probe`: forward CMI for marked pairs of words, with standard errors and paired tests between conditions."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -15,11 +16,13 @@ from scipy.special import entr, softmax
 from deltaparse.evaluate import holm
 from deltaparse.methods.forward_cmi import ForwardCmi, candidate_pools, outcome_layer, outcomes_at
 from deltaparse.methods.resources import Resources
+from deltaparse.models import ROWS
+from deltaparse.models.align import Ids
 from deltaparse.parser.items import Item
-from deltaparse.progress import progress
+from deltaparse.progress import log, progress
 from deltaparse.report.render import Table, number
 from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.text import Matrix, Text
+from deltaparse.treebank.text import UNSPACED, Matrix, Text
 
 if TYPE_CHECKING:
     from deltaparse.report.plot import Plot
@@ -33,6 +36,16 @@ class Measured:
     se: float
     substitutes: int
     """How many different ones were run."""
+
+
+def _log_probs_of_ending(sequences: Sequence[Ids], resources: Resources) -> Matrix:
+    """That no letter or digit comes next. Without it, `yawn` would count all of `yawns`."""
+    engine = resources.target
+    endings = resources.once("endings", lambda: engine.tensor(engine.aligner.word_endings))
+    states, paths = engine.states(sequences)
+    last = states[engine.tensor([path[len(ids) - 1] for ids, path in zip(sequences, paths, strict=True)])]
+    tables = (engine.output.logits(part).log_softmax(-1) for part in last.split(ROWS))
+    return np.concatenate([table[:, endings].logsumexp(-1).cpu().numpy() for table in tables])
 
 
 def _distributions(
@@ -50,6 +63,8 @@ def _distributions(
         filled = engine.encode([start.substitute({i: word, j: outcome}) for word in words for outcome in outcomes])
         totals = [running[-1] for running in engine.log_probs([pieces.ids for pieces in filled])[0]]
         logits = np.reshape(totals, (len(words), len(outcomes)))
+        if not any(re.match(f"[{UNSPACED}]", outcome[-1]) for outcome in outcomes):
+            logits += _log_probs_of_ending([pieces.ids for pieces in filled], resources).reshape(logits.shape)
     else:
         encoded = engine.encode([start.substitute({i: word}) for word in words])
         states, paths = engine.states([pieces.ids[: pieces.spans[j][0]] for pieces in encoded])
@@ -139,6 +154,12 @@ def _paired(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[float, ...]:
     return len(both), mean, mean - margin, mean + margin, 2 * distribution.sf(abs(mean) / error) if error else math.nan
 
 
+def stem_of(output: str | Path) -> Path:
+    """`run.tsv` means `run`, but `run.v1` is a name of its own."""
+    path = Path(output)
+    return path.with_suffix("") if path.suffix.lower() in (".tsv", ".csv", ".md", ".tex", ".pdf", ".png") else path
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Probed:
     scores: pd.DataFrame
@@ -153,6 +174,10 @@ class Probed:
         scores = scores.assign(ci_low=scores["score"] - _Z * scores["se"], ci_high=scores["score"] + _Z * scores["se"])
         pairs = combinations(scores.groupby("condition", sort=False), 2)
         tests = pd.DataFrame([(a, b, *_paired(ours, theirs), None) for (a, ours), (b, theirs) in pairs], columns=_TESTS)
+        items = scores.groupby("condition", sort=False)["item"].agg(set)
+        tests["left_out"] = [len(items[a] ^ items[b]) for a, b in zip(tests["condition"], tests["other"], strict=True)]
+        for test in tests.query("left_out > 0").itertuples():
+            log.warning("%s against %s: %s items have only one of the two", test.condition, test.other, test.left_out)
         tested = tests["p"].dropna()
         tests["p_corrected"] = pd.Series(holm(tested.tolist()), index=tested.index, dtype=float)
         method = f"The score is forward CMI in nats, under {model}: how much the first word tells about the second."
@@ -166,9 +191,10 @@ class Probed:
             rows.append([number(row[name]) if name in ("score", "se") else row[name] for name in rows[0]])
         tables = {"": Table("Dependence between the marked words", self.scores, rows, [self.method])}
         tests = [["condition", "less", "items", "difference [95% interval]", "p", "p, corrected"]]
-        for first, second, items, *figures, p, corrected in self.tests.itertuples(index=False):
+        for first, second, items, *figures, p, corrected, left_out in self.tests.itertuples(index=False):
             difference = "{:+.3f} [{:+.3f}, {:+.3f}]".format(*figures) if items else ""
-            tests.append([first, second, str(items), difference, number(p, ".4f"), number(corrected, ".4f")])
+            counted = f"{items} ({left_out} left out)" if left_out else str(items)
+            tests.append([first, second, counted, difference, number(p, ".4f"), number(corrected, ".4f")])
         note = "A paired t-test over items, corrected by Holm's method. With one item, only the sampling error counts."
         return tables | ({"-tests": Table("Between conditions", self.tests, tests, [note])} if len(self.tests) else {})
 
@@ -189,10 +215,10 @@ class Probed:
         )
 
     def save(self, stem: str | Path) -> None:
-        """Write STEM.tsv, .md, .tex, .pdf, .png and .caption.txt, and the tests as STEM-tests.tsv, .md and .tex."""
+        """Write the scores as the table and the figure STEM, and the tests as the table STEM-tests."""
         from deltaparse.report.plot import style
 
-        path = Path(stem).with_suffix("")
+        path = stem_of(stem)
         for ending, table in self._tables().items():
             table.save(path.with_name(path.name + ending + ".tsv"))
         with style():

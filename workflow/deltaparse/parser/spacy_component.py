@@ -9,6 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+_NOMINAL = ("NOUN", "PROPN", "PRON")
+_IN_A_CHUNK = ("det", "amod", "nummod", "compound", "flat")
+
 
 class Component:
     """Sets each token's head and relation, the sentence boundaries, and the tags that were used."""
@@ -37,6 +40,18 @@ class Component:
                 yield _with_trees(doc, [(span, next(parses)) for span in spans])
 
 
+def _noun_chunks(doclike: Any) -> Iterator[tuple[int, int, int]]:
+    """Each noun with the modifiers before it. spaCy's own iterators want other relations than UD's."""
+    label, end = doclike.doc.vocab.strings.add("NP"), 0
+    for word in doclike:
+        is_in_another = word.dep_ in _IN_A_CHUNK and word.head.pos_ in _NOMINAL
+        if word.pos_ in _NOMINAL and not is_in_another and word.i >= end:
+            start = min((left.left_edge.i for left in word.lefts if left.dep_ in _IN_A_CHUNK), default=word.i)
+            stop = max((right.i for right in word.rights if right.dep_ == "flat"), default=word.i) + 1
+            yield max(start, end), stop, label
+            end = stop
+
+
 def _with_trees(doc: Doc, parsed: list[tuple[Any, Any]]) -> Doc:
     """White space hangs from the token before it, as do the words of a sentence that was left out."""
     heads, labels = [max(token.i - 1, 0) for token in doc], ["dep"] * len(doc)
@@ -55,6 +70,7 @@ def _with_trees(doc: Doc, parsed: list[tuple[Any, Any]]) -> Doc:
     offsets = (np.array(heads, dtype=np.int64) - np.arange(len(doc))).astype(np.uint64)
     ids = np.array([doc.vocab.strings.add(label) for label in labels], dtype=np.uint64)
     columns: Any = np.stack([offsets, ids], 1)
+    doc.noun_chunks_iterator = _noun_chunks  # type: ignore[attr-defined]
     return doc.from_array(["HEAD", "DEP"], columns) if len(doc) else doc
 
 

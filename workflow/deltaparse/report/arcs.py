@@ -9,17 +9,19 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from deltaparse.report.render import latex
 from deltaparse.systems.trees import Tree
-from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.sentence import DEPREL, Sentence, main_relation
 from deltaparse.treebank.text import Edge
 
 # By an arc's kind: its colour, and its dashes in SVG and in TikZ.
 LOOKS = {
     "right": ("0072B2", "none", "solid"),
+    "mislabelled": ("AA4499", "6 2 2 2", "dash dot"),
     "reversed": ("009E73", "2 2", "densely dotted"),
     "wrong": ("D55E00", "5 3", "dashed"),
     "gold": ("555555", "none", "solid"),
@@ -27,6 +29,14 @@ LOOKS = {
 }
 # In pixels: between two levels of arcs, from the baseline to an arc's foot, and of a label's character.
 _STEP, _FOOT, _LABEL = 18, 14, 6
+_WIDE_SCRIPTS = ("TAMIL", "MALAYALAM", "SINHALA", "KANNADA", "TELUGU", "MYANMAR")
+# What a TikZ file says of itself: if it has more than Latin letters, and if it is over so many pixels wide.
+TIKZ_NOTES: dict[str, Any] = {
+    "script": "% These words need XeLaTeX or LuaLaTeX, with fontspec and a font that has them.",
+    "wide": r"% This is wider than a page's text. Put it in \resizebox{\linewidth}{!}{...}, from graphicx.",
+    "widest": 530,
+}
+_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2010-\u2026]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -48,12 +58,16 @@ class _Arc:
         return min(self.start, self.end), max(self.start, self.end)
 
 
+def _width_of_letter(letter: str) -> int:
+    if unicodedata.east_asian_width(letter) in "WF" or unicodedata.name(letter, "").startswith(_WIDE_SCRIPTS):
+        return 16
+    return 10 if letter.isupper() else 8
+
+
 def width_of(word: str) -> int:
-    """An even number of pixels."""
+    """An even number of pixels. It is a guess, since the font is the reader's; the explorer also measures."""
     letters = (char for char in word if not unicodedata.category(char).startswith(("Mn", "Cf")))
-    return 16 + sum(
-        16 if unicodedata.east_asian_width(char) in "WF" else 10 if char.isupper() else 8 for char in letters
-    )
+    return 16 + sum(map(_width_of_letter, letters))
 
 
 def is_right_to_left(words: Sequence[str]) -> bool:
@@ -72,6 +86,13 @@ def _predicted(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
             continue
         is_reversed = gold is not None and head >= 0 and gold[head] == word
         kind = "right" if gold is None or gold[word] == head else "reversed" if is_reversed else "wrong"
+        if (
+            kind == "right"
+            and gold
+            and tree.relations
+            and main_relation(tree.relations[word]) != sentence.relation(word)
+        ):
+            kind = "mislabelled"
         chance = percent(tree.probabilities[word]) if tree.probabilities else None
         label = [tree.relations[word] if tree.relations else "", "" if chance is None else f"{chance}%"]
         yield _Arc(word if head < 0 else head, word, True, " ".join(filter(None, label)), kind)
@@ -82,9 +103,9 @@ def percent(probability: float) -> int | None:
 
 
 def _gold(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
-    for (i, j), relation in sorted(sentence.edges.items()):
+    for i, j in sorted(sentence.edges):
         ends = (i, j) if (sentence.heads or ())[j] == i else (j, i)
-        yield _Arc(*ends, True, relation, "gold" if (i, j) in tree.edges else "missed")
+        yield _Arc(*ends, True, sentence.word_rows[ends[1]][DEPREL], "gold" if (i, j) in tree.edges else "missed")
 
 
 def _stack(arcs: list[_Arc]) -> list[_Arc]:
@@ -148,7 +169,9 @@ def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     def text(x: int, y: int, content: str, look: str) -> str:
         return f'<text x="{x}" y="{y}" {look}>{escape(_NOT_XML.sub("", content), quote=False)}</text>'
 
-    parts = [text(x, 5, word, 'class="word" font-size="15"') for x, word in zip(centres, sentence.forms, strict=True)]
+    # The direction mirrors a bracket that stands alone.
+    look = 'class="word" font-size="15"' + (' direction="rtl"' if is_right_to_left(sentence.forms) else "")
+    parts = [text(x, 5, word, look) for x, word in zip(centres, sentence.forms, strict=True)]
     for arc, corners, place in arcs:
         (colour, dashes, _), (x, y) = LOOKS[arc.kind], corners[-1]
         path = "L".join(f"{x} {y}" for x, y in corners)
@@ -169,8 +192,11 @@ def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
 
 def to_tikz(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     """A picture that needs only the tikz package."""
-    centres, _, arcs = _layout(sentence, predicted)
-    lines = [r"\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]"]
+    centres, width, arcs = _layout(sentence, predicted)
+    lines = [TIKZ_NOTES["script"]] if _BEYOND_LATIN.search("".join(sentence.forms)) else []
+    if width > TIKZ_NOTES["widest"]:
+        lines.append(TIKZ_NOTES["wide"])
+    lines.append(r"\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]")
     lines += [rf"\definecolor{{arc{kind}}}{{HTML}}{{{colour}}}" for kind, (colour, *_) in LOOKS.items()]
     lines += [rf"\node at ({x}, 5) {{{latex(word)}}};" for x, word in zip(centres, sentence.forms, strict=True)]
     for arc, corners, place in arcs:

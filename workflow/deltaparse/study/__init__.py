@@ -24,6 +24,7 @@ PERTURBED_DECODERS = {
     "corrected-no-root": Constraints(decoder="perturbed-corrected"),
 }
 CPMI_DECODERS = {"cpmi-projective": Constraints(decoder="projective"), "cpmi-mst": Constraints()}
+_KEPT_SENTENCES = 200
 _NO_LEXICON, _NO_TRAINING = "needs a lexicon", "needs a training treebank"
 _BASELINES = {"adjacent": Baseline(method="adjacent"), "distance": Baseline(method="distance"), "random": Random()}
 
@@ -71,6 +72,8 @@ class Study:
         """The CPMI study's labels, by the name of the dataset."""
         self.compared = {language: self._whole(language) for language in config.languages.compare}
         """The third study's datasets, by their labels."""
+        self.sampled = [self._sample(*item) for item in self.compared.items()] if config.languages.kept else []
+        """The datasets on which trees are kept."""
         layered = self._layered()
         self.layered = list(layered)
 
@@ -173,6 +176,12 @@ class Study:
                 return name
         name = f"whole-pud-{language.lower()}"
         _add("datasets", self.datasets, {name: Dataset(source=source, tables=False)})
+        return name
+
+    def _sample(self, language: str, dataset: str) -> str:
+        name, whole = f"{language.lower()}-{_KEPT_SENTENCES}", self.datasets[dataset]
+        size = min(whole.subsample or _KEPT_SENTENCES, _KEPT_SENTENCES)
+        _add("datasets", self.datasets, {name: whole.model_copy(update={"subsample": size, "tables": False})})
         return name
 
     def _layered(self) -> dict[str, Model]:

@@ -23,6 +23,7 @@ from deltaparse.study.journal import Journal
 from deltaparse.study.notes import precision_phrases
 from deltaparse.study.provenance import FOLDER, Record, precisions_of_scores, read_record, record_path, records
 
+KEPT_TREES = "counts/trees"
 _COSTLY = ("gather", "grammar", "train", "model", "count")
 # The cheap jobs, in the order in which they can run.
 _STAGES = (("fetch",), ("select",), ("decode",), ("table", "figure"), ("document",))
@@ -50,7 +51,7 @@ def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
 def archive(root: Path, destination: Path) -> None:
     """Copy the tables and figures with their records, score matrices, counts and grammars, but no treebank text."""
     paths: set[str] = set()
-    for final in records(root, "tables", "figures") + _documents(root):
+    for final in records(root, "tables", "figures", KEPT_TREES) + _documents(root):
         chain = verified(root / next(iter(final["outputs"])), "copied")
         paths |= chain.jobs.keys() | _worth_keeping(final, chain.jobs)
     for path in paths:

@@ -208,6 +208,9 @@ def _settings(chain: Audit) -> Iterator[str]:
     for job in _jobs_of(chain, "score"):
         settings = job["settings"]
         precision = " and ".join(precisions_of_runs(job["facts"], settings["precision"]))
+        types = {name for run in computing_runs(job["facts"]) for name in run.get("types", {}).values()}
+        if precision == "half" and types:
+            precision += f" ({' and '.join(sorted(types))})"
         scorer, used = job["name"].split("/")[2], job["facts"]["identity"]["settings"]
         yield f"{scorer}: {_plain(used)}, seed {settings['seed']}, {precision}"
     variants = (name for job in _jobs_of(chain, "decode") for name in job["settings"]["variants"])

@@ -105,6 +105,8 @@ class Languages(Section):
     """The one of them that the others are tested against."""
     in_summary: bool = False
     """Add this study's rows to the table `summary`, so that the default target runs it too."""
+    kept: tuple[str, ...] = ()
+    """Systems whose trees an archive keeps for the explorer, on a seeded 200 sentences of each language."""
     layers: Layers = Field(default_factory=Layers)
     """The figure of accuracy by layer."""
 
@@ -139,12 +141,14 @@ class Cpmi(Section):
 
 
 class Rates(Section):
-    """Assumed speeds, in GFLOP/s, behind cost estimates and cluster time limits."""
+    """The speeds, in GFLOP/s, behind cost estimates, the number of shards and cluster time limits."""
 
     cpu: PositiveFloat = 100
     """One machine without a GPU."""
     gpu: PositiveFloat = 20_000
-    """One GPU."""
+    """One GPU. If you set it, it holds for every scorer, whatever the pilot measured."""
+    pilot: str | None = "results/pilot"
+    """A results folder. A scorer that ran there on a GPU, with the same models, is taken to have the speed it had."""
 
 
 class Config(Catalogue):
@@ -167,7 +171,7 @@ class Config(Catalogue):
     sample_seed: NonNegativeInt = 0
     """The seed for choosing subsamples of sentences, and for training."""
     rates: Rates = Field(default_factory=Rates)
-    """Assumed speeds."""
+    """Assumed and measured speeds."""
     datasets: Annotated[dict[Name, Dataset], Removable]
     """Datasets by name."""
     report: Report
@@ -224,6 +228,6 @@ class Config(Catalogue):
             raise ValueError(f"cpmi.scorers: {twice[0]!r} is a key of scorers too")
         need("cpmi.systems", "system", cpmi.systems, systems)
         need("languages", "dataset", [*self.languages.beside, self.languages.layers.dataset], self.datasets)
-        need("languages.systems", "system", self.languages.systems, systems)
+        need("languages.systems", "system", [*self.languages.systems, *self.languages.kept], systems)
         need("languages.control", "system", [self.languages.control], self.languages.systems)
         return self

@@ -5,13 +5,19 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from tabulate import tabulate
+
+from deltaparse.config.base import ROLES
 from deltaparse.errors import InputError
 from deltaparse.methods.base import Scorer
 from deltaparse.models.hub import parameters
-from deltaparse.study import Study
+from deltaparse.study import Study, model_file
+from deltaparse.study.provenance import FOLDER, records
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import subsample, within
 
@@ -25,7 +31,21 @@ Shard = tuple[str, str, int]
 @cache
 def _measured(paths: tuple[Path, ...], max_words: int | None, min_words: int, size: int | None, seed: int) -> list[int]:
     eligible = [sentence for path in paths for sentence in read(path) if within(sentence, max_words, min_words)]
-    return [len(eligible[index].forms) for index in subsample(eligible, size, seed)]
+    return [len(eligible[index].text.scored) for index in subsample(eligible, size, seed)]
+
+
+class _Part(NamedTuple):
+    """One scorer on one dataset. `work` is in gigaflops."""
+
+    hours: float
+    label: str
+    work: float
+    jobs: int
+    rate: str
+
+
+def _hours(hours: float) -> str:
+    return f"{hours:,.0f}" if hours >= 10 else np.format_float_positional(hours, 2, fractional=False, trim="-")
 
 
 def _duration(seconds: float) -> str:
@@ -44,14 +64,46 @@ def balance(costs: Mapping[str, float], shards: int) -> list[set[str]]:
     return dealt
 
 
+def _workload(settings: Mapping[str, Any], models: Iterable[str], precision: str) -> tuple[object, ...]:
+    """What a scorer's speed depends on."""
+    return settings["method"], settings.get("estimator"), precision, *sorted(models)
+
+
 class Costs:
-    """Good to a factor of two or three. With `fetched`, a method may use what has been downloaded so far."""
+    """With `fetched`, a method may use what has been downloaded so far."""
 
     def __init__(self, study: Study) -> None:
         self.study, self.config = study, study.config
 
+    @cached_property
+    def _measured_rates(self) -> dict[tuple[object, ...], float]:
+        """By workload, from the pilot's shard with most work. A run's own shards would change its plan as it went."""
+        config, rates = self.config, self.config.rates
+        is_own = Path(rates.pilot or "") == Path(config.pathvars.get("results", "results"))
+        if not rates.pilot or is_own or "gpu" in rates.model_fields_set or not Path(rates.pilot, FOLDER).is_dir():
+            return {}
+        timed = [job for job in records(Path(rates.pilot), "shards") if job["facts"].get("work", {}).get("gigaflops")]
+        found = {}
+        for job in sorted(timed, key=lambda job: job["facts"]["work"]["gigaflops"]):
+            settings, work = job["settings"], job["facts"]["work"]
+            if job["environment"]["device"].startswith("cpu") == (config.device == "cpu"):
+                models = (Path(source["path"]).stem for role, source in job["inputs"].items() if role in ROLES)
+                found[_workload(settings["scorer"], models, settings["precision"])] = (
+                    work["gigaflops"] / work["seconds"]
+                )
+        return found
+
+    def rate(self, dataset: str, name: str) -> tuple[float, Literal["assumed", "measured"]]:
+        """GFLOP/s on one GPU."""
+        scorer = self.study.scorer(dataset, name)
+        models = map(model_file, self.study.models(dataset, scorer).values())
+        workload = _workload(scorer.recorded(), models, scorer.precision or self.config.precision)
+        if measured := self._measured_rates.get(workload):
+            return measured, "measured"
+        return self.config.rates.gpu, "assumed"
+
     def _lengths(self, dataset: str, *, fetched: bool) -> tuple[list[int], bool]:
-        """The lengths of the dataset's sentences in tokens, and whether they are measured rather than assumed."""
+        """The lengths of the dataset's sentences in words, and whether they are measured rather than assumed."""
         data, results = self.study.datasets[dataset], self.config.pathvars.get("results", "results")
         source = data.source
         paths = tuple(source.local_files() or [Path(results, "treebanks", f"{source.name}.conllu")])
@@ -60,7 +112,7 @@ class Costs:
             selection = data.max_words, data.min_words, data.subsample, self.config.sample_seed
             if (fetched or source.path) and (sizes := _measured(paths, *selection)):
                 return sizes, True
-        shortest, longest = (data.min_words, data.max_words + 1) if data.max_words else (6, 36)
+        shortest, longest = (data.min_words, data.max_words) if data.max_words else (6, 32)
         typical = range(min(shortest, longest), longest + 1)
         return [typical[index % len(typical)] for index in range(data.subsample or _ASSUMED_SENTENCES)], False
 
@@ -85,7 +137,7 @@ class Costs:
         scorer, config = self.study.scorer(dataset, name), self.config
         if fixed := scorer.shards or (config.shards if scorer.roles else 1):
             return fixed
-        minutes = self.gigaflops(dataset, name, fetched=False) / config.rates.gpu / 60
+        minutes = self.gigaflops(dataset, name, fetched=False) / self.rate(dataset, name)[0] / 60
         fits_the_limit = max((config.max_minutes - _LOADING_MINUTES) / 2, 1)
         wanted = math.ceil(minutes / min(config.shard_minutes, fits_the_limit))
         sentences = len(self._lengths(dataset, fetched=False)[0])
@@ -94,7 +146,7 @@ class Costs:
     def minutes(self, shard: Shard) -> int:
         """A time limit on one GPU, with room for loading and for error."""
         dataset, name, shards = shard
-        return round(_LOADING_MINUTES + 2 * self.gigaflops(dataset, name) / shards / self.config.rates.gpu / 60)
+        return round(_LOADING_MINUTES + 2 * self.gigaflops(dataset, name) / shards / self.rate(dataset, name)[0] / 60)
 
     def megabytes(self, dataset: str, name: str) -> int:
         """Host memory: the weights twice while they load, and the samplers' caches."""
@@ -102,25 +154,24 @@ class Costs:
         return round(4000 + 8e-6 * sum(weights.values()))
 
     def estimate(self, shards: Iterable[Shard]) -> str:
-        """A table of the model time of these shards."""
-        totals: dict[str, float] = {}
-        jobs, rates = 0, self.config.rates
+        """A table of the model time of these shards, the dearest first."""
+        parts = []
         for (dataset, name, count), pending in Counter(shards).items():
-            if work := self.gigaflops(dataset, name):
-                _, is_measured = self._lengths(dataset, fetched=True)
-                label = f"{dataset} {name}" if is_measured else f"{dataset} {name} *"
-                totals[label], jobs = work * pending / count, jobs + pending
-        if not totals:
+            if work := self.gigaflops(dataset, name) * pending / count:
+                _, is_fetched = self._lengths(dataset, fetched=True)
+                rate, origin = self.rate(dataset, name)
+                label = f"{dataset} {name}" if is_fetched else f"{dataset} {name} *"
+                parts.append(_Part(work / rate / 3600, label, work, pending, f"{rate:,.0f} {origin}"))
+        if not parts:
             return f"{_HEADING}\nNone is left to do: 0 GPU-hours."
-        assumed, total = any(label.endswith("*") for label in totals), sum(totals.values())
-        rows = [("dataset and scorer", f"CPU at {rates.cpu:,.0f} GFLOP/s", f"GPU at {rates.gpu:,.0f} GFLOP/s")]
-        for label, work in (*totals.items(), ("total", total)):
-            rows.append((label, _duration(work / rates.cpu), _duration(work / rates.gpu)))
-        width = max(len(row[0]) for row in rows)
-        lines = [f"{label:<{width}}  {cpu:>20}  {gpu:>22}" for label, cpu, gpu in rows]
-        if assumed:
+        hours, work, jobs = (sum(getattr(part, name) for part in parts) for name in ("hours", "work", "jobs"))
+        cpu, rows = self.config.rates.cpu, []
+        for part in (*sorted(parts, reverse=True), _Part(hours, "total", work, jobs, "")):
+            share = f"{part.hours / hours:.0%}"
+            rows.append((part.label, _hours(part.hours), share, part.rate, _duration(part.work / cpu)))
+        header = "dataset and scorer", "GPU-hours", "share", "GFLOP/s on the GPU", f"CPU at {cpu:,.0f} GFLOP/s"
+        lines = [_HEADING, tabulate(rows, header, "plain", colalign=("left", *["right"] * 4), disable_numparse=True)]
+        if any(part.label.endswith("*") for part in parts):
             lines.append(f"* not fetched yet, so {_ASSUMED_SENTENCES} sentences (or the subsample) are assumed")
-        hours = total / rates.gpu / 3600
-        shown = f"{hours:,.0f}" if hours >= 10 else f"{hours:.2g}"
-        summary = f"Estimated cost: {shown} GPU-hours in {jobs} scoring jobs, not counting training or loading."
-        return "\n".join([_HEADING, *lines, summary])
+        summary = f"Estimated cost: {_hours(hours)} GPU-hours in {jobs} scoring jobs, not counting training or loading."
+        return "\n".join([*lines, summary])

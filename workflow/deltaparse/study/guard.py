@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from deltaparse.errors import ConfigError
 from deltaparse.study.audit import audit_jobs
 from deltaparse.study.provenance import FOLDER
 
@@ -24,9 +25,13 @@ _CHOICES = """\
 def _obstacle() -> str | None:
     """Asks torch if this environment has it; with conda deployment, only the jobs' environment may."""
     if find_spec("torch"):
-        from deltaparse.models.device import choose, why_no_gpu
+        from deltaparse.models.device import choose
 
-        return why_no_gpu() if choose().type == "cpu" else None
+        try:
+            choose("gpu")
+        except ConfigError as error:
+            return str(error).removeprefix("there is no GPU to use: ")
+        return None
     listed = shutil.which("nvidia-smi") and subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode == 0
     return None if listed else "nvidia-smi lists none"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, UnusableGpuError
 from deltaparse.hashes import sha256
 from deltaparse.methods.resources import Resources
 from deltaparse.progress import failing_in_one_line, log_to_stderr
@@ -23,6 +23,8 @@ _STEPS = {
     **{"trained": "train", "shards": "score", "scores": "gather", "trees": "decode", "controls": "decode"},
     **{"counts": "count", "tables": "table", "figures": "figure", "replication": "document"},
 }
+# A job leaves its message here, and the run then stops instead of trying again.
+UNUSABLE_GPU = "logs/unusable-gpu.txt"
 
 
 class Job:
@@ -99,7 +101,11 @@ def recorded(snakemake: Any, script: str) -> Iterator[Job]:
         started, clock = now(), time.monotonic()
         job = Job(snakemake)
         check_inputs(job.root, job.record["inputs"].values())
-        yield job
+        try:
+            yield job
+        except UnusableGpuError as error:
+            write_text(job.root / UNUSABLE_GPU, str(error))
+            raise
         if job.is_kept:
             return
         folder = job.name.partition("/")[0]

@@ -20,6 +20,7 @@ from deltaparse.hashes import digest, sha256
 from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import batches, check, is_complete, score
+from deltaparse.models.hub import parameters
 from deltaparse.progress import log, progress
 from deltaparse.stored import check_format
 from deltaparse.study.provenance import PRECISIONS, environment, now, precisions_of_runs
@@ -160,17 +161,25 @@ class Saved:
 
 def score_missing(
     missing: Sequence[tuple[Text, str]], settings: Scorer, resources: Resources, journal: Journal, label: str
-) -> None:
-    """Score these sentences, each given with its origin, into the journal."""
+) -> dict[str, Any]:
+    """Score these sentences, each given with its origin, into the journal. Returns the work done, without loading."""
     log.info("%s: %d sentences to score", label, len(missing))
     if unreadable := sum(check(text, origin, settings, resources) for text, origin in missing):
         log.warning("%s: %d words have no piece or an unknown one; they keep their rows", label, unreadable)
-    precisions = {"asked": resources.precision, "precision": resources.precision_that_runs} if settings.roles else {}
+    engines, precisions = {role: getattr(resources, role) for role in settings.roles}, dict[str, Any]()
+    if engines:
+        precisions = {"asked": resources.precision, "precision": resources.precision_that_runs}
+        precisions["types"] = {role: engine.type_that_runs for role, engine in engines.items()}
     journal.start(environment(resources.describe_device(settings)) | precisions | {"started": now()})
     bar = progress(label, sum(settings.work(len(text)) for text, _ in missing))
+    began = time.monotonic()
     for batch in batches((text for text, _ in missing), settings, resources):
         started = time.monotonic()
         results = score(batch, settings, resources)
         by_key = {text.key: scores for text, scores in zip(batch, results, strict=True)}
         journal.save(by_key, time.monotonic() - started)
         bar.update(sum(settings.work(len(text)) for text in batch))
+    seconds = time.monotonic() - began - sum(engine.loading_seconds for engine in engines.values())
+    sizes = {role: parameters(str(resources.models[role].folder)) for role in engines}
+    operations = sum(2 * sizes[role] * engine.tokens_run for role, engine in engines.items())
+    return {"gigaflops": operations / 1e9, "seconds": seconds}

@@ -16,12 +16,11 @@ TEST = "The gain and p compare a system with its control on the system's own sen
 PAPER = "the delta-energy paper (gpt2-large and bert-large-cased, opt-125m on PUD, sampled by mh)"
 CPMI_STUDY = "Hoover et al. (2021)"
 CPMI_CONTROL = "With no constraints, the control is the adjacent baseline."
-_PRECISION_WORDS = {"half": "half precision", "int8": "int8"}
 
 
 def precision_phrases(precisions: Sequence[str]) -> list[str]:
     """float32 goes without saying."""
-    words = [_PRECISION_WORDS[name] for name in precisions if name in _PRECISION_WORDS]
+    words = ["half precision" if name == "half" else name for name in precisions if name != "float32"]
     return [f"{phrase} for some sentences" for phrase in words] if len(precisions) > 1 else words
 
 

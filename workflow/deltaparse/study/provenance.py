@@ -23,7 +23,7 @@ FORMAT, VERSION = "deltaparse-provenance", 1
 FOLDER = "provenance"
 Record = dict[str, Any]
 # From the most exact to the least.
-PRECISIONS = ("float32", "half", "int8")
+PRECISIONS = ("float32", "float16", "half", "bfloat16", "int8")
 
 
 def record_path(output: str) -> str:

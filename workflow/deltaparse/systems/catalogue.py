@@ -36,9 +36,10 @@ class Catalogue(Section):
     device: str = "auto"
     """`auto` is CUDA, else Apple's MPS, else the CPU. `cpu` lets a job run there in spite of `require_gpu`."""
     precision: Precision = "float32"
-    """The number format in which a model's layers run: `float32`, `half` or `int8`. For example, `precision: half` is
-    faster, and moves scores slightly. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA).
-    On a GPU, `int8` runs as `half`."""
+    """The number format in which a model's layers run: `float32`, `float16`, `bfloat16`, `half` or `int8`. All but the
+    first are faster, and move scores slightly. `half` is bfloat16 on a CPU and for a model that was trained in it, and
+    otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA). On a GPU, `int8`
+    runs as `half`."""
     models: Annotated[dict[str, Model], Removable]
     """Models by role. Scorers use `target` and `proposal` unless they name another."""
     scorers: Annotated[dict[Name, AnyScorer], Removable]

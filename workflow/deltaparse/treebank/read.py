@@ -1,7 +1,7 @@
 """The one reader of CoNLL-U, its relatives and plain text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -10,15 +10,16 @@ from typing import Literal
 from conllu.parser import DEFAULT_FIELDS
 
 from deltaparse.config.base import UPOS as UNIVERSAL_TAGS
-from deltaparse.errors import InputError
+from deltaparse.errors import InputError, TooLongError
 from deltaparse.progress import log
 from deltaparse.treebank.lines import Lines, display_name, read_lines, string_lines
+from deltaparse.treebank.select import too_long
 from deltaparse.treebank.sentence import DEPREL, HEAD, ID, Row, Sentence
-from deltaparse.treebank.splitting import Splitting, plain_sentences
+from deltaparse.treebank.splitting import MOST_WORDS, Splitting, plain_sentences
 
 Format = Literal["auto", "conll", "text"]
 _NUMBER = "(0|[1-9][0-9]{0,5})"
-_OTHER_ID = re.compile(rf"{_NUMBER}[-.]{_NUMBER}")
+_OTHER_ID = re.compile(rf"{_NUMBER}[-.](?!0){_NUMBER}")
 _SUFFIXES = {".conllu", ".conllup", ".conllx", ".conll", ".mrg"}
 _BY_LINE = Splitting()
 
@@ -56,7 +57,8 @@ def _sentences(lines: Lines, name: str, kind: Format, trees: bool, splitting: Sp
         yield from plain_sentences(lines, name, splitting)
         return
     noticed = False
-    for rows, comments in _blocks(lines, name):
+    # A treebank that is not being parsed may have sentences of any length.
+    for rows, comments in _blocks(lines, name, None if splitting is _BY_LINE else splitting.on_too_long):
         sentence = sentence_of(rows, comments, trees=trees)
         if not noticed and (tag := sentence.foreign_tag):
             noticed = True
@@ -64,7 +66,9 @@ def _sentences(lines: Lines, name: str, kind: Format, trees: bool, splitting: Sp
         yield sentence
 
 
-def _blocks(lines: Lines, name: str) -> Iterator[tuple[list[tuple[str, Row]], list[str]]]:
+def _blocks(
+    lines: Lines, name: str, on_too_long: Callable[[TooLongError], None] | None
+) -> Iterator[tuple[list[tuple[str, Row]], list[str]]]:
     """Each sentence's rows, with where they are, and its comments."""
     layout: Layout | None = None
     comments: list[str] = []
@@ -75,6 +79,10 @@ def _blocks(lines: Lines, name: str) -> Iterator[tuple[list[tuple[str, Row]], li
             if rows:
                 yield rows, comments
                 comments, rows = [], []
+        elif on_too_long and len(rows) > MOST_WORDS:
+            on_too_long(too_long(rows[0][0], f"over {MOST_WORDS:,}"))
+            comments, rows = [], []
+            next((blank for _, blank in lines if not blank.strip()), None)
         elif header := HEADER.match(line):
             layout = Layout.declared(header[1], where)
         elif (layout or Layout.guessed(line)).is_comment(line):
@@ -92,6 +100,8 @@ def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: bool
             continue
         if row[ID] != str(len(words) + 1):
             hint = "; is a blank line missing?" if row[ID] == "1" else ""
+            if re.fullmatch(r"\d+[.,]0+", row[ID]):
+                hint = "; a spreadsheet may have written the ids as decimals"
             raise InputError(f"{where}: expected word id {len(words) + 1}, found {row[ID]!r}{hint}")
         words.append((where, row))
     if not words:

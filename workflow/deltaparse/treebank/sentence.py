@@ -18,6 +18,11 @@ def no_space_after(row: Row) -> bool:
     return "SpaceAfter=No" in row[MISC].split("|")
 
 
+def main_relation(relation: str) -> str:
+    """Without its subtype, or the deep feature that SUD writes after @."""
+    return re.split("[:@]", relation)[0].lower()
+
+
 @dataclass(frozen=True)
 class Sentence:
     """`rows` has the ten columns of every line, multiword tokens and empty nodes too. Words are indexed from 0."""
@@ -74,8 +79,7 @@ class Sentence:
         return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
 
     def relation(self, word: int) -> str:
-        """Without its subtype, or the deep feature that SUD writes after @."""
-        return re.split("[:@]", self.word_rows[word][DEPREL])[0].lower()
+        return main_relation(self.word_rows[word][DEPREL])
 
     @cached_property
     def edges(self) -> dict[Edge, str]:

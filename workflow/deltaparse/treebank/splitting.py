@@ -1,4 +1,4 @@
-"""Splits plain text into sentences and words, roughly as Universal Dependencies does, and loses none of it."""
+"""Makes sentences of plain text, by the line or by the paragraph, and loses none of it."""
 
 import re
 from bisect import bisect_right
@@ -6,81 +6,30 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice, pairwise
 
-import regex
-
 from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.progress import log
 from deltaparse.treebank.lines import LONGEST_LINE, Lines
 from deltaparse.treebank.select import too_long
 from deltaparse.treebank.sentence import MISC, Sentence
-from deltaparse.treebank.text import UNSPACED, Text, looks_like_punctuation
-
-Span = tuple[int, int]
-_UNSPACED = rf"{UNSPACED}\p{{Han}}\uff66-\uff9f"
-# White space, and the invisible characters that are no word when they stand alone.
-_GAP = r"\s\x1c-\x1f\u200b"
-_INVISIBLE = r"\p{Cf}\p{Cc}"
-_LETTER = rf"[\w\u00ad\u2060--[{_UNSPACED}]]"
-_CLITIC = r"['’](?i:s|re|m|ve|ll|d)\b(?!['’])"
-_IN_ADDRESS = rf"[^{_GAP}()<>\"“”«»\u3000-\u303f\uff00-\uffef]"
-_PATH = rf"(?:{_IN_ADDRESS}|\({_IN_ADDRESS}{{0,200}}\)){{1,2000}}(?<![.,;:!?'’\]])"
-_TITLES = "Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Gov|Sen|Rep|Rev|Inc|Ltd|Corp|Co|vs"
-_ELIDING_LANGUAGES = ("ca", "fr", "it")
-# Whatever can fail after reading ahead has a bound, so that time is linear in the text.
-_WORD = rf"""
-      (?P<unspaced>(?:(?=[{_UNSPACED}])\w\p{{M}}*){{1,2000}})
-    | (?![{_GAP}{_INVISIBLE}])
-      (?: (?:[A-Za-z]{{2,10}}://|www\.){_PATH}
-        | [A-Za-z0-9_][A-Za-z0-9_.+'\-]{{0,63}}+@[A-Za-z0-9\-]{{1,63}}+(?:\.[A-Za-z0-9\-]{{1,63}})+
-        | (?:[A-Za-z0-9]{{2,63}}+\.){{1,5}}[a-z]{{2,4}}\b(?:/{_PATH})?                       # a host or a file
-        | (?:\p{{L}}\.){{2,}} | (?:{_TITLES})\. | (?![AI])\p{{Lu}}\.(?=\s\p{{Lu}})             # an abbreviation
-        | \d+(?:[.,:]\d+)+
-        | (?P<elided>(?i:{_LETTER}{{1,6}}|lorsqu|puisqu)(?<!aujourd)['’](?=\p{{L}}))
-        | {_LETTER}+?(?=(?i:n['’]t)\b) | (?i:n['’]t\b | can(?=not\b)) | {_CLITIC}
-        | {_LETTER}+(?:(?!{_CLITIC})['’]{_LETTER}+)*
-        | \.{{2,}} | -{{2,}} | [!?]+
-        | \X(?<![{_GAP}]) | .
-      )
-    """
-_FLAGS = regex.VERBOSE | regex.VERSION1
-_WITH_ELISION = regex.compile(_WORD, _FLAGS)
-_WITHOUT_ELISION = regex.compile(_WORD.replace("(?P<elided>", "(?!)(?:"), _FLAGS)
-_BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")
-
-
-def _by_dictionary(run: str, start: int) -> Iterator[Span]:
-    """ICU's words, for scripts that are written without spaces."""
-    from icu4py.breakers import WordBreaker
-
-    return pairwise(accumulate(map(len, WordBreaker(run, "und")), initial=start))
-
-
-def word_spans(line: str, language: str = "en", *, pretokenized: bool = False) -> Iterator[Span]:
-    """Where each word starts and ends. What lies between them is white space or invisible."""
-    pattern = _WITH_ELISION if language in _ELIDING_LANGUAGES else _WITHOUT_ELISION
-    for match in (_BETWEEN_SPACES if pretokenized else pattern).finditer(line):
-        if match.lastgroup == "unspaced":
-            yield from _by_dictionary(match[0], match.start())
-        else:
-            yield match.span()
-
-
-def text_of(line: str, spans: list[Span]) -> Text:
-    words = tuple(line[start:end] for start, end in spans)
-    spaces = (False, *(start > end for (_, end), (start, _) in pairwise(spans)))[: len(spans)]
-    return Text(words, spaces, tuple(map(looks_like_punctuation, words)))
-
-
-def tokenise(line: str) -> Text:
-    return text_of(line, list(word_spans(line)))
-
+from deltaparse.treebank.words import WRAPPED, Span, sentence_starts, text_of, word_spans
 
 # Splitting a sentence stops here, far past what can be parsed.
-_MOST_WORDS = 10_000
+MOST_WORDS = 10_000
 # Past this size, a paragraph is cut at the next line that ends a sentence.
 _LONG_PARAGRAPH = 1_000_000
 _ENDS_SENTENCE = re.compile(r"[.!?。！？।؟][\"'”’)]*\s*$")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+
+
+def _shortest_code(code: str) -> str:
+    """Libraries know German as `de`, and not as `deu` or `ger`."""
+    if code == "en":
+        return code
+    import langcodes
+
+    if not langcodes.tag_is_valid(code):
+        log.warning("%r is no language's ISO 639 code, so the text is split by general rules", code)
+    return code if len(code) == 2 else langcodes.standardize_tag(code).partition("-")[0]
 
 
 def refuse(error: TooLongError) -> None:
@@ -102,22 +51,21 @@ class Splitting:
         code = re.fullmatch(r"([a-z]{2,3})([-_].+)?", (language or "en").lower())
         if not code:
             raise ConfigError(f"the language {language!r} is no ISO 639 code, such as en, de or zh")
-        return cls(split_sentences, code[1], pretokenized)
+        return cls(split_sentences, _shortest_code(code[1]), pretokenized)
 
     def sentence_starts(self, text: str) -> list[int]:
-        """A line break counts as a space, since text is often wrapped."""
-        from sentencex import get_sentence_boundaries
+        starts = sentence_starts(text, self.language)
+        return [at for at in starts if not (self.pretokenized and at) or text[at - 1].isspace()]
 
-        found = get_sentence_boundaries(self.language, text.replace("\n", " "))
-        starts = [boundary["start_index"] for boundary in found[1:]]
-        return [0, *(at for at in starts if not self.pretokenized or text[at - 1].isspace() or text[at].isspace())]
+    def unwrapped(self, text: str) -> str:
+        return text if self.pretokenized else WRAPPED.sub("", text)
 
     def words(self, text: str, origin: str) -> list[Span] | None:
         """None for a sentence that is left out."""
-        spans = list(islice(word_spans(text, self.language, pretokenized=self.pretokenized), _MOST_WORDS + 1))
-        if len(spans) <= _MOST_WORDS:
+        spans = list(islice(word_spans(text, self.language, pretokenized=self.pretokenized), MOST_WORDS + 1))
+        if len(spans) <= MOST_WORDS:
             return spans
-        self.on_too_long(too_long(origin, f"over {_MOST_WORDS:,}"))
+        self.on_too_long(too_long(origin, f"over {MOST_WORDS:,}"))
         return None
 
 
@@ -169,12 +117,22 @@ class _Piece:
     gaps: list[str]
 
 
+def _unwrapped(paragraph: str, splitting: Splitting) -> tuple[str, list[int]]:
+    """Without the line breaks that may lie within a word, and with where each line now ends."""
+    lines = paragraph.split("\n")
+    junctions = (f"{line[-1:]}\n{following[:1]}" for line, following in pairwise([*lines, ""]))
+    lengths = (
+        len(line) + ("\n" in splitting.unwrapped(junction)) for line, junction in zip(lines, junctions, strict=True)
+    )
+    return splitting.unwrapped(paragraph), list(accumulate(lengths))
+
+
 def _by_paragraph(lines: Lines, name: str, splitting: Splitting) -> Iterator[Sentence]:
     waiting: _Piece | None = None
     gap, opens_paragraph = "", False
     for first, paragraph, is_new in _paragraphs(lines, name):
         opens_paragraph |= is_new
-        line_ends = list(accumulate(len(line) + 1 for line in paragraph.split("\n")))
+        paragraph, line_ends = _unwrapped(paragraph, splitting)
         for start, end in pairwise([*splitting.sentence_starts(paragraph), len(paragraph)]):
             text = paragraph[start:end]
             first_word = start + next((at for at, char in enumerate(text) if char.isprintable() and char != " "), 0)

@@ -7,7 +7,7 @@ from conllu import Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_pair_value
 
 from deltaparse.config.base import UPOS as UNIVERSAL_TAGS
-from deltaparse.treebank.sentence import DEPREL, FORM, HEAD, ID, UPOS, XPOS, Row, Sentence, no_space_after
+from deltaparse.treebank.sentence import FORM, HEAD, ID, MISC, UPOS, XPOS, Row, Sentence, no_space_after
 
 
 def to_conllu(sentence: Sentence) -> str:
@@ -32,7 +32,10 @@ def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:
 
 
 def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str] | None = None) -> Sentence:
-    """Set HEAD and DEPREL, and make UPOS valid (X or PUNCT where there is none). Other columns are kept."""
+    """Set HEAD and DEPREL, and make UPOS valid (X or PUNCT where there is none). Other columns are kept.
+
+    DEPS and empty nodes go, since they belong to another tree.
+    """
     text = sentence.text
     tags = text.tags or ["PUNCT" if mark else "X" for mark in text.punctuation]
     rows = []
@@ -41,8 +44,9 @@ def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str]
             word = int(row[ID]) - 1
             plain = "root" if heads[word] < 0 else "punct" if text.punctuation[word] else "dep"
             relation = relations[word] if relations else plain
-            row = (*row[:HEAD], str(heads[word] + 1), relation, *row[DEPREL + 1 :])
-        rows.append(row)
+            row = (*row[:HEAD], str(heads[word] + 1), relation, "_", row[MISC])
+        if "." not in row[ID]:
+            rows.append(row)
     return replace(sentence, rows=tuple(rows))
 
 

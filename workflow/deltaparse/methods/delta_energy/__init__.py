@@ -52,7 +52,7 @@ class DeltaEnergy(Scorer):
     @property
     def batch_work(self) -> float:
         """A chain's steps come one after another, so only many chains at once make large batches."""
-        return super().batch_work * (self.steps / 16 if self.estimator == "mh" else 1)
+        return super().batch_work * (self.steps**0.7 / 8 if self.estimator == "mh" else 1)
 
     @property
     def steps(self) -> int:
@@ -70,14 +70,24 @@ class DeltaEnergy(Scorer):
     def tokens(self, words: int) -> dict[Need, float]:
         length, pairs = words * PIECES_PER_WORD + 2, self.pairs(words)
         if self.estimator == "mh":
-            # About half of the sentences proposed are new, and half of a new one follows its shared prefix.
-            updates = 2 * self.steps * pairs
-            return {"target": updates * self.tries * length / 4, "proposal": updates * length / 4}
+            return self._tokens_of_chains(words, length)
         target = self.draws * words * length / 2
         if self.estimator == "joint":
             # A cell costs what follows j, which is under half of the sentence.
             target += self.cells_scored(self.draws**2) * pairs * length * 0.4
         return {"target": target, "proposal": (pairs + words) * length}
+
+    def _tokens_of_chains(self, words: int, length: float) -> dict[Need, float]:
+        """A chain meets the same words again ever more often. The two power laws were fitted to counts on EWT dev."""
+        updates = 2 * self.steps
+        new_sentences, new_proposals = 3.1 * (updates * self.tries) ** 0.7, 2 * updates**0.6
+        # Prefixes are kept, so a new sentence runs only from its second word on. Word j is second in several pairs.
+        words_run = sum(min(j, self.window or j) * min(words - j, self.margin + 1) for j in range(words))
+        context = min(length, (2 * self.margin + (self.window or words)) * PIECES_PER_WORD)
+        return {
+            "target": new_sentences * words_run * PIECES_PER_WORD,
+            "proposal": new_proposals * self.pairs(words) * context,
+        }
 
     def identity(self) -> dict[str, Any]:
         chain = ("samples", "thinning", "burn_in", "tries", "shuffles", "margin")

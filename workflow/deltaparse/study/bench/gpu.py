@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from deltaparse.config.base import Precision
 from deltaparse.errors import ModelError
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.cpmi import Pmi, PosPmi, ProbeTraining, probe
@@ -41,7 +42,7 @@ SCORERS: dict[str, Scorer] = {
 }
 # The median difference between two devices' scores, as a share of the mean score. A median, because rounding can tip
 # one draw of a sampler, whose chain then goes another way.
-TOLERANCE = {"float32": 0.01, "half": 0.25}
+TOLERANCE: dict[Precision, float] = {"float32": 0.01, "float16": 0.05, "bfloat16": 0.25}
 _CHAINS = ("mh", "mlmbias")
 
 
@@ -56,19 +57,19 @@ def _scores(setting: Setting, resources: Resources) -> dict[str, Matrix]:
     return found
 
 
-def _agreement(setting: Setting) -> Table:
+def agreement_with_the_cpu(setting: Setting) -> Table:
     files = {"trained": Path(setting.scratch.name, "probe.safetensors")}
     probe.train(setting.sample(20), ProbeTraining(epochs=2), 0, setting.resources.proposal, files["trained"])
     files["heads"] = Path(setting.scratch.name, "heads.safetensors")
     untrained_readout(OnePass(), setting.resources).save(files["heads"])
     expected = _scores(setting, replace(setting.resources, files=files, precision="float32", device_name="cpu"))
     records = []
-    for precision in ("float32", "half"):
+    for precision in TOLERANCE:
         for name, values in _scores(setting, replace(setting.resources, files=files, precision=precision)).items():
             scored = ~np.isnan(expected[name])
             difference = np.median(np.abs(values - expected[name])[scored]) / np.abs(expected[name][scored]).mean()
-            # In half precision most chains part from the CPU's, so their scores need only be finite.
-            limit = np.inf if precision == "half" and name in _CHAINS else TOLERANCE[precision]
+            # In 16 bits most chains part from the CPU's, so their scores need only be finite.
+            limit = np.inf if precision != "float32" and name in _CHAINS else TOLERANCE[precision]
             records.append((name, precision, difference, limit, bool(difference < limit)))
     data = pd.DataFrame(records, columns=["scorer", "precision", "difference", "limit", "passed"])
     rows = [["scorer", "precision", "difference", "limit", "verdict"]]
@@ -82,7 +83,7 @@ def check(target: str, proposal: str, treebank: Path, lexicon: Path, device: str
     """Write one report, and fail if there is no such device or if a scorer disagrees with the CPU."""
     choose(device)
     setting = Setting.of(target, proposal, treebank, lexicon, device, "half")
-    agreement = _agreement(setting)
+    agreement = agreement_with_the_cpu(setting)
     write_text(report, agreement.to_markdown())
     tables = [agreement, benchmark(setting, sentences=40, steps=10)]
     write_text(report, "\n".join(table.to_markdown() for table in tables))

@@ -17,10 +17,10 @@ import numpy as np
 
 from deltaparse.decode.constraints import Constraints
 from deltaparse.decode.orient import orient
-from deltaparse.report.arcs import LOOKS, is_right_to_left, percent, width_of
+from deltaparse.report.arcs import LOOKS, TIKZ_NOTES, is_right_to_left, percent, width_of
 from deltaparse.report.render import LATEX
 from deltaparse.systems.trees import Tree
-from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.sentence import DEPREL, FORM, ID, Sentence, no_space_after
 
 NO_SUBSTITUTES = "This system does not work by substituting words."
 _PAGE = Path(__file__).with_name("page")
@@ -37,6 +37,7 @@ class View:
     evidence: Mapping[int, Mapping[str, Any]]
     """By sentence number and "i,j"."""
     why_no_evidence: str
+    why_no_scores: str = "This system gives pairs of words no scores."
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Shown:
     name: str
     sentences: Sequence[Sentence]
     views: Mapping[str, View]
+    is_sample: bool = False
 
     def first_tree(self, number: int) -> Tree | None:
         return next(iter(next(iter(self.views.values())).trees.values())).get(number)
@@ -55,14 +57,16 @@ def _sentence(sentence: Sentence, number: int) -> dict[str, Any]:
     text, forms = sentence.text, sentence.forms
     return {
         "id": sentence.comment("sent_id") or str(number + 1),
+        "text": sentence.comment("text") or str(text),
         "words": forms,
+        "multiwords": [[row[ID], row[FORM], no_space_after(row)] for row in sentence.rows if "-" in row[ID]],
         "spaces": list(map(int, text.spaces)),
         "widths": list(map(width_of, forms)),
         "rtl": is_right_to_left(forms),
         "tags": text.tags,
         "scored": text.scored,
         "heads": sentence.heads,
-        "relations": sentence.heads and [sentence.relation(word) for word in range(len(forms))],
+        "relations": sentence.heads and [row[DEPREL] for row in sentence.word_rows],
     }
 
 
@@ -108,12 +112,12 @@ def page(datasets: Sequence[Shown], absent: str = "", system: str | None = None)
                 )
             scores = {n: _upper_triangle(tree) for n, tree in next(iter(view.trees.values())).items()}
             blocks[f"{number}-{place}"] = _packed({"scores": scores, "evidence": view.evidence})
-            systems.append(
-                {"name": name, "note": view.note, "why": view.why_no_evidence, "constraints": list(view.trees)}
-            )
-        index.append({"name": shown.name, "systems": systems})
+            reasons = {"whyNoEvidence": view.why_no_evidence, "whyNoScores": view.why_no_scores}
+            systems.append({"name": name, "note": view.note, "constraints": list(view.trees), **reasons})
+        label = f"{shown.name} (a sample)" if shown.is_sample else shown.name
+        index.append({"name": shown.name, "label": label, "systems": systems})
     latex = {chr(code): escaped for code, escaped in LATEX.items()}
-    about = {"datasets": index, "system": system, "looks": LOOKS, "latex": latex}
+    about = {"datasets": index, "system": system, "looks": LOOKS, "latex": latex, "tikz": TIKZ_NOTES}
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_PAGE), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"sort_keys": False}
     return templates.get_template("explorer.html").render(about=about, blocks=blocks, absent=absent, script=_script())

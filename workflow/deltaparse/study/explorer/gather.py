@@ -10,10 +10,11 @@ import numpy as np
 
 from deltaparse.errors import InputError, unknown
 from deltaparse.evaluate.files import Evaluation, Guess
+from deltaparse.files import rereadable
 from deltaparse.hashes import sha256
 from deltaparse.progress import log
 from deltaparse.study import notes
-from deltaparse.study.archive import cheap_jobs, remake
+from deltaparse.study.archive import KEPT_TREES, cheap_jobs, remake
 from deltaparse.study.audit import check_inputs
 from deltaparse.study.counts import FACTS
 from deltaparse.study.explorer import NO_SUBSTITUTES, Shown, View
@@ -21,9 +22,11 @@ from deltaparse.study.formats import read_facts, read_identity, read_scores, rea
 from deltaparse.study.plan import Facts
 from deltaparse.study.provenance import Record
 from deltaparse.systems.trees import Tree
+from deltaparse.treebank.lines import STDIN
 from deltaparse.treebank.read import read
 from deltaparse.treebank.sentence import Sentence
 
+_FIRST = ("delta-energy", "one-pass")
 _WITH_SUBSTITUTES = ("forward-cmi", "delta-energy")
 _NOT_ARCHIVED = "An archive leaves the substitutes out, since they are words of a treebank. The full run has them."
 
@@ -61,6 +64,8 @@ def _view(root: Path, results: Sequence[Facts], gold: Mapping[int, Sentence]) ->
     if len(seeds) > 1:
         note += "; the first seed's trees"
     view = View(note, {name: trees[0] for name, trees in by_seed.items()}, {}, NO_SUBSTITUTES)
+    if first["trees"].startswith(KEPT_TREES):
+        return replace(view, why_no_scores="An archive keeps these trees without their scores.")
 
     if not first["scores"] or not (scores := root / first["scores"][0]).is_file():
         return view
@@ -83,7 +88,8 @@ def to_show(root: Path, results: Sequence[Facts]) -> list[Shown]:
             if view := _view(root, sorted(variants, key=lambda facts: not facts["is_own"]), gold):
                 views[name] = view
         if views:
-            shown.append(Shown(dataset, list(gold.values()), views))
+            is_sample = next(iter(systems.values()))[0]["subsample"] == len(gold)
+            shown.append(Shown(dataset, list(gold.values()), views, is_sample))
     return shown
 
 
@@ -94,6 +100,14 @@ def _narrowed(results: list[Facts], wanted: Mapping[str, str | None]) -> list[Fa
             raise InputError(unknown(key, name, known))
         results = [facts for facts in results if name in (None, facts[key])]
     return results
+
+
+def _kept(root: Path, facts: Facts) -> Facts | None:
+    """The same result among the trees that an archive keeps, if it is there."""
+    path = f"{KEPT_TREES}/{facts['dataset']}.parquet"
+    if (root / path).is_file() and any(kept["system"] == facts["system"] for kept in read_facts(root / path)):
+        return facts | {"trees": path, "variant": facts["system"], "scores": []}
+    return None
 
 
 def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: bool = False) -> tuple[list[Shown], str]:
@@ -108,23 +122,29 @@ def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: boo
 
     found, gone = list[Facts](), list[Facts]()
     for facts in results_in(cheap_jobs(root).values()):
-        can_be_shown = are_there(facts["gold"], facts["trees"]) or are_there(*facts["scores"])
-        (found if can_be_shown else gone).append(facts)
+        if are_there(facts["gold"], facts["trees"]):
+            found.append(facts)
+        elif kept := _kept(root, facts):
+            found.append(kept)
+        else:
+            (found if are_there(*facts["scores"]) else gone).append(facts)
     lost = {facts["dataset"] for facts in gone}
     # Without the systems that they are controls for, the baselines would only mislead.
-    sizes = Counter(facts["dataset"] for facts in found if facts["scores"] or facts["dataset"] not in lost)
+    systems = [facts for facts in found if facts["system"] != "distance"]
+    with_a_model = {facts["dataset"] for facts in systems if facts["scores"] or facts["trees"].startswith(KEPT_TREES)}
+    sizes = Counter(facts["dataset"] for facts in systems if facts["dataset"] not in lost - with_a_model)
     found = [facts for facts in found if facts["dataset"] in sizes]
-    found.sort(key=lambda facts: (-sizes[facts["dataset"]], facts["system"] != "delta-energy", not facts["is_own"]))
+    found.sort(key=lambda facts: (-sizes[facts["dataset"]], facts["system"] not in _FIRST, not facts["is_own"]))
     if not found:
         raise InputError(f"{root} has no trees, and no scores to make them from; run the workflow first")
     found = _narrowed(found, wanted)[: 1 if first_only else None]
     names = ", ".join(sorted({facts["system"] for facts in gone}))
-    absent = f"Not shown, since only their counts were kept: {names}, on {len(lost)} datasets." if names else ""
+    absent = f"On {len(lost)} whole datasets, only counts were kept of {names}." if names else ""
     if all(are_there(facts["gold"], facts["trees"]) for facts in found):
         return to_show(root, found), absent
     log.info("making the trees again from the scores in %s", root)
     with TemporaryDirectory() as scratch:
-        remake([facts["trees"] for facts in found], root, Path(scratch))
+        remake([facts[kind] for facts in found for kind in ("trees", "gold")], root, Path(scratch))
         return to_show(Path(scratch), found), absent
 
 
@@ -135,6 +155,7 @@ def _tree(guess: Guess) -> Tree:
 
 
 def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> Shown:
+    gold = str(rereadable("/dev/stdin" if gold == STDIN else gold))
     sentences: list[Sentence] = list(read(gold))
     numbers = {sentence.origin: number for number, sentence in enumerate(sentences)}
     names = [path.name for path in predicted]
@@ -142,5 +163,5 @@ def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> S
     for path in predicted:
         trees = {numbers[guess.gold.origin]: _tree(guess) for guess in Evaluation(gold, path, max_words).guesses()}
         name = path.name if names.count(path.name) == 1 else str(path)
-        views[name] = View("", {"as given": trees}, {}, "A file of trees has no scores.")
+        views[name] = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
     return Shown(Path(gold).name, sentences, views)

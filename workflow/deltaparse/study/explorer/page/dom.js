@@ -12,8 +12,8 @@ export function make(tag, attributes, ...children) {
 }
 
 // Fill a menu. `blank` labels a first choice that stands for none.
-export function offer(id, values, chosen, blank) {
-  const options = values.map((value) => make("option", { value }, String(value)));
+export function offer(id, values, chosen, blank, labels = values) {
+  const options = values.map((value, at) => make("option", { value }, String(labels[at])));
   $(id).replaceChildren(...(blank ? [make("option", { value: "" }, blank)] : []), ...options);
   $(id).value = values.map(String).includes(chosen) ? chosen : "";
 }

@@ -1,12 +1,12 @@
 // The same drawing as report/arcs.py, which explains it. A test holds the two to the same output.
-import { goldEdges, has } from "./analysis.js";
+import { goldEdges, has, mainRelation } from "./analysis.js";
 import { about } from "./data.js";
 
 const [STEP, FOOT, LABEL] = [18, 14, 6];
 const span = ({ start, end }) => [Math.min(start, end), Math.max(start, end)];
 const half = (number) => Math.floor(number / 2);
 
-function predictedArcs(sentence, tree) {
+export function predictedArcs(sentence, tree) {
   const gold = sentence.heads;
   if (!tree.directed) {
     const edges = goldEdges(sentence).map(({ edge }) => edge);
@@ -21,19 +21,21 @@ function predictedArcs(sentence, tree) {
     .filter((word) => tree.heads[word] !== word)
     .map((word) => {
       const [head, chance] = [tree.heads[word], tree.percents?.[word] ?? null];
-      const kind = !gold || gold[word] === head ? "right" : gold[head] === word ? "reversed" : "wrong";
+      let kind = !gold || gold[word] === head ? "right" : gold[head] === word ? "reversed" : "wrong";
+      const names = gold && tree.relations && [tree.relations[word], sentence.relations[word]].map(mainRelation);
+      if (kind === "right" && names && names[0] !== names[1]) kind = "mislabelled";
       const label = [tree.relations?.[word], chance === null ? "" : `${chance}%`].filter(Boolean).join(" ");
       return { start: head < 0 ? word : head, end: word, arrow: true, label, kind };
     });
 }
 
 function goldArcs(sentence, tree) {
-  return goldEdges(sentence).map(({ edge, word, relation }) => {
+  return goldEdges(sentence).map(({ edge, word }) => {
     return {
       start: sentence.heads[word],
       end: word,
       arrow: true,
-      label: relation,
+      label: sentence.relations[word],
       kind: has(tree.edges, edge) ? "gold" : "missed",
     };
   });
@@ -59,7 +61,12 @@ function stack(arcs) {
   return arcs;
 }
 
-function spread({ widths, rtl }, arcs) {
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "15px sans-serif";
+const measured = (word) => 2 * Math.ceil(ruler.measureText(word).width / 2) + 4;
+
+function spread({ words, widths: guessed, rtl }, arcs) {
+  const widths = words.map((word, at) => Math.max(guessed[at], measured(word)));
   const gaps = widths.slice(1).map((width, at) => half(widths[at] + width));
   for (const arc of arcs.filter((each) => each.start !== each.end)) {
     const [left, right] = arc.gap === null ? span(arc) : [arc.gap, arc.gap + 1];
@@ -113,7 +120,8 @@ export function toSvg(sentence, tree, isMarked = () => false) {
   const heights = [0, ...arcs.flatMap(({ corners }) => corners.map(([, y]) => y))];
   const [top, height] = [Math.min(...heights) - 16, Math.max(...heights) - Math.min(...heights) + 32];
   const text = (x, y, content, look) => `<text x="${x}" y="${y}" ${look}>${xml(content)}</text>`;
-  const parts = sentence.words.map((word, at) => text(centres[at], 5, word, 'class="word" font-size="15"'));
+  const wordLook = `class="word" font-size="15"${sentence.rtl ? ' direction="rtl"' : ""}`;
+  const parts = sentence.words.map((word, at) => text(centres[at], 5, word, wordLook));
   for (const arc of arcs) {
     const [[colour, dashes], [x, y]] = [about.looks[arc.kind], arc.corners.at(-1)];
     const path = arc.corners.map((corner) => corner.join(" ")).join("L");
@@ -132,8 +140,10 @@ export function toSvg(sentence, tree, isMarked = () => false) {
 }
 
 export function toTikz(sentence, tree) {
-  const { centres, arcs } = layout(sentence, tree);
+  const { centres, width, arcs } = layout(sentence, tree);
   const lines = [
+    ...(/[^ -\u017f\u2010-\u2026]/.test(sentence.words.join("")) ? [about.tikz.script] : []),
+    ...(width > about.tikz.widest ? [about.tikz.wide] : []),
     "\\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]",
     ...Object.entries(about.looks).map(([kind, [colour]]) => `\\definecolor{arc${kind}}{HTML}{${colour}}`),
     ...sentence.words.map((word, at) => `\\node at (${centres[at]}, 5) {${latex(word)}};`),

@@ -1,24 +1,26 @@
 // The sentences, a page at a time, and the summary by relation. The list is one stop for the Tab key.
-import { runningText, totals } from "./analysis.js";
+import { totals } from "./analysis.js";
 import { $, clamp, counted, make } from "./dom.js";
 import { change } from "./state.js";
 
 const PAGE = 50;
 const share = (part, whole) => (part / whole).toFixed(3);
 
-export function drawCount(matches, { system, other }) {
+export function drawCount(matches, listed, { system, other }) {
   const all = totals(matches, () => "all").get("all");
   const against = all && other ? `, against ${share(all.otherCorrect, all.gold)}` : "";
   const accuracy = all
     ? `UUAS ${share(all.correct, all.gold)} on ${counted(all.gold, "edge")}${against}`
     : "no gold edges";
-  $("count").textContent = `${counted(matches.length, "sentence")}; ${accuracy}.`;
+  const scope = listed.length < matches.length ? `, over all ${matches.length} before “Show”` : "";
+  $("count").textContent = `${counted(listed.length, "sentence")}; ${accuracy}${scope}.`;
   $("note").textContent = [system, other]
     .flatMap((each) => (each?.note ? [`${each.name}: ${each.note}.`] : []))
     .join(" ");
 }
 
-export function drawList(matches, { sentences, other }, open) {
+export function drawList(matches, { sentences, system, other }, open) {
+  $("columns").textContent = `Edges found by ${system.name}${other ? `, by ${other.name}` : ""} / gold edges`;
   const place = matches.findIndex(({ number }) => number === open);
   const [page, pages] = [Math.floor(Math.max(place, 0) / PAGE), Math.max(Math.ceil(matches.length / PAGE), 1)];
   const goTo = (at, how) =>
@@ -29,9 +31,13 @@ export function drawList(matches, { sentences, other }, open) {
       id: `row-${number}`,
       role: "option",
       "aria-selected": number === open,
-      onclick: () => goTo(page * PAGE + at),
+      onclick: () => {
+        goTo(page * PAGE + at);
+        // On a narrow screen the tree is under the list.
+        if ($("detail").offsetTop > $("list").offsetTop + $("list").offsetHeight) $("detail").scrollIntoView();
+      },
     };
-    const text = make("span", { dir: sentences[number].rtl ? "rtl" : "ltr" }, runningText(sentences[number]));
+    const text = make("span", { dir: sentences[number].rtl ? "rtl" : "ltr" }, sentences[number].text);
     return make("div", attributes, make("small", {}, gold.length ? `${found}/${gold.length}` : ""), text);
   });
   const list = $("list");
@@ -50,17 +56,36 @@ export function drawList(matches, { sentences, other }, open) {
   Object.assign($("next"), { disabled: page === pages - 1, onclick: () => goTo((page + 1) * PAGE) });
 }
 
-// A relation leads to the sentences that have it, those with most errors first.
-export function drawRelations(matches, { system, other }) {
-  const cells = (tag, values) => values.filter((value) => value !== undefined).map((value) => make(tag, {}, value));
-  const groups = [...totals(matches, (each) => each.relation)].sort(([, a], [, b]) => b.gold - a.gold);
-  const rows = groups.map(([relation, { gold, correct, otherCorrect }]) => {
-    const onclick = () => change({ relation, sort: "errors", sentence: null, pair: null });
-    const scores = [share(correct, gold), other ? share(otherCorrect, gold) : undefined];
-    return make("tr", {}, ...cells("td", [make("button", { onclick }, relation), String(gold), ...scores]));
+// A relation leads to the sentences that have it, those with most errors first. A heading sorts by its column.
+export function drawRelations(matches, { system, other }, state) {
+  const columns = [["gold edges", ({ gold }) => gold]];
+  for (const [each, key] of [
+    [system, "correct"],
+    [other, "otherCorrect"],
+  ].filter(([each]) => each)) {
+    columns.push([`missed by ${each.name}`, (group) => group.gold - group[key]]);
+    columns.push([`UUAS of ${each.name}`, (group) => share(group[key], group.gold)]);
+  }
+  const groups = [...totals(matches, (each) => each.relation)];
+  const rows = groups.map(([relation, group]) => [relation, ...columns.map(([, value]) => value(group))]);
+  const headings = ["relation", ...columns.map(([heading]) => heading)];
+  const by = headings[state.by] ? Number(state.by) : 1;
+  const isRising = by === 0 || headings[by].startsWith("UUAS");
+  rows.sort((a, b) => (by === 0 ? a[0].localeCompare(b[0]) : (a[by] - b[by]) * (isRising ? 1 : -1)));
+
+  const header = headings.map((heading, at) => {
+    const button = make("button", { id: `by-${at}`, onclick: () => change({ by: at }, { small: true }) }, heading);
+    return make("th", at === by ? { "aria-sort": isRising ? "ascending" : "descending" } : {}, button);
   });
-  $("relations").replaceChildren(
-    make("tr", {}, ...cells("th", ["relation", "edges", system.name, other?.name])),
-    ...rows,
-  );
+  const body = rows.map(([relation, ...figures]) => {
+    const onclick = () => {
+      change({ relation, sort: "errors", sentence: null, pair: null });
+      $("list").focus();
+    };
+    const cells = [make("button", { onclick }, relation), ...figures.map(String)];
+    return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
+  });
+  const focused = $("relations").querySelector(":focus")?.id;
+  $("relations").replaceChildren(make("tr", {}, ...header), ...body);
+  if (focused) $(focused).focus();
 }

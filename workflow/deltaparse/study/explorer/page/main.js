@@ -20,11 +20,38 @@ const RESETS = {
   },
   system: { constraints: null },
   other: { otherConstraints: null },
+  ...Object.fromEntries(["sort", "search", "whole"].map((id) => [id, { sentence: null, pair: null }])),
 };
-let [turn, openSentence] = [0, null];
+let turn = 0;
+
+// What the address asks for and the page lacks.
+function drawNotices({ dataset, sentences, system, other }, state) {
+  const notices = [];
+  for (const [kind, asked, shown] of [
+    ["dataset", state.dataset, dataset.name],
+    [`system on ${dataset.name}`, state.system, system.name],
+    [`constraint set for ${system.name}`, state.constraints, system.chosen],
+    [`system on ${dataset.name}`, state.other, other?.name],
+    [`constraint set for ${other?.name}`, other && state.otherConstraints, other?.chosen],
+    ...["relation", "tag", "length"].map((id) => [`${id} in ${dataset.name}`, state[id], $(id).value]),
+    [`sentence in ${dataset.name}`, state.sentence, sentences[state.sentence - 1] && state.sentence],
+  ]) {
+    if (asked && asked !== shown) notices.push(`“${asked}” is no ${kind}${shown ? `, so this is ${shown}` : ""}.`);
+  }
+  if (!other && (state.error === "differ" || state.sort === "disagreement")) {
+    notices.push("To see where two systems disagree, choose one under “Against”.");
+  }
+  $("notices").textContent = notices.join(" ");
+}
 
 function drawControls({ dataset, sentences, system, other }, state) {
-  offer("dataset", namesOf(about.datasets), dataset.name);
+  offer(
+    "dataset",
+    namesOf(about.datasets),
+    dataset.name,
+    null,
+    about.datasets.map(({ label }) => label),
+  );
   offer("system", namesOf(dataset.systems), system.name);
   offer("constraints", system.constraints, system.chosen);
   offer("other", namesOf(dataset.systems), other?.name, "none");
@@ -38,6 +65,7 @@ function drawControls({ dataset, sentences, system, other }, state) {
   for (const id of ["search", "words", "error", "sort"]) {
     if ($(id).value !== (state[id] ?? "")) $(id).value = state[id] ?? "";
   }
+  $("whole").checked = Boolean(state.whole);
 }
 
 async function draw() {
@@ -47,21 +75,19 @@ async function draw() {
   const stored = await data.system.scores();
   if (own !== turn) return;
   const matches = matching(data, state);
-  const number = data.sentences[state.sentence - 1] ? state.sentence - 1 : matches[0]?.number;
-  openSentence = number === undefined ? null : number + 1;
+  const listed = matches.filter(({ isListed }) => isListed);
+  const number = data.sentences[state.sentence - 1] ? state.sentence - 1 : listed[0]?.number;
   drawControls(data, state);
-  drawCount(matches, data);
-  drawList(matches, data, number);
-  drawRelations(matches, data);
+  drawNotices(data, state);
+  drawCount(matches, listed, data);
+  drawList(listed, data, number);
+  drawRelations(state.relation ? matching(data, { ...state, relation: null }) : matches, data, state);
   $("detail").hidden = number === undefined;
   if (number !== undefined) {
-    drawTrees(
-      data,
-      number,
-      matches.some((each) => each.number === number),
-    );
-    const scores = { scores: stored.scores[number] ?? "", evidence: stored.evidence[number], why: data.system.why };
-    drawMatrix(data.sentences[number], data.system.trees[number], scores, state);
+    const isListed = listed.some((each) => each.number === number);
+    drawTrees(data, number, isListed, state);
+    const scores = { scores: stored.scores[number] ?? "", evidence: stored.evidence[number] };
+    drawMatrix(data.sentences[number], data.system, data.system.trees[number], scores, state);
   }
   document.body.setAttribute("aria-busy", false);
 }
@@ -70,11 +96,12 @@ for (const form of [$("controls"), $("filters")]) {
   form.onsubmit = (event) => event.preventDefault();
   form.oninput = ({ target }) => {
     const small = target.tagName === "INPUT" && target.id in readState();
-    change({ sentence: openSentence, [target.id]: target.value, ...RESETS[target.id] }, { small });
+    const value = target.type === "checkbox" && !target.checked ? null : target.value;
+    change({ [target.id]: value, ...RESETS[target.id] }, { small });
   };
 }
 $("zoom").oninput = () => change({ zoom: $("zoom").value }, { small: true });
-$("fit").onclick = () => change({ zoom: null }, { small: true });
+$("fit").onclick = () => change({ zoom: "fit" }, { small: true });
 if (about.datasets.length) {
   for (const event of ["changed", "popstate", "resize"]) addEventListener(event, draw);
   draw();

@@ -3,7 +3,8 @@ import { goldEdges, has } from "./analysis.js";
 import { $, clamp, make } from "./dom.js";
 import { change } from "./state.js";
 
-const LABELS = 100;
+// In pixels: the room for the words beside the matrix, and the smallest cell beside which they can be read.
+const [LABELS, READABLE] = [100, 12];
 let drawn = null;
 
 function scoreAt(values, size, row, column) {
@@ -41,9 +42,16 @@ function explain(sentence, [i, j], score, evidence, why) {
   const [first, second, substitutes] = [sentence.words[i], sentence.words[j], evidence?.[`${i},${j}`]];
   const word = (text) => make("bdi", {}, text);
   const heading = ["Substitutes for “", word(first), "” that moved “", word(second), "” most (KL divergence):"];
+  const title = make("h3", {}, word(first), " – ", word(second));
+  if (!Number.isFinite(score)) {
+    const reason =
+      i === j ? "A word has no score with itself." : "These words are further apart than the scorer looks.";
+    $("pair").replaceChildren(title, make("p", {}, reason));
+    return;
+  }
   $("pair").replaceChildren(
-    make("h3", {}, word(first), " – ", word(second)),
-    make("p", {}, Number.isFinite(score) ? `Score: ${score}` : "This pair was not scored."),
+    title,
+    make("p", {}, `Score: ${score}`),
     make("p", {}, ...(substitutes ? heading : [why || "No substitutes were stored for this pair."])),
     make("ol", {}, ...(substitutes ?? []).map(([text, effect]) => make("li", {}, word(text), ` (${effect})`))),
   );
@@ -63,19 +71,22 @@ function listen(sentence, chosen) {
   };
 }
 
-// Without a zoom in the state, the matrix fits its room.
+// Without a zoom in the state, the matrix fits its room if its words can still be read.
 function cellSize(size, zoom) {
   const isBeside = getComputedStyle($("beside")).flexDirection === "row";
   const room = Math.min(
     $("beside").clientWidth - (isBeside ? $("pair").offsetWidth + 16 : 0),
     innerHeight * (isBeside ? 0.7 : 0.55),
   );
-  return clamp(Number(zoom) || Math.min(Math.floor((room - LABELS) / size), 30), 3, 40);
+  const fitting = Math.min(Math.floor((room - LABELS) / size), 30);
+  return clamp(Number(zoom) || (zoom === "fit" ? fitting : Math.max(fitting, READABLE)), 3, 40);
 }
 
-export function drawMatrix(sentence, tree, { scores, evidence, why }, state) {
+export function drawMatrix(sentence, system, tree, { scores, evidence }, state) {
   const [values, size] = [scores.split(" ").map(Number.parseFloat), sentence.scored.length];
   $("scores").hidden = !values.some(Number.isFinite);
+  const whyNone = size < 2 ? "This sentence has no pair of words to score." : system.whyNoScores;
+  $("whose").textContent = $("scores").hidden ? tree && whyNone : `The scores of ${system.name}`;
   if ($("scores").hidden) return;
   if (drawn !== tree) drawCells(sentence, tree, values);
   drawn = tree;
@@ -93,6 +104,6 @@ export function drawMatrix(sentence, tree, { scores, evidence, why }, state) {
   }
   cell.setAttribute("aria-selected", true);
   $("frame").setAttribute("aria-activedescendant", cell.id);
-  explain(sentence, edgeAt(sentence, ...chosen), scoreAt(values, size, ...chosen), evidence, why);
+  explain(sentence, edgeAt(sentence, ...chosen), scoreAt(values, size, ...chosen), evidence, system.whyNoEvidence);
   if (cell !== before) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

@@ -1,17 +1,23 @@
-import { runningText } from "./analysis.js";
 import { make } from "./dom.js";
 import { toSvg, toTikz } from "./drawing.js";
 
-// The words with their tags and spacing. Multiword tokens and the other columns are not in the page.
+const ROOTED_BY_RULE = "# note = The system's tree is undirected. A rule chose its root, and so its heads.";
+const spacing = (isJoined) => (isJoined ? "SpaceAfter=No" : "_");
+
+// The words with their tags, spacing and multiword tokens. The other columns are not in the page.
 function toConllu(sentence, tree) {
-  const rows = sentence.words.map((word, at) => {
+  const rows = sentence.words.flatMap((word, at) => {
     const [isWord, head] = [
       sentence.scored.includes(at),
       tree.heads[at] === at ? tree.heads.indexOf(-1) : tree.heads[at],
     ];
     const tag = (tree.tags ?? sentence.tags)?.[at] ?? (isWord ? "X" : "PUNCT");
     const relation = head < 0 ? "root" : (tree.relations?.[at] ?? (isWord ? "dep" : "punct"));
-    return [
+    const token = sentence.multiwords.find(([ids]) => {
+      const [first, last] = ids.split("-").map(Number);
+      return first <= at + 1 && at + 1 <= last;
+    });
+    const row = [
       at + 1,
       word,
       "_",
@@ -21,10 +27,17 @@ function toConllu(sentence, tree) {
       head + 1,
       relation,
       "_",
-      sentence.spaces[at + 1] === 0 ? "SpaceAfter=No" : "_",
-    ].join("\t");
+      spacing(!token && sentence.spaces[at + 1] === 0),
+    ];
+    const opens = token?.[0].startsWith(`${at + 1}-`);
+    return opens ? [[token[0], token[1], ...Array(7).fill("_"), spacing(token[2])], row] : [row];
   });
-  return [`# sent_id = ${sentence.id}`, `# text = ${runningText(sentence)}`, ...rows, "\n"].join("\n");
+  const comments = [
+    `# sent_id = ${sentence.id}`,
+    `# text = ${sentence.text}`,
+    ...(tree.directed ? [] : [ROOTED_BY_RULE]),
+  ];
+  return [...comments, ...rows.map((row) => row.join("\t")), "\n"].join("\n");
 }
 
 const FORMATS = [
