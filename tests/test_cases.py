@@ -47,6 +47,7 @@ def split(language, text):
         ("en", "Capt. Roe left on Sept. 9 at noon. we stayed.", "Capt . Roe left on Sept . 9 at noon . / we stayed ."),
         ("pl", "Pisał: „Pada. Czekamy”. Potem wyszedł.", "Pisał : „ Pada . / Czekamy ” . / Potem wyszedł ."),
         ("km", "ខ្ញុំដើរ។ គាត់រត់។", "ខ្ញុំ ដើរ ។ / គាត់ រត់ ។"),
+        ("ar", "نام الولد. قام الرجل.", "نام الولد . / قام الرجل ."),
         ("el", "Βρέχει; Ναι.", "Βρέχει ; / Ναι ."),
         ("zh", "他们在学\n校。", "他们 在 学校 。"),
         ("ja", "幅は１．２だ。「はい」と言う。", "幅 は １．２ だ 。 / 「 はい 」 と 言う 。"),
@@ -111,6 +112,12 @@ def test_a_contraction_that_one_file_lacks_costs_only_its_own_tokens(tmp_path):
     (tmp_path / "mine").write_text(apart)
     found = evaluate_files(tmp_path / "gold", tmp_path / "mine")["conll18"]
     assert (found["sentences"]["f1"], found["tokens"]["recall"], found["tokens"]["precision"]) == (1, 3 / 4, 3 / 5)
+
+
+def test_an_invisible_character_in_a_gold_word_is_no_mismatch(tmp_path):
+    (tmp_path / "gold").write_text(conllu("sleep/VERB/0 \u200bwell/ADV/1"))
+    (tmp_path / "mine").write_text(conllu("sleep/VERB/0 well/ADV/1"))
+    assert evaluate_files(tmp_path / "gold", tmp_path / "mine")["uas"] == 1
 
 
 def test_the_enhanced_graph_goes_with_the_tree_that_it_described():

@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import regex
+
 from deltaparse.errors import InputError
 from deltaparse.treebank.sentence import FORM, ID, Sentence
 
 Span = tuple[int, int]
+_UNSEEN = regex.compile(r"[\s\p{Cf}\p{Cc}]")
 
 
 def _characters(form: str) -> str:
-    return "".join(unicodedata.normalize("NFC", form).split())
+    """Without spaces, and without the invisible characters that `parse` leaves out of words."""
+    return _UNSEEN.sub("", unicodedata.normalize("NFC", form))
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,11 @@ _WORD = rf"""
     """
 _GENERAL = regex.compile(_WORD, regex.VERBOSE | regex.VERSION1)
 _BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")
-# spaCy knows no script without spaces, keeps invisible characters as words, and is slow on a long stretch.
-_NOT_FOR_SPACY = regex.compile(rf"[{_UNSPACED}{_INVISIBLE}]|^.{{100}}", regex.VERSION1)
-# On these languages' dev treebanks, the general pattern finds words at least as well as spaCy does.
-_GENERAL_LANGUAGES = ("en", "hy")
+# On the dev treebanks spaCy finds words better only in these three scripts, and not in English. It keeps invisible
+# characters as words, and is slow on a long stretch.
+_NOT_FOR_SPACY = regex.compile(
+    rf"[[\p{{L}}--[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}]]{_UNSPACED}{_INVISIBLE}]|^.{{100}}", regex.VERSION1
+)
 _LONGEST_STRETCH = 200
 _LAST_STRETCH = regex.compile(r"(?r)\S+(?=\s*$)")
 _ABBREVIATION = regex.compile(r"\w.*\.")
@@ -74,7 +75,7 @@ def _by_pattern(line: str, start: int, stop: int) -> Iterator[Span]:
 @cache
 def _spacys_rules(language: str) -> Callable[[str], Any] | None:
     """They know a language's abbreviations, ordinals, elisions and hyphens."""
-    if language in _GENERAL_LANGUAGES:
+    if language == "en":
         return None
     import spacy
 
