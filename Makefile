@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text gpu-check rebuild rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text estimates gpu-check rebuild rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -42,6 +42,11 @@ scale: $(READY)
 
 raw-text: $(READY)
 	$(BIN)/python tests/raw_text.py results/raw-text.tsv
+
+EWT := results/treebanks/en_ewt-ud
+estimates: $(READY)
+	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
+	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
 
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check

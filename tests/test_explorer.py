@@ -374,11 +374,13 @@ def test_what_the_page_lacks_is_said(visit, finished, address, notice):
     assert notice in visit(finished / "explorer/demo.html", f"#{address}").inner_text("#notices")
 
 
-def test_a_missing_score_has_its_real_reason(visit, demo, tmp_path):
+def test_a_missing_score_has_its_real_reason(visit, demo, model, tmp_path):
     assert not demo.is_visible("#notices")
     demo.choose(system="dmv")
     assert "gives pairs of words no scores" in demo.inner_text("#whose")
-    page = visit(explored(tmp_path, "--text", "a b c d", "--scorer", "random", "--window", "1"))
+    page = visit(
+        explored(tmp_path, "--text", "a b c d", "--scorer", "pmi", "--proposal", model("bert"), "--window", "1")
+    )
     for cell, reason in (("1-1", "no score with itself"), ("0-3", "further apart")):
         page.click(f"#cell-{cell}")
         assert reason in page.inner_text("#pair")
@@ -460,3 +462,31 @@ def test_new_sentences_are_never_paired_with_old_trees(finished, model, tmp_path
     assert re.search(
         r"parquet was made from an earlier sentences/demo.conllu. To repair it: snakemake \S+ --force", refused
     )
+
+
+@pytest.mark.skipif(not shutil.which("firefox-esr"), reason="no Firefox")
+def test_firefox_sorts_draws_and_scrolls_a_tree_by_keyboard(files, tmp_path):
+    """Playwright cannot drive Debian's build, but Mozilla's own client can."""
+    from marionette_driver import By, Wait
+    from marionette_driver.keys import Keys
+    from marionette_driver.marionette import Marionette
+
+    log = str(tmp_path / "firefox.log")
+    firefox = Marionette(bin=shutil.which("firefox-esr"), headless=True, gecko_log=log, workspace=str(tmp_path))
+
+    def when(selector, condition):
+        return Wait(firefox, 30).until(lambda _: any(map(condition, firefox.find_elements(By.CSS_SELECTOR, selector))))
+
+    try:
+        firefox.start_session()
+        firefox.navigate(files.as_uri())
+        when("#count", lambda count: count.text.startswith("5 sentences"))
+        firefox.find_element(By.CSS_SELECTOR, "#sort [value=errors]").click()
+        when("#heading", lambda heading: "weg-1" in heading.text)
+        assert firefox.find_element(By.CSS_SELECTOR, ".tally").text.startswith("Finds 4 of 5 gold edges.")
+        firefox.find_element(By.ID, "row-3").click()
+        when("#heading", lambda heading: heading.text.startswith("Sentence 4"))
+        firefox.find_element(By.CSS_SELECTOR, "figure > div").send_keys(Keys.ARROW_LEFT * 3)
+        when("figure > div", lambda tree: tree.get_property("scrollLeft") < 0)
+    finally:
+        firefox.cleanup()
