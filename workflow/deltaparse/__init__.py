@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from deltaparse.evaluate.compare import compare_files
     from deltaparse.evaluate.files import evaluate_files
     from deltaparse.methods.resources import Resources
+    from deltaparse.pairs.results import score_pairs
     from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
     from deltaparse.treebank.read import read
@@ -32,6 +33,7 @@ __all__ = [
     "compare_files",
     "evaluate_files",
     "read",
+    "score_pairs",
 ]
 _HOMES = {
     "DeltaparseError": "errors",
@@ -43,6 +45,7 @@ _HOMES = {
     "compare_files": "evaluate.compare",
     "evaluate_files": "evaluate.files",
     "read": "treebank.read",
+    "score_pairs": "pairs.results",
 }
 
 moved.install()

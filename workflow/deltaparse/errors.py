@@ -43,6 +43,10 @@ class ModelError(DeltaparseError):
     """A model cannot be found, or is of the wrong kind."""
 
 
+class WrongKindError(ModelError):
+    """A model is sound, but its architecture cannot do what is asked."""
+
+
 def repair(path: Path) -> str:
     """How to make one file of a results folder again. Scores come back from the journal, without a model."""
     return f"To repair it: snakemake {shlex.quote(os.path.relpath(path))} --force, with the run's other options"

@@ -137,6 +137,14 @@ class Model(Section):
     def expand(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
+    @classmethod
+    def named(cls, reference: str) -> Self:
+        """From a folder, a hub name or `name@revision`."""
+        name, _, revision = reference.partition("@")
+        if name.startswith((".", "/", "~")) or Path(reference).is_dir():
+            return cls(name=reference)
+        return cls(name=name, revision=revision or None)
+
 
 class Dataset(Section):
     """Sentences to evaluate on."""

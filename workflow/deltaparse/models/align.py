@@ -122,6 +122,14 @@ class Aligner:
         encodings = self._fast.encode_batch_fast([str(text) for text in texts], add_special_tokens=False)
         return [tuple(code.ids) for code in encodings]
 
+    def word_numbers(self, text: Text) -> list[int]:
+        """For each piece of `running`, its word as the tokeniser sees words. One that cannot say goes by spaces."""
+        if self._fast is None:
+            spans = self._word_by_word(Text.of(str(text).split())).spans
+            return [number for number, (start, stop) in enumerate(spans) for _ in range(start, stop)]
+        numbers: list[int] = self._fast.encode(str(text), add_special_tokens=False).word_ids
+        return numbers
+
     def _word_by_word(self, text: Text) -> Pieces:
         """For tokenisers that report no offsets, such as XLM's."""
         words = [

@@ -11,7 +11,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from deltaparse.errors import ModelError
+from deltaparse.errors import ModelError, WrongKindError
 from deltaparse.models.align import Pieces
 from deltaparse.models.engine import Engine
 from deltaparse.treebank.sentence import universal
@@ -68,9 +68,9 @@ class Encoder(Engine):
         maps = [weights for weights in output.get("attentions") or () if getattr(weights, "ndim", 0) == 4]
         kind = self.config.model_type
         if len({states.shape[-1] for states in output.hidden_states}) > 1:
-            raise ModelError(f"{self.name} (a {kind} model) has layers of several widths, which an encoder may not")
+            raise WrongKindError(f"{self.name} (a {kind} model) has layers of several widths, which an encoder may not")
         if len(maps) != len(output.hidden_states) - 1:
-            raise ModelError(
+            raise WrongKindError(
                 f"{self.name} (a {kind} model) does not give attention for each layer, which an encoder must"
             )
 

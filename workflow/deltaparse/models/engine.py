@@ -11,7 +11,7 @@ import transformers
 from torch import Tensor
 
 from deltaparse.config.base import Precision
-from deltaparse.errors import InputError, ModelError, TooLongError
+from deltaparse.errors import InputError, ModelError, TooLongError, WrongKindError
 from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
 from deltaparse.models.device import (
     accelerate,
@@ -85,7 +85,7 @@ class Engine:
         _check_tokenizer_files(checkpoint, tokenizer)
         loader = cls.auto_class(config, tokenizer)
         if loader is None:
-            raise ModelError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
+            raise WrongKindError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
 
         def load(**options: Any) -> Any:
             pickled = not any(checkpoint.folder.glob("*.safetensors")) and checkpoint.allow_pickle
@@ -101,7 +101,7 @@ class Engine:
             except Exception as error:
                 raise ModelError(f"{name}: its weights cannot be loaded ({error})") from None
             if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-                raise ModelError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
+                raise WrongKindError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
             return model
 
         engine = cls(name, config, tokenizer, load, device, precision)

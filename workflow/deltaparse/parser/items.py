@@ -1,8 +1,7 @@
 """The items of an experiment: sentences with two marked words, alone or in a table."""
 
-import csv
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,10 +9,11 @@ from typing import Any
 
 from deltaparse.errors import InputError, short, unknown
 from deltaparse.progress import log
-from deltaparse.treebank.lines import Lines, read_lines
+from deltaparse.treebank.lines import read_lines
 from deltaparse.treebank.select import check_scorable
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.splitting import Splitting
+from deltaparse.treebank.spreadsheet import spreadsheet
 from deltaparse.treebank.words import text_of
 
 COLUMNS = ("item", "condition", "sentence", "substitutes", "outcomes")
@@ -60,41 +60,9 @@ def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
     return Item(str(row["item"]), str(row.get("condition", "")), marked, sentence, places[1], places[3], *lists)
 
 
-def _records(
-    lines: Lines, names: list[str], delimiter: str, path: str | Path, header: int
-) -> Iterator[tuple[str, dict[str, str]]]:
-    """`header` is the number of the line that was read last."""
-    rows = csv.reader((text for _, text in lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    origin = f"{path}, line {header + 1}"
-    try:
-        for cells in rows:
-            if any(cell.strip() for cell in cells[len(names) :]):
-                raise InputError(f"{origin}: more cells than columns; put a cell with a {delimiter!r} in quotes")
-            if any(cell.strip() for cell in cells):
-                yield origin, {name: cell.strip() for name, cell in zip(names, cells, strict=False)}
-            origin = f"{path}, line {header + rows.line_num + 1}"
-    except csv.Error as error:
-        raise InputError(f"{origin}: a cell that opens with a quotation mark must end with one ({error})") from None
-
-
-def _spreadsheet(path: str | Path) -> Iterator[tuple[str, dict[str, str]]]:
-    """The header is the first line with a cell `sentence`, and shows whether tabs, commas or semicolons part cells."""
-    lines = read_lines(path)
-    for start, line in lines:
-        for delimiter in "\t,;":
-            names = [cell.strip().lower() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])]
-            if "sentence" not in names:
-                continue
-            if twice := [name for name in COLUMNS if names.count(name) > 1]:
-                raise InputError(f"{path}, line {start}: there are two columns called {twice[0]}")
-            yield from _records(lines, names, delimiter, path, start)
-            return
-    raise InputError(f"{path}: no header names a column `sentence`; the columns are {', '.join(COLUMNS)}")
-
-
 def _rows(given: Any) -> Iterable[tuple[str, Mapping[str, Any]]]:
     if isinstance(given, Path) or (isinstance(given, str) and (Path(given[-20:]).suffix.lower() in _TABLES)):
-        return _spreadsheet(given)
+        return spreadsheet(read_lines(given), str(given), ["sentence"], COLUMNS)
     if hasattr(given, "to_dict"):
         given = given.astype(object).fillna("").to_dict("records")
     if isinstance(given, bytes) or not isinstance(given, Iterable):

@@ -60,11 +60,15 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
-def write_tsv(path: Path, data: "pd.DataFrame") -> None:
+def as_tsv(data: "pd.DataFrame", separator: str = "\t") -> str:
     safe = data.copy()
     for column in data.select_dtypes(exclude="number"):
         safe[column] = data[column].map(_inert)
-    write_text(path, safe.to_csv(sep="\t", index=False, float_format="%.6g", lineterminator="\n"))
+    return safe.to_csv(sep=separator, index=False, float_format="%.6g", lineterminator="\n")
+
+
+def write_tsv(path: Path, data: "pd.DataFrame") -> None:
+    write_text(path, as_tsv(data))
 
 
 @dataclass(frozen=True)

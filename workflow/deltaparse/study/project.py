@@ -11,7 +11,7 @@ from deltaparse.progress import log
 from deltaparse.stored import write_text
 
 _COPIED = ("Snakefile", "config", "profiles", "workflow/schemas")
-_SAMPLES = ("agreement.csv", "demo-test.conllu", "demo-train.conllu", "example.conllu")
+_SAMPLES = ("agreement.csv", "demo-test.conllu", "demo-train.conllu", "example.conllu", "pairs.tsv")
 _INCLUDING = """\
 # The rules are those of the installed deltaparse, so they always match it. Rules of your own can follow.
 from deltaparse.files import project_file

@@ -66,7 +66,7 @@ class Catalogue(Section):
 
     def model(self, reference: str, dataset: Dataset | None = None) -> Model:
         """A role's model, or else the model of that name."""
-        return (self.models | (dataset.models if dataset else {})).get(reference) or Model(name=reference)
+        return (self.models | (dataset.models if dataset else {})).get(reference) or Model.named(reference)
 
     def all_systems(self) -> dict[str, System]:
         """A scorer that no system uses gets a system of its own name."""

@@ -71,7 +71,7 @@ def _cause(error: requests.RequestException) -> str:
     return f"the server cannot be reached ({type(error).__name__})"
 
 
-def download(url: str, destination: Path, expected: str | None, attempts: int = 3) -> None:
+def download(url: str, destination: Path, expected: str | None, attempts: int = 3, variable: str = MIRROR) -> None:
     pooch.get_logger().setLevel("WARNING")  # It would print the address with its password.
     with atomic(destination) as scratch:
         name = scratch.name
@@ -81,20 +81,20 @@ def download(url: str, destination: Path, expected: str | None, attempts: int = 
         except requests.RequestException as error:
             raise DownloadError(
                 f"{public_url(url)}: {_cause(error)}, {attempts} times; "
-                f"without internet, set {MIRROR} to a mirror folder"
+                f"without internet, set {variable} to a mirror folder"
             ) from None
         _verify(scratch, expected, public_url(url))
 
 
-def fetch(url: str, mirrored: str, destination: Path, expected: str | None) -> str:
-    """Look for `mirrored`, and then for the bare file name, in the mirror. Returns "mirror" or "download"."""
-    if mirror := os.environ.get(MIRROR):
+def fetch(url: str, mirrored: str, destination: Path, expected: str | None, variable: str = MIRROR) -> str:
+    """Look for `mirrored`, then for its bare name, in the folder that `variable` names. Says "mirror" or "download"."""
+    if mirror := os.environ.get(variable):
         nested, flat = Path(mirror, mirrored), Path(mirror, Path(mirrored).name)
         # Releases share file names, so a bare name counts only if the checksum vouches for it.
         if nested.is_file() or (expected and flat.is_file() and sha256(flat) == expected):
             copy(nested if nested.is_file() else flat, destination, expected)
             return "mirror"
-    download(url, destination, expected)
+    download(url, destination, expected, variable=variable)
     return "download"
 
 

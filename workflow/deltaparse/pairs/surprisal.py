@@ -1,0 +1,165 @@
+"""The surprisal of each region of an item: under a causal model, a masked one, or word frequencies alone."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cache
+from itertools import accumulate, islice, pairwise
+from pathlib import Path
+
+import langcodes
+import wordfreq
+
+from deltaparse.errors import InputError
+from deltaparse.hashes import digest
+from deltaparse.models.align import Pieces
+from deltaparse.models.causal import CausalEngine
+from deltaparse.models.device import is_out_of_memory
+from deltaparse.models.masked import MaskedEngine, Read
+from deltaparse.pairs.formula import Surprisals
+from deltaparse.pairs.suites import Item
+from deltaparse.progress import progress
+from deltaparse.treebank.text import Text
+
+LanguageModel = CausalEngine | MaskedEngine
+# Raise it when the same model gives other numbers, or the saved rows change their form.
+VERSION = 1
+_RAREST = 1e-9
+
+
+def _text(regions: dict[int, str]) -> Text:
+    """Regions are joined by spaces, and stand as words, so that the aligner finds their pieces."""
+    filled = tuple(filter(None, regions.values()))
+    return Text(filled, (False, *[True] * (len(filled) - 1)), ())
+
+
+def _texts(items: Sequence[Item]) -> list[Text]:
+    return [_text(regions) for item in items for regions in item.conditions.values()]
+
+
+def _encoded(texts: Sequence[Text], engine: LanguageModel) -> list[Pieces]:
+    return [engine.frame((), pieces) for pieces in engine.aligner.running(texts)]
+
+
+def _check(items: Sequence[Item], engine: LanguageModel) -> None:
+    owners = (item for item in items for _ in item.conditions)
+    for item, pieces in zip(owners, _encoded(_texts(items), engine), strict=True):
+        if (size := len(pieces.ids)) > engine.limit:
+            raise InputError(f"{item.origin}: a sentence makes {size} pieces, and {engine.name} takes {engine.limit}")
+        engine.require_embeddings(pieces.ids)
+
+
+def _pseudo_totals(texts: Sequence[Text], encoded: Sequence[Pieces], engine: MaskedEngine) -> list[list[float]]:
+    """As `CausalEngine.log_probs`. Each piece is masked with the later ones of its word (Kauf and Ivanova, 2023)."""
+    reads: list[Read] = []
+    wanted: list[int] = []
+    for text, pieces in zip(texts, encoded, strict=True):
+        words = dict(enumerate(engine.aligner.word_numbers(text), pieces.spans[0][0]))
+        for place, word in words.items():
+            hidden = [other for other in words if other >= place and words[other] == word]
+            reads.append((engine.hide(pieces.ids, hidden), place))
+            wanted.append(pieces.ids[place])
+    log_probs: list[float] = []
+    if reads:
+        states, rows = engine.states(reads)
+        of_reads = engine.tensor([rows[read] for read in reads])
+        log_probs = engine.output.log_probs(states, of_reads, engine.tensor(wanted)).cpu().tolist()
+    left, spans = iter(log_probs), ((pieces.spans[0][0], pieces.spans[-1][1]) for pieces in encoded)
+    return [[*[0.0] * start, *accumulate(islice(left, stop - start))] for start, stop in spans]
+
+
+def _by_region(regions: dict[int, str], pieces: Pieces, totals: Sequence[float]) -> dict[int, float]:
+    ends = [pieces.spans[0][0], *(stop for _, stop in pieces.spans)]
+    bits = (float(totals[start - 1] - totals[stop - 1]) / math.log(2) for start, stop in pairwise(ends))
+    return {number: next(bits) if words else 0.0 for number, words in regions.items()}
+
+
+def _of_batch(items: Sequence[Item], engine: LanguageModel) -> list[Surprisals]:
+    """An item's conditions run together, so that what they share gets exactly one value, and a tie is a tie."""
+    encoded = _encoded(texts := _texts(items), engine)
+    if isinstance(engine, CausalEngine):
+        totals = [sums.tolist() for sums in engine.log_probs([pieces.ids for pieces in encoded])[0]]
+    else:
+        # The zero stands before the first piece, for a tokeniser that adds no special one there.
+        totals = [[*sums, 0.0] for sums in _pseudo_totals(texts, encoded, engine)]
+    scored = zip(encoded, totals, strict=True)
+    return [{name: _by_region(regions, *next(scored)) for name, regions in item.conditions.items()} for item in items]
+
+
+def _within_memory(items: Sequence[Item], engine: LanguageModel) -> list[Surprisals]:
+    try:
+        return _of_batch(items, engine)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+    if not engine.take_less_memory():
+        raise engine.does_not_fit()
+    halves = items[: len(items) // 2], items[len(items) // 2 :]
+    return [found for half in halves if half for found in _within_memory(half, engine)]
+
+
+def _opened(folder: Path | None, identity: object) -> sqlite3.Connection:
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"pairs-{VERSION}-{digest(identity)}.sqlite" if folder else ":memory:"
+    try:
+        saved = sqlite3.connect(path, timeout=60)
+        saved.execute("create table if not exists items (key text primary key, surprisals text)")
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"{path}: the saved scores cannot be read ({error}); delete the file") from None
+    return saved
+
+
+def of_model(items: Sequence[Item], engine: LanguageModel, revision: str, folder: Path | None) -> list[Surprisals]:
+    """Each batch is saved in `folder`, so a run that was stopped goes on where it was."""
+    keys = [digest(item.conditions) for item in items]
+    with closing(_opened(folder, [revision, str(engine.dtype), engine.type_that_runs])) as saved:
+        found = dict(saved.execute("select key, surprisals from items"))
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
+        _check(list(missing.values()), engine)
+        # In this order, neighbours share the most of their beginnings.
+        order = sorted(missing, key=lambda key: min(map(str, _texts([missing[key]]))))
+        size = engine.batch_tokens // (2 if isinstance(engine, CausalEngine) else 16)
+        bar = progress(f"scoring with {engine.name}", len(order))
+        for start in range(0, len(order), size):
+            batch = order[start : start + size]
+            scored = _within_memory([missing[key] for key in batch], engine)
+            rows = dict(zip(batch, map(json.dumps, scored), strict=True))
+            with saved:
+                saved.executemany("insert or ignore into items values (?, ?)", rows.items())
+            found |= rows
+            bar.update(len(batch))
+        bar.close()
+    return [_restored(found[key]) for key in keys]
+
+
+def _restored(saved: str) -> Surprisals:
+    """JSON has made strings of the regions' numbers."""
+    conditions = json.loads(saved).items()
+    return {name: {int(number): bits for number, bits in regions.items()} for name, regions in conditions}
+
+
+@cache
+def _listed_languages() -> set[str]:
+    return set(wordfreq.available_languages())
+
+
+def of_frequencies(item: Item, language: str) -> Surprisals | None:
+    """None if `wordfreq` has no list for the language, or needs a word splitter for it that is not installed."""
+    try:
+        code = langcodes.Language.get(langcodes.standardize_tag(item.language or language, macro=True)).language
+        if code not in _listed_languages():
+            return None
+        return {
+            name: {number: _bits(words, code) for number, words in regions.items()}
+            for name, regions in item.conditions.items()
+        }
+    except (ImportError, ValueError):
+        return None
+
+
+def _bits(text: str, language: str) -> float:
+    words = wordfreq.tokenize(text, language)
+    return -math.fsum(math.log2(wordfreq.word_frequency(word, language, minimum=_RAREST)) for word in words)
