@@ -1705,6 +1705,49 @@ $defs:
         title: Sentences
     title: ProbeTraining
     type: object
+  Profile:
+    additionalProperties: false
+    description: 'What syntax some models know: `snakemake profile`.'
+    properties:
+      models:
+        default: []
+        description: 'Causal or masked models: keys of `models`, hub names, `name@revision` or folders. The others are each
+          set against
+
+          the first.'
+        items:
+          type: string
+        title: Models
+        type: array
+      treebank:
+        anyOf:
+        - $ref: '#/$defs/Source'
+        - type: 'null'
+        default: null
+        description: Gold trees with tags. Left out, the test file of the English Web Treebank.
+      pairs:
+        anyOf:
+        - items:
+            type: string
+          type: array
+        - type: 'null'
+        default: null
+        description: Files or folders of minimal pairs, or `blimp` or `syntaxgym`. Left out, `blimp` if the language is English.
+        title: Pairs
+      language:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The code of the data's language. Left out, that which starts the treebank's file name, or else `en`.
+        title: Language
+      full:
+        default: false
+        description: Take every sentence and every item, and not small samples of them.
+        title: Full
+        type: boolean
+    title: Profile
+    type: object
   Random:
     additionalProperties: false
     description: Independent uniform scores.
@@ -2553,6 +2596,9 @@ properties:
   languages:
     $ref: '#/$defs/Languages'
     description: The study of twenty languages, and of a model's layers.
+  profile:
+    $ref: '#/$defs/Profile'
+    description: The models to profile, and their data. It may be a plain list of models.
   pathvars:
     additionalProperties:
       type: string

@@ -3,6 +3,7 @@
 import numpy as np
 
 from deltaparse.decode.constraints import Constraints
+from deltaparse.errors import WrongKindError
 from deltaparse.methods.base import Scores
 from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.one_pass.co_training import Example, co_train, examples_of, training_texts
@@ -27,6 +28,7 @@ def parse_by_layer(job: Job) -> None:
     training, seed = CoTraining(**job.settings["training"]), job.settings["seed"]
     ((texts, rulebook),) = training_texts(job.input["treebanks"], training, seed)
     resources, evaluated = job.resources("encoder"), list(read_without_trees(job.input["sentences"]))
+    resources.encoder.cut(None, untrained=job.settings.get("untrained", False))
     for sentence in evaluated:
         resources.encoder.check(sentence.text, sentence.origin)
     seen = examples_of(texts, rulebook, resources.encoder, None)
@@ -46,4 +48,10 @@ def parse_by_layer(job: Job) -> None:
 
 with recorded(snakemake, __file__) as job:
     if job.must_run():
-        parse_by_layer(job)
+        try:
+            parse_by_layer(job)
+        except WrongKindError as error:
+            if "untrained" not in job.settings:
+                raise
+            # A profile goes on without this part.
+            write_trees(job.outputs[0], {}, [job.settings["facts"] | {"variant": "none", "not_run": str(error)}])

@@ -13,7 +13,7 @@ from deltaparse.version import __version__
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(parsing.parse, evaluating.evaluate, evaluating.compare, parsing.probe, parsing.explore),
-    *(profiling.pairs,),
+    *(profiling.profile, profiling.pairs),
     *(workflow.audit, workflow.archive, workflow.rebuild, workflow.reuse, workflow.crate),
     *(workflow.init, workflow.upgrade, measure.bench, measure.fidelity, measure.gpu_check),
 ):

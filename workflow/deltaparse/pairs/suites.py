@@ -10,18 +10,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, TypeVar
 
-import platformdirs
 from pydantic import BaseModel, Field, ValidationError
 
 from deltaparse.errors import InputError
-from deltaparse.files import resource_table, user_file
-from deltaparse.hashes import sha256
 from deltaparse.pairs import formula
-from deltaparse.treebank.fetch import fetch
-from deltaparse.treebank.lines import Lines, display_name, read_lines
+from deltaparse.pairs.sources import SUFFIXES, files_of, is_data
+from deltaparse.treebank.lines import Lines, read_lines
 from deltaparse.treebank.spreadsheet import spreadsheet
 
-MIRROR = "DELTAPARSE_PAIRS"
 GOOD_IS_LIKELIER = "(*;%good%) < (*;%bad%)"
 # What each column may be called.
 _COLUMNS = {
@@ -41,7 +37,6 @@ _CIRCUITS = {
     "centre embedding": ("center_embed",),
     "long-distance dependencies": ("fgd", "cleft"),
 }
-_SUFFIXES = (".json", ".jsonl", ".tsv", ".csv")
 _LARGEST_ARCHIVE = 500_000_000
 
 
@@ -175,51 +170,22 @@ def _of_lines(lines: Lines, file: str) -> list[Item]:
     return [_pair(row, origin, stem, number) for number, (origin, row) in enumerate(rows, 1)]
 
 
-def _is_data(path: Path) -> bool:
-    """macOS adds hidden files to folders and archives."""
-    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
-
-
 def _of_archive(path: Path, file: str) -> Iterator[list[Item]]:
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as scratch:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_ARCHIVE:
                 raise InputError(f"{file}: it unpacks to over {_LARGEST_ARCHIVE:,} bytes; give the files that you want")
-            for name in sorted(name for name in archive.namelist() if _is_data(Path(name))):
+            for name in sorted(name for name in archive.namelist() if is_data(Path(name))):
                 yield _of_lines(read_lines(archive.extract(name, scratch)), f"{file}/{name}")
     except (zipfile.BadZipFile, FileNotFoundError) as error:
         raise InputError(f"{file}: not a readable zip file ({error})") from None
 
 
-def pins_of(name: str | Path) -> list[dict[str, str]]:
-    """The files of a public set, unless the user has a file of that name."""
-    pins = [pin for pin in resource_table("pair-pins.tsv") if pin["set"] == name]
-    return [] if Path(name).exists() else pins
-
-
-def local_files(name: str | Path) -> list[Path]:
-    path = user_file(str(name))
-    return sorted(filter(_is_data, path.rglob("*"))) if path.is_dir() else [path]
-
-
-def _files(name: str | Path) -> dict[Path, str]:
-    """Each with what messages call it."""
-    if not (pins := pins_of(name)):
-        return {path: display_name(path) for path in local_files(name)}
-    found = {}
-    for pin in pins:
-        path = platformdirs.user_cache_path("deltaparse") / "suites" / pin["file"]
-        if not (path.is_file() and sha256(path) == pin["sha256"]):
-            fetch(pin["url"], pin["file"], path, pin["sha256"], MIRROR)
-        found[path] = pin["file"]
-    return found
-
-
 def _by_file(names: Iterable[str | Path]) -> Iterator[list[Item]]:
     files: dict[Path, str] = {}
     for name in names:
-        if not (found := _files(name)):
-            raise InputError(f"{name}: the folder has no file that ends in {', '.join(_SUFFIXES)}")
+        if not (found := files_of(name)):
+            raise InputError(f"{name}: the folder has no file that ends in {', '.join(SUFFIXES)}")
         files |= found
     for path, file in files.items():
         parts = list(_of_archive(path, file)) if path.suffix.lower() == ".zip" else [_of_lines(read_lines(path), file)]

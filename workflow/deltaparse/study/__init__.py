@@ -14,6 +14,7 @@ from deltaparse.methods.baselines import Baseline, Random
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.models.hub import display_name, is_folder
+from deltaparse.study import profile
 from deltaparse.study.config import Compare, Config, Report
 from deltaparse.systems import System
 
@@ -76,12 +77,16 @@ class Study:
         """The datasets on which trees are kept."""
         layered = self._layered()
         self.layered = list(layered)
+        self.profiled = {model_file(model): model for model in map(config.model, config.profile.models)}
+        """The models of the profile, by the names of their files."""
+        if self.profiled:
+            _add("datasets", self.datasets, {profile.DATASET: profile.dataset(config.profile)})
 
         self.scorer_names = [*(_BASELINES | config.all_scorers), *self._with_pos, *self._with_model]
         used = [(dataset, self.scorer(dataset, name)) for dataset, name in product(self.datasets, self.scorer_names)]
         self.model_files = {model_file(model): model for pair in used for model in self.models(*pair).values()}
         sources = [source for data in self.datasets.values() for source in (data.source, data.train, data.lexicon)]
-        self.model_files |= layered
+        self.model_files |= layered | self.profiled
         for scorer in config.all_scorers.values():
             if isinstance(scorer, OnePass) and scorer.training:
                 sources += [text.source for text in scorer.training.texts]
@@ -211,6 +216,7 @@ class Study:
                 self._pud(f"{key}.releases", language, release)
         paths = {f"pathvars.{key}": path for key, path in config.pathvars.items()}
         paths |= {f"the model {name}": model.name for name, model in self.model_files.items()}
+        paths |= {f"profile.pairs.{number}": path for number, path in enumerate(config.profile.pairs or ())}
         for name, data in self.datasets.items():
             for key in ("source", "train", "lexicon"):
                 if isinstance(source := getattr(data, key), Source) and source.path:

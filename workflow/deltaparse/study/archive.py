@@ -4,8 +4,9 @@ import os
 import runpy
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from graphlib import TopologicalSorter
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -25,8 +26,6 @@ from deltaparse.study.provenance import FOLDER, Record, precisions_of_scores, re
 
 KEPT_TREES = "counts/trees"
 _COSTLY = ("gather", "grammar", "train", "model", "count")
-# The cheap jobs, in the order in which they can run.
-_STAGES = (("fetch",), ("select",), ("decode",), ("table", "figure"), ("document",))
 _FINAL = ("table", "figure", "document")
 
 
@@ -95,6 +94,18 @@ def replay(record: Record, root: Path) -> None:
     runpy.run_path(str(_script_of(record)), {"snakemake": snakemake})
 
 
+def _stages(jobs: Mapping[str, Record]) -> Iterator[list[str]]:
+    """The jobs of a stage read only what earlier stages wrote."""
+    order = TopologicalSorter[str]()
+    for name, record in jobs.items():
+        sources = (source["path"].partition(".")[0] for source in record["inputs"].values())
+        order.add(name, *(source for source in sources if source in jobs))
+    order.prepare()
+    while stage := sorted(order.get_ready()):
+        yield stage
+        order.done(*stage)
+
+
 def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | None = None) -> None:
     """Make these files of an archive in `destination`: copy the costly files behind them, and run the cheap jobs."""
     cheap, needed, waiting, seen = cheap_jobs(stored), dict[str, Record](), list(paths), set[str]()
@@ -110,9 +121,8 @@ def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | N
                 _copy(file, stored, destination)
     bar = progress("rebuilding", len(needed))
     with ProcessPoolExecutor(cores or min(os.cpu_count() or 1, 4)) as pool:
-        for steps in _STAGES:
-            stage = [record for _, record in sorted(needed.items()) if record["step"] in steps]
-            for future in [pool.submit(replay, record, destination) for record in stage]:
+        for stage in _stages(needed):
+            for future in [pool.submit(replay, needed[name], destination) for name in stage]:
                 if error := future.exception():
                     pool.shutdown(cancel_futures=True)
                     # A script that fails has logged why, and exits.
@@ -173,7 +183,7 @@ def reuse(stored: Path, root: Path) -> int:
 
 
 # Other folders may hold a treebank's text, which its licence may not let users pass on.
-_SHARED = ("replication", "tables", "figures", "scores", "counts", "grammars", "models")
+_SHARED = ("replication", "profile.", "tables", "figures", "scores", "counts", "grammars", "models")
 _OURS = ("resources/", "example.conllu", "demo-")
 _NO_LICENCE = "No licence is granted. Ask the author of this run before you pass it on or build on it."
 

@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from deltaparse.config.base import Name, Quoted, Section, Shards
-from deltaparse.config.data import Dataset
+from deltaparse.config.data import Dataset, Source
 from deltaparse.config.merging import without_removed
 from deltaparse.config.reading import explain
 from deltaparse.methods import AnyScorer
@@ -140,6 +140,22 @@ class Cpmi(Section):
         return language if release == self.release else f"{language} (release {release})"
 
 
+class Profile(Section):
+    """What syntax some models know: `snakemake profile`."""
+
+    models: tuple[str, ...] = ()
+    """Causal or masked models: keys of `models`, hub names, `name@revision` or folders. The others are each set against
+    the first."""
+    treebank: Source | None = None
+    """Gold trees with tags. Left out, the test file of the English Web Treebank."""
+    pairs: tuple[str, ...] | None = None
+    """Files or folders of minimal pairs, or `blimp` or `syntaxgym`. Left out, `blimp` if the language is English."""
+    language: Quoted | None = None
+    """The code of the data's language. Left out, that which starts the treebank's file name, or else `en`."""
+    full: bool = False
+    """Take every sentence and every item, and not small samples of them."""
+
+
 class Rates(Section):
     """The speeds, in GFLOP/s, behind cost estimates, the number of shards and cluster time limits."""
 
@@ -185,6 +201,8 @@ class Config(Catalogue):
     """The CPMI study."""
     languages: Languages = Field(default_factory=Languages)
     """The study of twenty languages, and of a model's layers."""
+    profile: Profile = Field(default_factory=Profile)
+    """The models to profile, and their data. It may be a plain list of models."""
     pathvars: dict[str, str] = Field(default_factory=dict)
     """Snakemake's: `results` moves the results folder."""
 
@@ -195,6 +213,8 @@ class Config(Catalogue):
         if isinstance(names := value.get("compare"), list):
             known = [name for key in ("systems", "scorers") if isinstance(value.get(key), dict) for name in value[key]]
             value = value | {"compare": {"systems" if names and names[0] in known else "models": names}}
+        if isinstance(value.get("profile"), list):
+            value = value | {"profile": {"models": value["profile"]}}
         return without_removed(value)
 
     @property

@@ -39,7 +39,7 @@ class Document:
         if shown or not exhibits:
             self._source += [
                 f"#heading({typst(title)})",
-                *(f"#block(sticky: true, {typst(text)})" for text in paragraphs),
+                *(f"#block(sticky: {str(bool(shown)).lower()}, {typst(text)})" for text in paragraphs),
                 *shown,
             ]
 

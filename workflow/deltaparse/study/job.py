@@ -22,6 +22,7 @@ _STEPS = {
     **{"treebanks": "fetch", "sentences": "select", "lexicons": "lexicon", "models": "model", "grammars": "grammar"},
     **{"trained": "train", "shards": "score", "scores": "gather", "trees": "decode", "controls": "decode"},
     **{"counts": "count", "tables": "table", "figures": "figure", "replication": "document"},
+    "profile": "document",
 }
 # A job leaves its message here, and the run then stops instead of trying again.
 UNUSABLE_GPU = "logs/unusable-gpu.txt"

@@ -29,7 +29,7 @@ SELECTION_VERSION, TRAINING_VERSION = 1, 1
 _CHEAP_CODE = (
     *("decode", "evaluate", "report", "systems", "methods/baselines.py", "methods/dmv", "methods/masking.py"),
     *("methods/rules", "study/accuracy.py", "study/counts.py", "study/explorer", "study/layout.py", "study/notes.py"),
-    *("study/claims.py", "study/document.py"),
+    *("study/claims.py", "study/document.py", "study/profile"),
 )
 
 
@@ -38,7 +38,7 @@ def _code() -> str:
     return code_digest(*(PACKAGE / part for part in _CHEAP_CODE), exact=False)
 
 
-def _sorted(settings: Values) -> Values:
+def in_order(settings: Values) -> Values:
     """Snakemake would take another order of the keys for a change."""
     plain: Values = json.loads(canonical(settings))
     return plain
@@ -46,7 +46,7 @@ def _sorted(settings: Values) -> Values:
 
 def cheap(**settings: Any) -> Callable[[Any], Values]:
     """For a table or a figure."""
-    return lambda wildcards: _sorted(settings | {"code": _code()})
+    return lambda wildcards: in_order(settings | {"code": _code()})
 
 
 def _portable(path: str) -> str:
@@ -77,12 +77,12 @@ class Settings:
             settings["listing"] = source.listing
         if source.ud:
             settings |= {"treebank": source.repository, "tag": source.tag, "licence": source.pin.get("licence")}
-        return _sorted(settings)
+        return in_order(settings)
 
     def model(self, wildcards: Any) -> Values:
         model = self.study.model_files[wildcards.model]
         settings = model.model_dump() | {"name": display_name(model.name), "locations": {"model": model.name}}
-        return _sorted(settings | ({"content": folder_revision(model.name)} if is_folder(model.name) else {}))
+        return in_order(settings | ({"content": folder_revision(model.name)} if is_folder(model.name) else {}))
 
     def _named(self, treebank: str) -> Values:
         """So that an error names the user's own file."""
@@ -92,15 +92,15 @@ class Settings:
     def selection(self, wildcards: Any) -> Values:
         data = self.study.datasets[wildcards.dataset]
         settings = data.model_dump(include={"max_words", "min_words", "subsample"}) | self._named(data.source.name)
-        return _sorted(settings | {"seed": self.config.sample_seed, "version": SELECTION_VERSION})
+        return in_order(settings | {"seed": self.config.sample_seed, "version": SELECTION_VERSION})
 
     def lexicon(self, wildcards: Any) -> Values:
         treebank = wildcards.get("treebank") or self.study.datasets[wildcards.dataset].source.name
-        return _sorted({"version": SELECTION_VERSION} | self._named(treebank))
+        return in_order({"version": SELECTION_VERSION} | self._named(treebank))
 
     def grammar(self, wildcards: Any) -> Values:
         training = self.study.systems[wildcards.system].model_dump(mode="json")["grammar"]
-        return _sorted({"training": training, "version": TRAINING_VERSION} | self._named(wildcards.treebank))
+        return in_order({"training": training, "version": TRAINING_VERSION} | self._named(wildcards.treebank))
 
     @property
     def _device(self) -> str:
@@ -117,7 +117,7 @@ class Settings:
         scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
         settings = scorer.model_dump(mode="json", include={"method", "training"})
         settings |= {"seed": self.config.sample_seed, "version": TRAINING_VERSION}
-        return _sorted(settings | self._running(wildcards.dataset, scorer))
+        return in_order(settings | self._running(wildcards.dataset, scorer))
 
     def _encoding(self, model: Model, precision: Precision | None) -> Values:
         locations = {"encoder": model.name, "device": self._device}
@@ -128,7 +128,7 @@ class Settings:
         scorer = self.study.scorer(None, wildcards.scorer)
         assert isinstance(scorer, OnePass)
         encoding = self._encoding(self.config.model(scorer.encoder), scorer.precision)
-        return _sorted({"scorer": scorer.recipe()} | encoding)
+        return in_order({"scorer": scorer.recipe()} | encoding)
 
     def layers(self, wildcards: Any) -> Values:
         layers, model = self.config.languages.layers, self.study.model_files[wildcards.model]
@@ -136,7 +136,7 @@ class Settings:
         training = CoTraining.model_validate({"texts": [{"source": data.train, "sentences": layers.sentences}]})
         facts: Values = {"dataset": layers.dataset, "system": name, "label": name, "constraints": "projective"}
         facts |= {"subsample": data.subsample or 0, "max_words": data.max_words or 0}
-        return _sorted({"training": training.recorded(), "facts": facts} | self._encoding(model, None))
+        return in_order({"training": training.recorded(), "facts": facts} | self._encoding(model, None))
 
     def scoring(self, wildcards: Any) -> Values:
         scorer = self.study.scorer(wildcards.dataset, wildcards.scorer)
@@ -152,7 +152,7 @@ class Settings:
             settings["code"] = sha256(project_file(SHIPPED_READOUT))
         if isinstance(scorer, Custom):
             settings["code"] = scorer.code
-        return _sorted(settings | self._running(wildcards.dataset, scorer))
+        return in_order(settings | self._running(wildcards.dataset, scorer))
 
     def decoding(self, plan: Callable[..., list[Decoding]]) -> Callable[[Any], Values]:
         """`plan` is a function of `deltaparse.study.plan`, whose arguments are the rule's wildcards."""
@@ -181,4 +181,4 @@ class Settings:
             "subsample": min((scorer.subsample for scorer in scorers.values() if scorer.subsample), default=None),
             "sample_seed": self.config.sample_seed,
         }
-        return _sorted(settings | {"code": _code()})
+        return in_order(settings | {"code": _code()})

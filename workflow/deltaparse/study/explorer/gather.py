@@ -13,7 +13,7 @@ from deltaparse.evaluate.files import Evaluation, Guess
 from deltaparse.files import rereadable
 from deltaparse.hashes import sha256
 from deltaparse.progress import log
-from deltaparse.study import notes
+from deltaparse.study import notes, profile
 from deltaparse.study.archive import KEPT_TREES, cheap_jobs, remake
 from deltaparse.study.audit import check_inputs
 from deltaparse.study.counts import FACTS
@@ -110,6 +110,16 @@ def _kept(root: Path, facts: Facts) -> Facts | None:
     return None
 
 
+def _of_profile(root: Path) -> list[Facts]:
+    """A profile's trees. Those of each layer are shown as that system's constraint sets would be."""
+    found, gold = [], f"sentences/{profile.DATASET}.conllu"
+    for path in sorted(root.glob("profiles/**/*.parquet"), key=lambda path: (path.stem != "direct", path)):
+        files = {"gold": gold, "trees": path.relative_to(root).as_posix(), "scores": []}
+        for facts in read_facts(path):
+            found.append(FACTS | {"constraints": facts["variant"]} | facts | files)
+    return found
+
+
 def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: bool = False) -> tuple[list[Shown], str]:
     """The datasets, and what to say of those that cannot be shown. An archive's trees are made again from its scores.
 
@@ -128,6 +138,7 @@ def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: boo
             found.append(kept)
         else:
             (found if are_there(*facts["scores"]) else gone).append(facts)
+    found += _of_profile(root)
     lost = {facts["dataset"] for facts in gone}
     # Without the systems that they are controls for, the baselines would only mislead.
     systems = [facts for facts in found if facts["system"] != "distance"]

@@ -1,0 +1,55 @@
+"""The profile as one document. What it says of each model is made from the tidy table."""
+
+from deltaparse.stored import write_bytes
+from deltaparse.study.document import Document
+from deltaparse.study.job import recorded
+from deltaparse.study.profile import DIRECT, PAIRS, words
+from deltaparse.study.profile.tidy import headline, read_tidy
+from deltaparse.version import __version__
+
+LIMITS = (
+    "A model may hold syntax that these methods miss, and it need not use what they find. Both kinds of trees have "
+    "help from gold part-of-speech tags, so judge each by its control, and not by its level. The best layer is chosen "
+    "on the sentences that measure it, which flatters it a little; its control gets its own best layer too. Causal and "
+    "masked models are read in different ways. The model may have seen these public sentences in training. Intervals "
+    "allow for the choice of sentences and items, but not for other seeds or for the many comparisons."
+)
+DIRECT_METHOD = (
+    "Nothing is trained. In a causal model, two words are linked by how much changing the first moves the prediction "
+    "of the second. In a masked one, they are linked by how far masking one moves the other's vector. The best tree "
+    "is taken in which function words are leaves. The control links the nearest words under that same constraint. "
+    "The rules know the tags and no model."
+)
+LAYERS_METHOD = (
+    "On each layer a small parser is trained, from trees that the rules make of other tagged text. It never sees a "
+    "gold tree, and it then parses with no tags or rules. Much can be learnt like this from any vectors, so the same "
+    "is done with random weights. The gap between the two is what the model's own training added."
+)
+PAIRS_METHOD = (
+    "A pair is right if the grammatical sentence is the more probable. For a masked model that is by "
+    "pseudo-log-likelihood. The control knows only how frequent each word is, so it ties if two sentences differ only "
+    "in their order."
+)
+
+with recorded(snakemake, __file__) as job:
+    rows = read_tidy(tidy := job.root / "tables/profile.tsv")
+    models = [words.about_model(of_model) for _, of_model in rows.groupby("model", sort=False)]
+    data = f"Trees: {words.on_data(rows, DIRECT)} Pairs: {words.on_data(rows, PAIRS)}"
+    settings = headline(rows).drop_duplicates(["model", "part"]).groupby("model", sort=False)["note"]
+    as_run = [f"{model}. {' '.join(note.rstrip('.') + '.' for note in notes)}" for model, notes in settings]
+
+    title = "What syntax these models know" if len(models) > 1 else f"What syntax {rows['model'][0]} knows"
+    document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
+    document.section("What the evidence shows", models[:2])
+    document.section("What it does not show", [LIMITS, data])
+    document.section("The main figures", [], "tables/profile", "figures/profile-others")
+    if models[2:]:
+        document.section("The other models", models[2:])
+    document.section("Trees read straight from the model", [DIRECT_METHOD], "figures/profile-trees")
+    document.section("Trees from each layer", [LAYERS_METHOD], "figures/profile-layers", "figures/profile-relations")
+    document.section("Minimal pairs", [PAIRS_METHOD], "figures/profile-phenomena")
+    document.section("Differences between the models", [], "tables/profile-differences", "figures/profile-training")
+    document.section("How each model was run", as_run)
+    document.section("Each suite", [], "tables/profile-suites")
+    document.save(job.outputs[0])
+    write_bytes(job.outputs[1], tidy.read_bytes())
