@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text estimates gpu-check rebuild rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text estimates blimp pairs-speed reference-profile gpu-check rebuild rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -46,7 +46,21 @@ raw-text: $(READY)
 EWT := results/treebanks/en_ewt-ud
 estimates: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
-	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
+	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu > results/estimates.tsv
+
+# SAMPLE=100 takes that many items of each paradigm.
+blimp: $(READY)
+	$(BIN)/python tests/blimp.py results/blimp.tsv $(SAMPLE)
+
+pairs-speed: $(READY)
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt minicons
+	$(BIN)/python tests/pairs_speed.py results/pairs-speed.tsv
+
+PROFILED := openai-community/gpt2 distilbert/distilgpt2 openai-community/gpt2-medium openai-community/gpt2-large \
+	EleutherAI/pythia-70m distilbert/distilbert-base-cased google-bert/bert-base-cased FacebookAI/roberta-base
+reference-profile: $(READY)
+	$(BIN)/deltaparse profile $(PROFILED) -o results/profile
+	$(BIN)/python tests/reference_profile.py results/profile/profile.tsv
 
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check

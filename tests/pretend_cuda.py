@@ -17,7 +17,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
 
-from deltaparse import Parser, read
+from deltaparse import Parser, read, score_pairs
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.one_pass.readout import untrained_readout
 from deltaparse.models.engine import Engine
@@ -136,6 +136,14 @@ def check_the_parsers(setting, causal, masked, tagger):
     print("the parsers agree")
 
 
+def check_the_pairs(*models):
+    for model in models:
+        runs = (score_pairs("resources/pairs.tsv", model, device=device, resume=False) for device in ("cuda:0", "cpu"))
+        on_device, on_host = (scores.items["log_prob_good"] for scores in runs)
+        assert (on_device - on_host).abs().max() < 1e-3
+    print("the pairs agree")
+
+
 def check_that_weights_arrive_halved(setting):
     SENT.clear()
     weight = setting.resources.target.model.base_model.h[0].mlp.c_fc.weight
@@ -152,6 +160,7 @@ def main(causal, masked, tagger, fault=None):
         check_that_weights_arrive_halved(setting)
         check_the_scorers(setting)
         check_the_parsers(setting, causal, masked, tagger)
+        check_the_pairs(causal, masked)
 
 
 if __name__ == "__main__":

@@ -85,7 +85,8 @@ def test_everything_runs_under_cudas_rules_unless_a_transfer_is_removed(model, f
     if fault:
         assert done.returncode and "two devices" in done.stderr
     else:
-        assert done.stdout.splitlines() == [f"{len(SCORERS) + 1} scorers agree", "the parsers agree"]
+        agreed = [f"{len(SCORERS) + 1} scorers", "the parsers", "the pairs"]
+        assert done.stdout.splitlines() == [f"{part} agree" for part in agreed]
 
 
 @pytest.mark.parametrize("settings", [DeltaEnergy(candidates=4), Pmi(), Pmi(causal=True)], ids=range(3))

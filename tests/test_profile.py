@@ -1,6 +1,7 @@
 """`deltaparse profile`, with tiny models."""
 
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -60,7 +61,8 @@ def test_the_figures_are_those_of_the_trees_and_of_pairs(profiled, model):
     for column, weights in (("accuracy", "trained"), ("against_accuracy", "random")):
         by_layer = map(uuas, read_trees(folder / f"{weights}.parquet").values())
         assert layers[column] == max(by_layer, key=lambda share: share.expected)
-    assert (folder / "trained.parquet").read_bytes() != (folder / "random.parquet").read_bytes()
+    gains = read_tidy(profiled / "profile.tsv").query("against == 'random weights'").groupby("model")["gain"]
+    assert gains.max()["checkpoint-10"] == 0 < gains.max()["checkpoint-200"], "the first has the control's own seed"
     expected = score_pairs(PAIRS, model("gpt2"), resume=False).accuracy
     assert rows.loc[("pairs", "word frequency"), "accuracy"] == pytest.approx(expected, abs=1e-5)
 
@@ -109,7 +111,9 @@ def test_the_reference_has_eight_models_and_its_words_follow_its_intervals():
     rows = read_tidy(project_file(REFERENCE))
     assert rows["model"].nunique() >= 8 and rows["accuracy"].notna().all()
     gpt2 = rows.query("model == 'openai-community/gpt2'")
-    assert "more than the" in words.about_model(gpt2)
-    unsure = words.about_model(gpt2.assign(gain_low=-0.1, gain_high=0.1))
-    assert "more than" not in unsure and "less than" not in unsure
-    assert "less than the" in words.about_model(gpt2.assign(gain_low=-0.2, gain_high=-0.1))
+
+    def said(**interval):
+        return " ".join(words.about_model(gpt2.assign(**interval)))
+
+    assert "more than the" in said() and "more than" not in said(gain_low=-0.2, gain_high=-0.1)
+    assert not re.search("more than|less than", said(gain_low=-0.1, gain_high=0.1))

@@ -15,7 +15,7 @@ default-resources:
   # slurm_account: my-account
   # slurm_partition: cpu
 
-# The four rules below each ask for one GPU, spelt --gpus=1.
+# The rules below each ask for one GPU, spelt --gpus=1.
 # set-resources:
 #   score: &gpu
 #     slurm_partition: gpu
@@ -27,3 +27,6 @@ default-resources:
 #   train_model: *gpu
 #   train_heads: *gpu
 #   parse_by_layer: *gpu
+#   profile_direct: *gpu
+#   profile_by_layer: *gpu
+#   profile_pairs: *gpu

@@ -18,5 +18,5 @@ with recorded(snakemake, __file__) as job:
         shown.append([words.TITLES[str(part)]])
         for row in of_part.to_dict("records"):
             shown.append([row["model"], number(row["accuracy"]), number(row["against_accuracy"]), words.gain(row)])
-    notes = [f"Trees: {words.on_data(rows, DIRECT)}", f"Pairs: {words.on_data(rows, PAIRS)}"]
+    notes = [words.on_data(rows, DIRECT, PAIRS)]
     Table(f"Each model against {first}", data, shown, notes, CAPTION).save(job.outputs[0])

@@ -1,5 +1,7 @@
 """The profile as one document. What it says of each model is made from the tidy table."""
 
+import pandas as pd
+
 from deltaparse.stored import write_bytes
 from deltaparse.study.document import Document
 from deltaparse.study.job import recorded
@@ -31,20 +33,26 @@ PAIRS_METHOD = (
     "in their order."
 )
 
+
+def how_it_ran(rows: pd.DataFrame) -> str:
+    notes = headline(rows).drop_duplicates("part").set_index("part")["note"]
+    parts = (f"{words.TITLES[str(part)]}: {note.rstrip('.')}." for part, note in notes.items())
+    return f"{rows['model'].iloc[0]}. {' '.join(parts)}"
+
+
 with recorded(snakemake, __file__) as job:
     rows = read_tidy(tidy := job.root / "tables/profile.tsv")
-    models = [words.about_model(of_model) for _, of_model in rows.groupby("model", sort=False)]
-    data = f"Trees: {words.on_data(rows, DIRECT)} Pairs: {words.on_data(rows, PAIRS)}"
-    settings = headline(rows).drop_duplicates(["model", "part"]).groupby("model", sort=False)["note"]
-    as_run = [f"{model}. {' '.join(note.rstrip('.') + '.' for note in notes)}" for model, notes in settings]
+    by_model = rows.groupby("model", sort=False)
+    models = [words.about_model(of_model) for _, of_model in by_model]
+    as_run = [how_it_ran(of_model) for _, of_model in by_model]
 
     title = "What syntax these models know" if len(models) > 1 else f"What syntax {rows['model'][0]} knows"
     document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
-    document.section("What the evidence shows", models[:2])
-    document.section("What it does not show", [LIMITS, data])
+    document.section("What the evidence shows", models[0] if len(models) == 1 else map(" ".join, models[:3]))
+    document.section("What it does not show", [LIMITS, words.on_data(rows, DIRECT, PAIRS)])
     document.section("The main figures", [], "tables/profile", "figures/profile-others")
-    if models[2:]:
-        document.section("The other models", models[2:])
+    if models[3:]:
+        document.section("The other models", map(" ".join, models[3:]))
     document.section("Trees read straight from the model", [DIRECT_METHOD], "figures/profile-trees")
     document.section("Trees from each layer", [LAYERS_METHOD], "figures/profile-layers", "figures/profile-relations")
     document.section("Minimal pairs", [PAIRS_METHOD], "figures/profile-phenomena")

@@ -30,7 +30,7 @@ with recorded(snakemake, __file__) as job:
     trees, pairs = data_in_words(job.settings)
     data["data"] = pd.Series(pairs, data.index).where(data["part"] == PAIRS, trees).where(data["by"] == "all")
 
-    main, shown = headline(data), [["model", "edges or items", "accuracy", "control", "gain", "rules"]]
+    main, shown = headline(data), [["model", "count", "accuracy", "control", "gain", "rules"]]
     for part, rows in main.groupby("part", sort=False):
         rules = rows[rows["against"] == RULES].set_index("model")["against_accuracy"]
         shown.append([f"{words.TITLES[str(part)]}; the control is {CONTROLS[str(part)]}"])

@@ -29,5 +29,4 @@ with recorded(snakemake, __file__) as job, style():
         axes.locator_params(axis="x", integer=True, nbins=4)
         axes.grid()
     legend_above(all_axes[0], 4)
-    notes = [KEY, f"Trees: {words.on_data(rows, DIRECT)}", f"Pairs: {words.on_data(rows, PAIRS)}"]
-    Plot(figure, data, notes).save(job.outputs[0])
+    Plot(figure, data, [KEY, words.on_data(rows, DIRECT, PAIRS)]).save(job.outputs[0])

@@ -1,7 +1,9 @@
-"""The methods that need no pretrained model, and a user's own."""
+"""A user's own function, as a method."""
 
 import inspect
-from collections.abc import Callable, Sequence
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from deltaparse.errors import ConfigError, unknown
+from deltaparse.errors import ConfigError, DeltaparseError, short, unknown
 from deltaparse.hashes import code_digest
 from deltaparse.methods.base import Need, Scorer, Scores
 from deltaparse.methods.resources import Resources
@@ -57,10 +59,18 @@ class Custom(Scorer):
     @property
     def code(self) -> str:
         """Changes with the code of the function's file, and not with its comments or docstrings."""
-        place, _ = _address(self.method)
-        function = find(self.method)
-        file = place if place.endswith(".py") else inspect.getfile(inspect.unwrap(function))
-        return code_digest(Path(file), exact=False)
+        return code_digest(self._file, exact=False)
+
+    @property
+    def _file(self) -> Path:
+        (place, _), function = _address(self.method), find(self.method)
+        return Path(place if place.endswith(".py") else inspect.getfile(inspect.unwrap(function)))
+
+    def describe(self) -> list[str]:
+        return [*(f"{key} {short(value)}" for key, value in self.options.items()), *super().describe()]
+
+    def in_brief(self) -> list[str]:
+        return [f"{key} {value}" for key, value in self.options.items() if isinstance(value, int | float)]
 
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"method": self.public_method}
@@ -71,7 +81,8 @@ class Custom(Scorer):
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:
         function, results = find(self.method), []
         for text in texts:
-            matrix = np.array(function(text, resources, **self.options), dtype=np.float32)
+            with _blaming(self._file, f"{self.public_method} failed on {short(str(text))}"):
+                matrix = np.array(function(text, resources, **self.options), dtype=np.float32)
             if matrix.shape != (len(text), len(text)):
                 raise ConfigError(
                     f"{self.method} returned shape {matrix.shape} for {len(text)} tokens; "
@@ -81,6 +92,25 @@ class Custom(Scorer):
             scores.keep_within(self.window)
             results.append(scores)
         return results
+
+
+@contextmanager
+def _blaming(file: Path, what: str) -> Iterator[None]:
+    """An error in the user's code names the last line of their file that ran."""
+    try:
+        yield
+    except DeltaparseError:
+        raise
+    except Exception as error:
+        if isinstance(error, RuntimeError):
+            from deltaparse.models.device import is_out_of_memory
+
+            if is_out_of_memory(error):
+                raise
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if Path(frame.filename).resolve() == file.resolve()]
+        place = f"{file}, line {lines[-1]}" if lines else str(file)
+        raise ConfigError(f"{place}: {what}: {type(error).__name__}: {error}") from error
 
 
 def registered() -> dict[str, str]:
@@ -100,10 +130,8 @@ def _address(method: str) -> tuple[str, str]:
 def find(method: str) -> Callable[..., Any]:
     """`method` is an entry point's name, `module:function` or `file.py:function`."""
     place, name = _address(method)
-    try:
+    with _blaming(Path(place), f"the method {method} cannot be loaded"):
         names = run_path(place) if place.endswith(".py") else vars(import_module(place))
-    except (ImportError, OSError, SyntaxError) as error:
-        raise ConfigError(f"the method {method} cannot be loaded: {error}") from None
     if not callable(function := names.get(name)):
         raise ConfigError(f"{place}: " + unknown("function", name, names))
     return function  # type: ignore[no-any-return]

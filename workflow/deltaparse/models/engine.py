@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 from torch import Tensor
 
 from deltaparse.config.base import Precision
@@ -201,6 +202,30 @@ class Engine:
                 spans = tuple((start - cut, stop - cut) for start, stop in pieces.spans[1:-1])
                 framed.append(self.frame(pieces.ids[:cut], Pieces(pieces.ids[cut:], spans)))
         return framed
+
+    def pieces(self, text: Text) -> Pieces:
+        """For a user's scorer: the model's input as `ids`, and the places of token i in it as `positions(i)`."""
+        return self.encode([text])[0]
+
+    @cached_property
+    def _attending(self) -> Any:
+        """The fast kinds of attention do not give their weights."""
+        return self._load(attn_implementation="eager").eval().requires_grad_(False).to(self.device)
+
+    def attentions(self, text: Text) -> NDArray[np.float32]:
+        """For a user's scorer: [layer, head, i, j], what a piece of token i pays on average to all those of token j."""
+        pieces = self.pieces(text)
+        with torch.inference_mode():
+            output = self._attending.base_model(input_ids=self.tensor([pieces.ids]), output_attentions=True)
+        maps = output.get("attentions") or output.get("encoder_attentions")
+        if not maps or any(getattr(weights, "ndim", 0) != 4 for weights in maps):
+            raise WrongKindError(f"{self.name} (a {self.config.model_type} model) does not give its attention")
+        sums = np.zeros((len(text), len(pieces.ids)), dtype=np.float32)
+        for token in range(len(text)):
+            sums[token, pieces.positions(token)] = 1
+        means = sums / sums.sum(1, keepdims=True).clip(min=1)
+        by_token: NDArray[np.float32] = means @ torch.cat(maps).cpu().numpy() @ sums.T
+        return by_token
 
     def frame(self, left: Ids, pieces: Pieces) -> Pieces:
         """Put the left context and the special tokens around a sentence and its right context."""

@@ -80,7 +80,7 @@ class Model:
         if "not_run" in about:
             model.notes[PAIRS] = f"not run: {about['not_run']}"
         else:
-            model.notes[PAIRS] = " ".join([f"Scored in {about['precision']}.", *about["notes"]])
+            model.notes[PAIRS] = " ".join([f"{about['precision']}.", *about["notes"]])
             model.parts[PAIRS], model.controls[FREQUENCY] = (_of_verdicts(items, key) for key in ("correct", "control"))
         return model
 

@@ -36,7 +36,8 @@ def _listed(names: "pd.Series[str]") -> str:
 
 def _direct(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
     nearest, rules = _beside(against[NEAREST], "linking the nearest words"), _beside(against[RULES], "rules over tags")
-    yield f"Trees read straight from it find {against[NEAREST]['accuracy']:.0%} of the gold edges."
+    row = against[NEAREST]
+    yield f"Trees read straight from {row['model']} find {row['accuracy']:.0%} of the gold edges."
     yield f"That is {nearest}, and {rules}."
 
 
@@ -46,7 +47,7 @@ def _layers(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
     yield f"That is {_beside(best, 'the same model with random weights')}, and {_beside(against[RULES], 'the rules')}."
     relations = rows[rows["is_best_layer"] & (rows["by"] == "relation") & (rows["count"] >= FEWEST_EDGES)]
     if len(ahead := relations[relations["gain_low"] > 0].nlargest(3, "gain")):
-        yield f"Training adds most for {_listed(ahead['group'])}."
+        yield f"The gain over random weights is largest for {_listed(ahead['group'])}."
 
 
 def _pairs(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
@@ -63,20 +64,21 @@ def _pairs(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
         yield f"These data do not show that it beats word frequency on {_listed(unclear['group'])}."
 
 
-def about_model(rows: pd.DataFrame) -> str:
-    """`rows` are those of one model."""
-    sentences = [f"{rows['model'].iloc[0]}."]
+def about_model(rows: pd.DataFrame) -> list[str]:
+    """A paragraph for each part. `rows` are those of one model."""
+    paragraphs = []
     for part, describe in ((DIRECT, _direct), (LAYERS, _layers), (PAIRS, _pairs)):
         of_part = rows[rows["part"] == part]
         against = {row["against"]: row for row in headline(of_part).to_dict("records")}
-        if pd.isna(against[CONTROLS[part]]["accuracy"]):
-            reason = against[CONTROLS[part]]["note"].removeprefix("not run: ")
-            sentences.append(f"{TITLES[part]} are left out: {reason}.")
+        main = against[CONTROLS[part]]
+        if pd.isna(main["accuracy"]):
+            paragraphs.append(f"{TITLES[part]} are left out: {main['note'].removeprefix('not run: ')}.")
         else:
-            sentences += describe(against, of_part[of_part["against"] == CONTROLS[part]])
-    return " ".join(sentences)
+            paragraphs.append(" ".join(describe(against, of_part[of_part["against"] == CONTROLS[part]])))
+    return paragraphs
 
 
-def on_data(rows: pd.DataFrame, part: str) -> str:
+def on_data(rows: pd.DataFrame, *parts: str) -> str:
     """For a caption."""
-    return f"The data are {rows.loc[rows['part'] == part, 'data'].iloc[0]}."
+    data = {part: rows.loc[rows["part"] == part, "data"].iloc[0] for part in parts}
+    return " ".join(f"The {'pairs' if part == PAIRS else 'sentences'} are {text}." for part, text in data.items())
