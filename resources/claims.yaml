@@ -1,4 +1,19 @@
-# The claims of the two studies, and the rule that decides each. docs/results.md says how to read an entry.
+# The claims of the two studies, and the rule that decides each.
+#
+# where, claim, published   the claim, and the source's own figure
+# measure                   UUAS, unless it names Cohen's d or another measure
+# datasets                  EWT-DEV-10, unless it names others; a user's dataset stands in for the one that it cites
+# systems, against          what is measured, and what is subtracted from it on the same sentences
+# edges                     only the edges of these lengths or relations; an inner list is pooled
+# rule                      above, below or away from a value, or within a margin of it
+# needs                     all of the checks, or most
+# if_run                    leave the claim out of a run that lacks its system
+#
+# There is one check for each dataset, system, rival and group of edges. It holds if its whole interval obeys the rule,
+# and fails if none of the interval does. A claim is reproduced if enough checks hold, and not reproduced if so many fail
+# that enough never could. Otherwise it is undecided, as it is when it was not run. Intervals are not corrected for the
+# number of checks.
+#
 #
 # The margins come from the sources, and not from our results. For UUAS it is 0.04, which is just under the lead of 0.046
 # that the paper's conclusion rests on. For Cohen's d it is 0.2, Cohen's small effect.

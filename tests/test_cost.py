@@ -39,8 +39,10 @@ def test_a_dry_run_prints_the_cost_that_the_docs_give(tmp_path, config):
     assert run("deltaparse", "cost", *arguments, cwd=tmp_path, env=fresh).stdout in printed
     assert int(jobs) == len(re.findall(r"resources:.* gpu=1", printed)) <= 250
     assert config == "config" or float(hours) < 3
-    for page in ("README.md", "docs/cluster.md"):
-        assert re.search(rf"\| {hours} +\| {jobs} ", (REPOSITORY / page).read_text()), page
+    page = (REPOSITORY / "docs/reproduce.md").read_text()
+    assert f"| {hours} | {jobs} |" in page
+    for dataset, scorer, share in re.findall(r"(?m)^\| `(\S+)` \| `(\S+)` \| (\S+) \|$", page):
+        assert config != "config" or re.search(rf"{dataset} {scorer} \* +{share} ", printed)
 
 
 def test_shards_are_sized_by_their_cost():

@@ -43,7 +43,7 @@ TEXTS = st.one_of(
 
 
 def rebuilt(sentences):
-    """From the forms and MISC alone, as docs/formats.md says."""
+    """From the forms and MISC alone, as docs/reference.md says."""
 
     def unescaped(gap):
         plain = {"s": " ", "t": "\t", "n": "\n"}

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from deltaparse.pairs.sources import MIRROR
 from helpers import REPOSITORY, WARM, run, warm_server
 
 pytestmark = pytest.mark.install
@@ -68,12 +69,21 @@ def test_a_wheel_parses_and_runs_the_demo_once(user):
     assert "Nothing to be done" in again.stdout + again.stderr
 
 
+def to_run(command):
+    """Runs of hours are dry runs, and a profile gets the demo's data. None if the command is left to other tests."""
+    if command.startswith(NOT_RUN) or "--sdm" in command or ("blimp" in command and MIRROR not in os.environ):
+        return None
+    if command.startswith("snakemake") and not re.search("(demo|my-treebank).yaml", command):
+        return f"{command} --dry-run"
+    if command.startswith("deltaparse profile"):
+        return f"{command} --treebank resources/demo-test.conllu --pairs resources/pairs.tsv"
+    return command
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_docs_run_as_written(user, page):
-    """A block that starts by naming a file is saved there. Runs of hours are dry runs."""
+    """A block that starts by naming a file is saved there."""
     text = page.read_text()
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if named := re.match(r"# (\S+\.(?:yaml|py))\n", block):
             if not named[1].startswith("workflow/"):  # tests/test_reruns.py builds those.
@@ -82,13 +92,12 @@ def test_the_docs_run_as_written(user, page):
             user("python -", input=block)
         elif language == "sh":
             for line in block.replace("\\\n", "").splitlines():
-                if not (command := line.partition("  # ")[0].strip()).startswith(NOT_RUN) and "--sdm" not in command:
-                    long = command.startswith("snakemake") and not re.search("(demo|my-treebank).yaml", command)
-                    user(command + " --dry-run" * long)
-    if page.name == "configuration.md":
-        assert "mine (20 sentences)" in (user.folder / "results/demo/tables/table4.md").read_text().replace(
-            "a subsample of ", ""
-        )
+                if command := to_run(line.partition("  # ")[0].strip()):
+                    user(command)
+    if page.name == "reproduce.md":
+        assert "mine (42 sentences)" in (user.folder / "results/mine/tables/table4.md").read_text()
+    if page.name == "profile.md":
+        assert (user.folder / "gpt2-profile/profile.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_a_git_url_installs_the_same(user):

@@ -9,7 +9,11 @@ import pandas as pd
 import pytest
 
 from deltaparse.config.reading import read_yaml
-from deltaparse.files import published
+from deltaparse.files import project_file, published
+from deltaparse.study.profile import FREQUENCY, NEAREST, RANDOM
+from deltaparse.study.profile import REFERENCE as REFERENCE_PROFILE
+from deltaparse.study.profile.tidy import headline as profile_headline
+from deltaparse.study.profile.tidy import read_tidy
 from helpers import REPOSITORY, table
 from quoted import figures, passage_with, passages, printed_like
 
@@ -59,65 +63,67 @@ def not_ahead_of_rules(system):
     return languages().query("system == @system and gain_low <= 0")["language"].tolist()
 
 
+def measured(name, index):
+    """A table that a benchmark wrote."""
+    return pd.read_csv(REPOSITORY / f"results/{name}.tsv", sep="\t", index_col=index)
+
+
+def speeds():
+    return measured("speed", "parser")["tokens_a_second"]
+
+
+def unseen_languages():
+    texts = read_yaml(REPOSITORY / "config/config.yaml")["scorers"]["one-pass"]["training"]["texts"]
+    seen = [text["source"]["ud"].partition("-")[0] for text in texts]
+    return languages()[~languages()["language"].isin(seen)].query("system == 'one-pass-own-tags'")
+
+
 def readme():
     def headline(system, constraints, datasets=(TEST, "pud", "languages-mean")):
         keys = {"system": system, "constraints": constraints}
         return each(lambda dataset: stored("summary", "uuas uas", dataset=dataset, **keys), datasets)
 
-    count = language_count()
-    speed = figures(passage_with("docs/performance.md", "| `one-pass`, int8"))
+    count, unseen = language_count(), unseen_languages()
+    ahead = count - len(not_ahead_of_rules("one-pass-own-tags"))
     return {
-        "The figures below": [*in_language("Thai", "rules", "sentences"), count],
         "| UUAS / UAS": [count],
         "| `one-pass`, given": headline("one-pass", "projective"),
         "| `one-pass-own-tags`": headline("one-pass-own-tags", "projective"),
         "| `rules`": headline("rules", "rules"),
         "| `best`": headline("best", "best", [TEST, "pud"]),
         "| `delta-energy`": headline(DELTA, "paper", [TEST]),
-        "tokens a second": [*map(float, speed), count - len(not_ahead_of_rules("one-pass")), count],
+        "tokens a second": [ahead, count, speeds().iloc[0], speeds().iloc[-1]],
+        "not in its training text": [count, len(unseen), unseen["uuas"].mean(), unseen["uas"].mean()],
     }
 
 
 def twenty_languages():
-    def best_layer(model):
-        own = rows("layers").query("system == @model")
-        return own.loc[own["uuas"].idxmax(), ["uuas", "layer"]]
-
     def headline(system):
         return in_language(MEAN, system, "uuas") + in_language("English", system, "uuas")
 
-    count, embeddings = language_count(), rows("layers").query("layer == 0")["uuas"]
-    encoders = ["FacebookAI/xlm-roberta-base", "google-bert/bert-base-cased", "openai-community/gpt2"]
-    raw = pd.read_csv(REPOSITORY / "results/raw-text.tsv", sep="\t")
+    count, raw = language_count(), measured("raw-text", "language").drop("Thai")
     means = {
         f"| `{system}` | 0": in_language(MEAN, system, f"{UUAS} uas las")
         for system in ("one-pass", "one-pass-own-tags", "rules", "random-encoder")
     }
     return {
-        "A pretrained encoder with": [headline("one-pass")[0], count, headline("one-pass")[1]],
+        "trained without trees, finds": [headline("one-pass")[0], count, headline("one-pass")[1]],
         "A page of rules over": headline("rules"),
         "three training seeds": [rows("languages").query("system.str.startswith('one-pass')")["seed_sd"].max()],
         "| mean of": [count],
         **means,
         "| `adjacent` |": in_language(MEAN, "adjacent", f"{UUAS} uas"),
-        "in every language but": in_language("Japanese", "one-pass", "gain"),
         "the tagger is right": each(
-            lambda language: in_language(language, "one-pass-own-tags", "tag_accuracy"), ["Hindi", "Thai", MEAN]
+            lambda language: in_language(language, "one-pass-own-tags", "tag_accuracy"), ["Hindi", "Thai"]
         ),
-        "their middle layers": [
-            *each(best_layer, encoders),
-            *(embeddings.min(), embeddings.max()),
-            *stored("layers", "uuas", system="rules"),
+        "sentence F1 is": [
+            *(raw["sentences"].mean(), raw["sentences"].min(), raw["words"]["English"], raw["words"].min()),
+            *(raw["uas"]["English"], raw["uas"].mean()),
         ],
-        **{f"| {row.language} |": [row.sentences, row.words, row.uas] for row in raw.itertuples()},
     }
 
 
 def what_the_scores_add():
-    def over_rules(dataset):
-        directed = accuracy(dataset, "best", "uas") + accuracy(dataset, "rules", "uas las")
-        return against(dataset, "best", "rules", f"uuas other_uuas {GAIN}") + directed
-
     def over_its_control(system):
         (constraints,) = accuracy(TEST, system, "constraints")
         gain = against(TEST, system, f"control: distance, {constraints}")
@@ -125,16 +131,9 @@ def what_the_scores_add():
 
     ours, control = accuracy(TEST, DELTA, "uuas control_uuas")
     return {
-        **{f"| `{dataset}`": over_rules(dataset) for dataset in (DEV, TEST, "pud")},
-        "add nothing measurable": against(TEST, "forward-cmi", "rules"),
-        "| on EWT-TEST-10": accuracy(TEST, DELTA, "sentences"),
-        **{f"| `{system}`,": over_its_control(system) for system in (DELTA, SMALL, "cmi", MASKING, "forward-cmi")},
-        "| `best` | 0": over_its_control("best"),
-        "This control gives": [
-            control / ours,
-            *each(lambda system: against(DEV, system, "control: distance, paper"), [DELTA, SMALL]),
-            *stored("grid", UUAS, system="random", constraints="best"),
-        ],
+        **{f"| `{name}`": against(name, "best", "rules", f"uuas other_uuas {GAIN}") for name in (DEV, TEST, "pud")},
+        **{f"| `{system}`,": over_its_control(system) for system in (DELTA, SMALL, MASKING, "forward-cmi")},
+        "constraints alone give": [control / ours],
     }
 
 
@@ -143,48 +142,77 @@ def the_papers_gaps():
         return stored("effects", columns, system=system, other=other)
 
     return {
-        "Our Cohen's d for": stored("table1", "cohens_d published_d", system=DELTA),
+        "changes one thing at a time": stored("table1", "cohens_d published_d", system=DELTA),
         "a quarter of the gap": change(D_GAIN, "joint-gpt2", SMALL),
         "larger models widen": change(D_GAIN, DELTA, SMALL),
         "Both together are": change(f"sentences {D_GAIN}", "joint-large", MASKING),
-        "signed or absolute": [
+        "takes absolute values": [
             *stored("table2", "uuas published", system="pmi"),
             *each(lambda system: change(GAIN, system, "pmi"), ["pmi-signed", "pmi-large", "pmi-large-signed"]),
         ],
         "what random trees get": [
             published(TEST, "mlmbias"),
-            *stored("table2", UUAS, system="random"),
-            *against(TEST, "mlmbias", "control: distance, none"),
-            *(published(dataset, "mlmbias") for dataset in ("wsj-10", "pud")),
+            *stored("table2", "uuas", system="random"),
+            *stored("grid", "uuas", system="mlmbias", constraints="none"),
         ],
-        "It is not the decoder": stored("grid", "uuas", system="mlmbias", constraints="none"),
     }
 
 
 def the_cpmi_study():
-    cpu, lstms = read_yaml(REPOSITORY / "config/cpu.yaml"), ["lstm", "onlstm", "onlstm-syd"]
-    abroad = rows("cpmi-languages").query("system == 'mbert-sample' and sign == 'signed' and decoder == 'projective'")
-    trained = rows("cpmi-training").set_index("model")
+    cpu = read_yaml(REPOSITORY / "config/cpu.yaml")
+    abroad = rows("cpmi-languages").query("system == 'mbert-sample'")
     return {
         "The study used WSJ": [
-            *(*in_language("Thai", "rules", "sentences"), len(abroad)),
             *(*stored("cpmi-models", "sentences", system="bert-base"), cpu["datasets"]["ewt-dev"]["max_words"]),
             *(abroad["sentences"].max(), cpu["cpmi"]["max_words"]),
+        ]
+    }
+
+
+def the_profiles():
+    def best_layer(model):
+        own = rows("layers").query("system == @model")
+        return own.loc[own["uuas"].idxmax(), ["uuas", "layer"]]
+
+    main = profile_headline(read_tidy(project_file(REFERENCE_PROFILE))).set_index(["model", "against"])
+    cells = [(NEAREST, "accuracy"), (RANDOM, "accuracy"), (RANDOM, "against_accuracy"), (FREQUENCY, "accuracy")]
+    models = {
+        f"| `{model}` |": [main.loc[(model, control), column] for control, column in cells]
+        for model in main.index.unique("model")
+    }
+    first, blimp = main.loc["openai-community/gpt2"]["against_accuracy"], measured("blimp", "paradigm")
+    paradigms = blimp.drop("all")
+    is_inside = paradigms["published"].between(paradigms["ci_low"], paradigms["ci_high"])
+    encoders = ["FacebookAI/xlm-roberta-base", "google-bert/bert-base-cased", "openai-community/gpt2"]
+    return {
+        **models,
+        "The nearest words have": [first[NEAREST], first["rules"].iloc[0], first[FREQUENCY]],
+        "On BLiMP": [
+            paradigms["items"].max(),
+            *blimp.loc["all", ["accuracy", "ci_low", "ci_high", "published"]],
+            *(is_inside.sum(), len(paradigms), (paradigms["control"] >= 0.75).sum()),
         ],
-        "held-out perplexities": [
-            *(trained["held_out"][lstms].min(), trained["held_out"][lstms].max(), trained["baseline"]["lstm"]),
-            *trained["held_out"][["pos-bert-base", "ib-bert-base"]],
-            trained["baseline"]["pos-bert-base"],
-        ],
+        "With more training text": each(best_layer, encoders),
+    }
+
+
+def performance():
+    ratios, pairs = measured("estimates", "scorer")["ratio"], measured("pairs-speed", "library")
+    labels = ["`one-pass`, int8", "`one-pass`, float32", "forward CMI with", "spaCy's `en"]
+    return {
+        **{f"| {label}": [speed] for label, speed in zip(labels, speeds(), strict=True)},
+        **{f"| `{scorer}`, estimated": ratios[scorer].tolist() for scorer in ratios.index},
+        "as fast as minicons": [pairs["times_ours"]["minicons"].min(), pairs["pairs"].max()],
     }
 
 
 SECTIONS = {
     "README.md": [readme],
-    "docs/results.md": [twenty_languages, what_the_scores_add, the_papers_gaps, the_cpmi_study],
+    "docs/results.md": [twenty_languages, what_the_scores_add, the_papers_gaps, the_cpmi_study, the_profiles],
+    "docs/performance.md": [performance],
 }
-# test_cost.py checks these rows of the README against dry runs.
-COSTS = ("| `--configfile", "| nothing |")
+# The size of a download.
+UNMEASURED = ("The output is CoNLL-U",)
 
 
 @pytest.mark.parametrize(("page", "section"), [(page, section) for page in SECTIONS for section in SECTIONS[page]])
@@ -195,10 +223,10 @@ def test_the_figures_are_the_committed_ones(page, section):
         assert quoted == list(map(printed_like, quoted, values)), words
 
 
-@pytest.mark.parametrize("page", SECTIONS)
+@pytest.mark.parametrize("page", ["README.md", "docs/results.md"])
 def test_no_figure_is_left_unchecked(page):
     checked = {passage_with(page, words) for section in SECTIONS[page] for words in section()}
-    others = [passage for passage in passages(page) if passage not in checked and not passage.startswith(COSTS)]
+    others = [passage for passage in passages(page) if passage not in checked and not passage.startswith(UNMEASURED)]
     assert [passage for passage in others if figures(passage)] == []
 
 

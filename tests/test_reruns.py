@@ -138,8 +138,8 @@ def test_a_changed_plot_is_only_drawn_again_and_the_report_has_its_chain(checkou
 
 
 def test_the_recipes_for_a_trainable_scorer_a_decoder_and_a_table(checkout):
-    """Each is the file that docs/architecture.md shows, and its registration."""
-    page = (REPOSITORY / "docs/architecture.md").read_text()
+    """Each is the file that docs/contributing.md shows, and its registration."""
+    page = (REPOSITORY / "docs/contributing.md").read_text()
     for name, code in re.findall(r"```python\n# (workflow/\S+)\n(.*?)```", page, re.DOTALL):
         (checkout.folder / name).write_text(code)
     scorers, decoders = "workflow/deltaparse/methods/__init__.py", "workflow/deltaparse/systems/trees.py"

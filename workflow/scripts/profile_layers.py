@@ -17,7 +17,7 @@ with recorded(snakemake, __file__) as job, style():
         points = data[data["model"] == model].astype({"layer": int})
         curve(axes, points, "layer", **looks(rows)[model] | {"label": None})
         axes.plot(points["layer"], points["against_accuracy"], label=RANDOM, **CONTROL)
-        axes.axhline(rules, label=RULES, **RULES_LOOK | {"marker": ""})
+        axes.axhline(rules, label=RULES, color=RULES_LOOK["color"], linestyle=RULES_LOOK["linestyle"])
         axes.set(xlabel="layer")
         axes.locator_params(axis="x", integer=True)
         axes.grid()

@@ -188,11 +188,11 @@ def claim(devices: list[str], folder: Path) -> int:
 def why_no_gpu() -> str:
     """torch falls back to the CPU in silence when its build and the machine's driver do not match."""
     if not torch.version.cuda:
-        return f"torch {torch.__version__} was built without CUDA; install a CUDA build (docs/cluster.md)"
+        return f"torch {torch.__version__} was built without CUDA; install a CUDA build (docs/reproduce.md)"
     return (
         f"torch {torch.__version__} was built for CUDA {torch.version.cuda} and cannot use a GPU here. Either this job "
         "was given none, or the driver is too old: PyPI's torch needs a CUDA 13 driver (580 or later; see nvidia-smi). "
-        "For a CUDA 12 driver, install torch's cu126 build (docs/cluster.md)"
+        "For a CUDA 12 driver, install torch's cu126 build (docs/reproduce.md)"
     )
 
 
@@ -218,7 +218,7 @@ def _require_kernels(device: torch.device) -> None:
         card, build = torch.cuda.get_device_name(device), f"torch {torch.__version__} for CUDA {torch.version.cuda}"
         raise UnusableGpuError(
             f"{build} cannot run on this {card}. For a V100, a P100 or a GTX 10xx, install torch's cu126 build "
-            "(docs/cluster.md); for a card that is newer than this torch, upgrade torch"
+            "(docs/reproduce.md); for a card that is newer than this torch, upgrade torch"
         ) from None
 
 

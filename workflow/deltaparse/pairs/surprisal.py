@@ -11,6 +11,7 @@ from pathlib import Path
 
 import langcodes
 import wordfreq
+from wordfreq.tokens import tokenize
 
 from deltaparse.errors import InputError
 from deltaparse.hashes import digest
@@ -161,5 +162,5 @@ def of_frequencies(item: Item, language: str) -> Surprisals | None:
 
 
 def _bits(text: str, language: str) -> float:
-    words = wordfreq.tokenize(text, language)
+    words = tokenize(text, language)
     return -math.fsum(math.log2(wordfreq.word_frequency(word, language, minimum=_RAREST)) for word in words)

@@ -27,7 +27,7 @@ FORMAT, VERSION = "deltaparse-counts", 2
 # Edges and words leave punctuation out, and tags do not. A relation is right only where the head is.
 COUNTS = ["edges", "right_edges", "predicted", "words", "right_heads", "right_relations", "tagged", "right_tags"]
 _KEYS = ["seed", "sentence", "by", "group"]
-# Every fact, with its value where a result does not give it. docs/formats.md says what each means.
+# Every fact, with its value where a result does not give it. docs/reference.md says what each means.
 FACTS: Facts = {
     **dict.fromkeys(("dataset", "system", "variant", "constraints", "label", "cite", "not_run", "target"), ""),
     **dict.fromkeys(("title", "suits", "language_code", "trained_on", "wording", "file"), ""),

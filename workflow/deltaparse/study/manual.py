@@ -21,7 +21,7 @@ _INTRODUCTION = """\
 # Configuration keys
 
 `config.yaml` holds the three studies at full size. The other files here are merged over it
-with `--configfile`. [docs/configuration.md](../docs/configuration.md) has worked examples. Defaults below are those of
+with `--configfile`. [docs/reproduce.md](../docs/reproduce.md) has worked examples. Defaults below are those of
 a key that no file sets. `make schema` generates this page.
 
 CMI is conditional mutual information, and CPMI contextualised pointwise mutual information. EWT is the English Web

@@ -144,7 +144,7 @@ _BRACKETS = re.compile(r"\s*(\(\s*\([A-Z]|\((ROOT|TOP|S)\s*(\(|$)|\*x\*)")
 _TABBED_TOKEN = re.compile(r"\s*\d+([-.]\d+)?\t[^\t]*\t|([^\t]*\t){5}")
 _SPACED_TOKEN = re.compile(r"\s*\d+([-.]\d+)?(\s+\S+){5}\s+(\d+|_)(\s+\S+){3}\s*$")
 _WITHOUT_SPACES = re.compile(r"\S+(\t\S+)+\s*$")
-_CONVERT = "convert them with the Stanford converter's -basic -keepPunct -conllx (docs/configuration.md)"
+_CONVERT = "convert them with the Stanford converter's -basic -keepPunct -conllx (docs/reproduce.md)"
 
 
 def are_columns(lines: Sequence[str]) -> bool:

@@ -131,7 +131,7 @@ def untrained_readout(settings: OnePass, resources: Resources) -> StoredReadout:
 def _fitting_readout(path: Path, settings: OnePass, resources: Resources) -> Readout:
     """A readout makes nonsense of any states but those that it was trained on."""
     stored, checkpoint = StoredReadout.load(path), resources.models["encoder"]
-    about, advice = stored.about, "train heads for it with the workflow (docs/one-pass.md)"
+    about, advice = stored.about, "train heads for it with the workflow (docs/parse.md)"
     if (tuple(about["layers"]), about["random_weights"]) != (settings.layers, settings.random_weights):
         wanted = f"layers: {about['layers']} and random_weights: {str(about['random_weights']).lower()}"
         raise ConfigError(f"{path.name} was trained with {wanted}; set those, or {advice}")

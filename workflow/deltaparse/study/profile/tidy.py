@@ -32,9 +32,9 @@ def _of_trees(counts: pd.DataFrame) -> Outcomes:
 
 
 def _of_verdicts(verdicts: pd.DataFrame, column: str) -> Outcomes:
-    groups = {"all": "", "phenomenon": verdicts["phenomenon"], "suite": verdicts["suite"]}
+    groups: dict[str, Any] = {"all": "", "phenomenon": verdicts["phenomenon"], "suite": verdicts["suite"]}
     each = pd.DataFrame({"unit": verdicts.index, "total": 1, "right": verdicts[column]})
-    return pd.concat(each.assign(by=by, group=group) for by, group in groups.items())
+    return pd.concat([each.assign(by=by, group=group) for by, group in groups.items()])
 
 
 def _overall(outcomes: Outcomes) -> float:
