@@ -46,7 +46,7 @@ raw-text: $(READY)
 EWT := results/treebanks/en_ewt-ud
 estimates: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
-	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu > results/estimates.tsv
+	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
 
 # SAMPLE=100 takes that many items of each paradigm.
 blimp: $(READY)

@@ -2,7 +2,8 @@
 
     python tests/estimates.py TREEBANK LEXICON_TREEBANK [SCORER...]
 
-The models are distilgpt2 and distilbert-base-cased. `mh` walks the paper's whole chain, for seeded pairs of words.
+The models are distilgpt2 and distilbert-base-cased. `mh` runs for seeded pairs of words, with the paper's whole chain
+on short sentences and half of it on long ones. It all takes about an hour of one core.
 """
 
 import random
@@ -59,6 +60,8 @@ def main(treebank, lexicon, *names):
         for kind, (fewest, most) in LENGTHS.items():
             texts = [text for text in everything if fewest <= len(text.scored) <= most]
             resources = Resources(models=models, words_by_tag=words)
+            if (name, kind) == ("mh", "long"):
+                settings = settings.model_copy(update={"samples": 64, "burn_in": 128})
             estimated, counted = estimated_and_counted(settings, texts, counts[kind], resources) / 1e9
             print(f"{name}\t{kind}\t{estimated:,.0f}\t{counted:,.0f}\t{estimated / counted:.2f}", flush=True)
 

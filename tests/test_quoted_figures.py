@@ -197,11 +197,10 @@ def the_profiles():
 
 
 def performance():
-    ratios, pairs = measured("estimates", "scorer")["ratio"], measured("pairs-speed", "library")
+    pairs = measured("pairs-speed", "library")
     labels = ["`one-pass`, int8", "`one-pass`, float32", "forward CMI with", "spaCy's `en"]
     return {
         **{f"| {label}": [speed] for label, speed in zip(labels, speeds(), strict=True)},
-        **{f"| `{scorer}`, estimated": ratios[scorer].tolist() for scorer in ratios.index},
         "as fast as minicons": [pairs["times_ours"]["minicons"].min(), pairs["pairs"].max()],
     }
 

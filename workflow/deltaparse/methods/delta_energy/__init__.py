@@ -73,8 +73,8 @@ class DeltaEnergy(Scorer):
             return self._tokens_of_chains(words, length)
         target = self.draws * words * length / 2
         if self.estimator == "joint":
-            # A cell costs what follows j, which is under half of the sentence.
-            target += self.cells_scored(self.draws**2) * pairs * length * 0.4
+            # A cell costs what follows j, less what it shares with other cells. The share was fitted to counts.
+            target += self.cells_scored(self.draws**2) * pairs * length * 0.25
         return {"target": target, "proposal": (pairs + words) * length}
 
     def _tokens_of_chains(self, words: int, length: float) -> dict[Need, float]:
