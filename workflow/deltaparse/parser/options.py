@@ -36,7 +36,7 @@ DEFAULT_SCORER = "forward-cmi"
 # A parser passes over these, so that one config file serves it and the workflow.
 WORKFLOW_KEYS = (
     *("require_gpu", "threads", "shards", "shard_minutes", "max_minutes", "seeds", "sample_seed", "rates", "pathvars"),
-    *("datasets", "report", "only", "compare", "cpmi", "languages"),
+    *("datasets", "report", "only", "compare", "cpmi", "languages", "profile"),
 )
 
 

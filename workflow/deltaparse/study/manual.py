@@ -14,7 +14,7 @@ from deltaparse.methods.custom import Custom
 from deltaparse.methods.dmv import GrammarTraining
 from deltaparse.methods.one_pass import CoTraining, TrainingText
 from deltaparse.methods.rules import ArcRule, RuleTable, SecondOrder
-from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Rates, Report
+from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Profile, Rates, Report
 from deltaparse.systems import Prior, System, Term
 
 _INTRODUCTION = """\
@@ -24,8 +24,7 @@ _INTRODUCTION = """\
 with `--configfile`. [docs/reproduce.md](../docs/reproduce.md) has worked examples. Defaults below are those of
 a key that no file sets. `make schema` generates this page.
 
-CMI is conditional mutual information, and CPMI contextualised pointwise mutual information. EWT is the English Web
-Treebank, and PUD the Parallel Universal Dependencies treebanks. A model splits a word into one or more "pieces".
+[The glossary](../docs/methods.md#glossary) explains the terms.
 """
 _SECTIONS: dict[str, Any] = {
     "Top level": Config,
@@ -44,6 +43,7 @@ _SECTIONS: dict[str, Any] = {
     "`cpmi`": Cpmi,
     "`languages`": Languages,
     "`languages.layers`": Layers,
+    "`profile`": Profile,
     "`scorers.NAME`": Scorer,
     **{
         "Method " + " or ".join(f"`{name}`" for name in BUILT_IN if BUILT_IN[name] is kind): kind

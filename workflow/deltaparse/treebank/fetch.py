@@ -74,6 +74,7 @@ def _cause(error: requests.RequestException) -> str:
 def download(url: str, destination: Path, expected: str | None, attempts: int = 3, variable: str = MIRROR) -> None:
     pooch.get_logger().setLevel("WARNING")  # It would print the address with its password.
     with atomic(destination) as scratch:
+        scratch.unlink(missing_ok=True)  # pooch would take an empty file for the download.
         name = scratch.name
         source = pooch.Pooch(scratch.parent, "", {name: None}, {name: url}, retry_if_failed=attempts - 1)
         try:
