@@ -139,7 +139,7 @@ def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, system):
         "only": {"datasets": ["mine"], "systems": [system]},
     }
     jobs = pending(merge(read_values(), own), tmp_path)
-    assert sum(jobs.values()) <= 15 and jobs["table4"] == jobs["select_sentences"] == 1
+    assert sum(jobs.values()) <= 17 and jobs["table4"] == jobs["select_sentences"] == jobs["replication"] == 1
 
 
 @pytest.mark.slow

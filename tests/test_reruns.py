@@ -58,7 +58,8 @@ READ_THE_DEMO = (
 def test_one_edit_to_config_reruns_exactly_these_rules(finished, model, tmp_path, change, rules):
     root = shutil.copytree(finished, tmp_path / "copy")
     found = pending(merge(tiny_values(model, **FINISHED), change), root, "all", "cpmi", "cpmi-languages")
-    assert found.keys() - {"all", "cpmi"} == rules
+    assert found.keys() - {"all", "cpmi", "claims", "settings_table", "replication"} == rules
+    assert ("replication" in found) == bool(rules)
 
 
 class Checkout:
