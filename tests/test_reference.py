@@ -61,3 +61,7 @@ def test_a_later_releases_files_are_refused_clearly(tmp_path):
     for reader, name in ((read_scores, "scores"), (read_record, "record")):
         with pytest.raises(InputError, match=r"format 99 is newer.*upgrade"):
             reader(tmp_path / name)
+
+
+def test_no_verdict_rests_on_a_sample_of_nothing():
+    assert "subsample of 0 " not in (REFERENCE / "tables/claims.tsv").read_text()

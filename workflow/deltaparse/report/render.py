@@ -27,6 +27,8 @@ LATEX = str.maketrans(
 )
 # In points: a column and a page of an ACL paper, a generous width for a small character, and a cell's padding.
 _COLUMN, _PAGE, _CHARACTER, _PADDING = 219, 455, 4.6, 3
+# The characters across a page of our documents.
+_LINE = 125
 # A column with a longer cell than this is prose, and its lines are wrapped.
 _LONGEST_CELL = 28
 _FIGURE = re.compile(r"[<=+ -]*\.?\d")
@@ -101,13 +103,16 @@ class _Grid:
         return found
 
     def _room(self) -> list[int]:
-        """The characters that each column needs: figures are never wrapped, and no word is broken."""
-        needed = []
+        """The characters that each column gets. On a full page, prose gives way first, and no word is broken."""
+        least, wanted = [], []
         for (header, *cells), kind in zip(self.columns, self.kinds("text", "text", "figures"), strict=True):
             lengths = [len(cell) for cell in cells if cell] or [0]
             usual = max(lengths) if kind == "figures" else min(sum(lengths) // len(lengths), 2 * _LONGEST_CELL)
-            needed.append(2 + max([usual, *map(len, " ".join([header, *cells]).split())]))
-        return needed
+            unbroken = [*map(len, " ".join([header, *cells]).split()), min(usual, 14) if kind == "figures" else 0]
+            least.append(3 + max(unbroken))
+            wanted.append(max(2 + usual, least[-1]))
+        spare, asked = max(_LINE - sum(least), 0), max(sum(wanted) - sum(least), 1)
+        return [low + round((high - low) * min(spare / asked, 1)) for low, high in zip(least, wanted, strict=True)]
 
     def to_markdown(self) -> str:
         from tabulate import tabulate

@@ -93,7 +93,7 @@ def legend(results: Sequence[Facts]) -> dict[str, str]:
 
 def sample(facts: Facts) -> str:
     count = facts["sentences"]
-    if facts["not_run"] or (count != facts["subsample"] and count == facts["dataset_sentences"]):
+    if facts["not_run"] or not count or (count != facts["subsample"] and count == facts["dataset_sentences"]):
         return ""
     limit = f" of up to {facts['max_words']} words" if facts["max_words"] else ""
     return f"seeded subsample of {count} sentences{limit}"
