@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Each claim and its verdict.") #"Brackets hold 95% intervals over sentences, and a comparison is a paired difference. A claim is reproduced if our intervals obey its rule, and not reproduced if they contradict it. The notes say how the run differs from the source's. Published figures are citations. The TSV file defines each statistic."]
 
 #table(
-  columns: (11fr, 49fr, 27fr, 36fr, 13fr, 12fr, 13fr,),
+  columns: (12fr, 32fr, 21fr, 22fr, 11fr, 13fr, 14fr,),
   align: (left, left, right, left, left, left, right,),
   stroke: none,
   table.hline(),
@@ -49,11 +49,11 @@
   "Table 1", "LSTMs do no better, even those that are built or trained for syntax.", "-0.05, -0.05 and -0.04", "-0.089 [-0.105, -0.072]; -0.083 [-0.100, -0.065]; -0.101 [-0.116, -0.085]", "below 0.04", "reproduced", "12 13",
   "Table 3", "CPMI between tags does no better.", "-0.08", "-0.083 [-0.109, -0.056]", "below 0.04", "reproduced", "12 13 15",
   "languages", "In most other languages too, CPMI trees are no better than adjacent words.", "", "-0.120 to +0.044; holds in 13 and fails in 0 of 20", "mostly below 0.04", "reproduced", "16 17",
-  "languages", "Adjacent words have the published UUAS in each language.", "", "-0.002 to 0.000; holds in 20 and fails in 0 of 20", "within 0.04 of 0", "reproduced", "18",
+  "languages", "Adjacent words have the published UUAS in each language.", "", "-0.002 to 0.000; holds in 20 and fails in 0 of 20", "within 0.04 of 0", "reproduced", "",
   "arc lengths", "CPMI predicts too many adjacent arcs.", "+0.23", "0.162 [0.141, 0.182]", "above 0", "reproduced", "12 13 14",
   "agreement", "Models differ substantially in the edges that they find.", "", "0.685 [0.653, 0.720]; 0.652 [0.634, 0.670]; 0.398 [0.381, 0.416]", "below 0.8", "reproduced", "12 13 14 15",
   "relations", "No common relation is found especially well.", "", "0.221 to 0.714; holds in 10 and fails in 0 of 10", "below 0.9", "reproduced", "12 13 14",
   table.hline(),
 )
 
-#text(size: 0.8em, "(1) estimator sweep in place of mh. (2) the difference is a reverse KL divergence, which is positive for any words that depend on each other. (3) seeded subsample of 10 sentences of up to 10 words. (4) estimator joint in place of mh. (5) orphans come from scores of zero, which only the sampler gives. (6) pud-300 in place of pud. (7) seeded subsample of 300 sentences. (8) gpt2 in place of opt-125m. (9) bert-base-cased in place of bert-large-cased. (10) seeded subsample of 250 sentences of up to 10 words. (11) sweeps 15 in place of 2000. (12) ewt-dev in place of wsj-22. (13) seeded subsample of 300 sentences of up to 20 words. (14) context 0 in place of 60. (15) seeded subsample of 100 sentences of up to 20 words. (16) seeded subsample of 100 sentences of up to 10 words. (17) context 0 in place of 30. (18) seeded subsample of 0 sentences.")
+#text(size: 0.8em, "(1) estimator sweep in place of mh. (2) the difference is a reverse KL divergence, which is positive for any words that depend on each other. (3) seeded subsample of 10 sentences of up to 10 words. (4) estimator joint in place of mh. (5) orphans come from scores of zero, which only the sampler gives. (6) pud-300 in place of pud. (7) seeded subsample of 300 sentences. (8) gpt2 in place of opt-125m. (9) bert-base-cased in place of bert-large-cased. (10) seeded subsample of 250 sentences of up to 10 words. (11) sweeps 15 in place of 2000. (12) ewt-dev in place of wsj-22. (13) seeded subsample of 300 sentences of up to 20 words. (14) context 0 in place of 60. (15) seeded subsample of 100 sentences of up to 20 words. (16) seeded subsample of 100 sentences of up to 10 words. (17) context 0 in place of 30.")

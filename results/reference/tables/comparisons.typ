@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Paired comparisons.") #""]
 
 #table(
-  columns: (13fr, 19fr, 19fr, 11fr, 25fr, 11fr,),
+  columns: (14fr, 20fr, 20fr, 12fr, 25fr, 12fr,),
   align: (left, left, left, right, right, right,),
   stroke: none,
   table.hline(),

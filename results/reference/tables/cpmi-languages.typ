@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("CPMI trees by language.") #""]
 
 #table(
-  columns: (12fr, 45fr, 42fr, 58fr, 58fr, 58fr, 58fr,),
+  columns: (13fr, 17fr, 14fr, 20fr, 20fr, 20fr, 20fr,),
   align: (left, left, left, left, left, left, left,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("CPMI trees (signed, summed, projective) on ewt-dev (a subsample of 300 sentences).") #""]
 
 #table(
-  columns: (17fr, 11fr, 22fr, 10fr, 9fr, 25fr, 11fr, 11fr,),
+  columns: (18fr, 12fr, 22fr, 11fr, 10fr, 25fr, 12fr, 12fr,),
   align: (left, right, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Every reading of CPMI on ewt-dev (a subsample of 300 sentences).") #""]
 
 #table(
-  columns: (16fr, 25fr, 22fr, 22fr, 22fr,),
+  columns: (17fr, 25fr, 22fr, 22fr, 22fr,),
   align: (left, left, right, right, right,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Paired differences in Cohen's d and UUAS, on ewt-dev-10 (981 sentences).") #"Two systems are compared on the n sentences that both have. Brackets hold 95% paired intervals."]
 
 #table(
-  columns: (33fr, 35fr, 5fr, 6fr, 22fr, 7fr, 25fr,),
+  columns: (30fr, 31fr, 6fr, 7fr, 21fr, 8fr, 23fr,),
   align: (left, left, right, right, right, right, right,),
   stroke: none,
   table.hline(),

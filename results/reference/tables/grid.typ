@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("UUAS of every scorer under every constraint set, on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval. The control links the nearest words, with no model. The TSV file has each cell's paired test against it."]
 
 #table(
-  columns: (14fr, 12fr, 12fr, 12fr, 12fr, 12fr, 12fr,),
+  columns: (15fr, 13fr, 13fr, 13fr, 13fr, 13fr, 13fr,),
   align: (left, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("UUAS [95% interval] / UAS, by language.") #""]
 
 #table(
-  columns: (13fr, 30fr, 30fr, 30fr, 30fr, 30fr,),
+  columns: (14fr, 22fr, 22fr, 22fr, 22fr, 24fr,),
   align: (left, right, right, right, right, right,),
   stroke: none,
   table.hline(),

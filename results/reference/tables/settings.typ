@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("The models and settings of each system.") #""]
 
 #table(
-  columns: (21fr, 28fr, 21fr, 58fr,),
+  columns: (22fr, 29fr, 20fr, 54fr,),
   align: (left, left, left, left,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Every UUAS of this run.") #""]
 
 #table(
-  columns: (22fr, 26fr, 31fr, 11fr, 26fr, 7fr, 7fr,),
+  columns: (23fr, 27fr, 32fr, 12fr, 15fr, 8fr, 8fr,),
   align: (left, left, left, right, left, right, right,),
   stroke: none,
   table.hline(),
