@@ -25,7 +25,10 @@ _KEY = (
     "A tie counts as half."
 )
 _WON_BY_FREQUENCY = 0.75
-_CHATTER = re.compile(r"Select jobs|Execute \d+ jobs|Finished jobid|\[.*\]$|$")
+_CHATTER = re.compile(
+    r"Select jobs|Execute \d+ jobs|Finished jobid|Assuming unrestricted|Using shell|Rules claiming|Conda environments"
+    r"|Fetching \d+ files|\[.*\]$|$"
+)
 
 
 def _line(name: str, found: dict[str, Any]) -> list[str]:
