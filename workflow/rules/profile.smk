@@ -3,33 +3,6 @@ PROFILE = ProfileSettings(study)
 PROFILE_SENTENCES = f"<results>/sentences/{profile.DATASET}.conllu"
 
 
-def profile_text_source(wildcards):
-    data = study.datasets[profile.DATASET]
-    return treebank_file(data.train or data.source)
-
-
-def profile_megabytes(wildcards, input, attempt):
-    """The weights twice while they load, and the states of every layer."""
-    model = study.model_files[wildcards.model]
-    return attempt * round(6000 + 8e-6 * parameters(model.name, model.revision))
-
-
-def profile_minutes(wildcards, attempt):
-    stop_if_no_retry_can_help(attempt)
-    return minutes(480 if study.config.profile.full else 60)(wildcards, attempt)
-
-
-def profile_parts(wildcards):
-    if not study.profiled:
-        raise SystemExit("deltaparse: name the models to profile, as in --config 'profile=[openai-community/gpt2]'")
-    tables = ["profile_table", "profile_suites", "profile_differences"]
-    figures = ["profile_trees", "profile_layers", "profile_relations", "profile_phenomena", "profile_others"]
-    outputs = [
-        getattr(rules, name).output for name in (*tables, *figures, "profile_training") if workflow.is_rule(name)
-    ]
-    return [file for output in outputs for form, file in output.items() if form in ("tsv", "typ", "pdf", "caption")]
-
-
 if study.profiled:
 
     rule profile_items:
