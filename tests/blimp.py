@@ -20,7 +20,7 @@ CHECKSUM = "d54b1b361559eec9182f89930d5012af89d1a35d8e2ff435637b3166e2e3037a"
 def main(output, sample=None):
     with TemporaryDirectory() as folder:
         fetch(PUBLISHED, "blimp-published.jsonl", path := Path(folder, "published"), CHECKSUM, MIRROR)
-        published = pd.read_json(path, lines=True).set_index("UID")["gpt2"]
+        published = pd.read_json(path, lines=True).drop_duplicates("UID", keep=False).set_index("UID")["gpt2"]
     summary = score_pairs("blimp", "openai-community/gpt2-large", sample=sample and int(sample)).summary()
     table = pd.DataFrame.from_dict(summary["suites"] | {"all": summary}, orient="index")
     table = table[["items", "accuracy", "ci_low", "ci_high", "control"]].assign(published=published)

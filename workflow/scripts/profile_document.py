@@ -18,8 +18,8 @@ LIMITS = (
 )
 DIRECT_METHOD = (
     "Nothing is trained. In a causal model, two words are linked by how much changing the first moves the prediction "
-    "of the second. In a masked one, they are linked by how far masking one moves the other's vector. The best tree "
-    "is taken in which function words are leaves. The control links the nearest words under that same constraint. "
+    "of the second. In a masked one, they are linked by how far masking one moves the other's last vector. The best "
+    "tree is taken in which function words are leaves. The control links the nearest words under that same constraint. "
     "The rules know the tags and no model."
 )
 LAYERS_METHOD = (

@@ -7,14 +7,16 @@ from deltaparse.study.profile import LAYERS, words
 from deltaparse.study.profile.drawing import panel_for_each
 from deltaparse.study.profile.tidy import read_tidy
 
-KEY = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets."
+KEY = f"The commonest relations that have at least {FEWEST_EDGES} gold edges, whose number is in brackets."
+# How many fit on a page, with up to six models and with more.
+MOST_RELATIONS, MOST_IF_CROWDED = 25, 14
 
 with recorded(snakemake, __file__) as job, style():
     rows = read_tidy(job.input["tidy"])
     data = rows[(rows["part"] == LAYERS) & (rows["by"] == "relation") & ~rows["is_best_layer"]]
     shown = data[data["count"] >= FEWEST_EDGES].sort_values("count", ascending=False, kind="stable")
     shown = shown.assign(label=shown["group"] + " (" + shown["count"].astype(str) + ")")
-    labels = shown["label"].unique()
+    labels = shown["label"].unique()[: MOST_RELATIONS if shown["model"].nunique() <= 6 else MOST_IF_CROWDED]
     figure, panels = panel_for_each("What training adds to each layer, by relation", shown, 0.4 + 0.12 * len(labels))
     for model, axes in panels:
         gains = shown[shown["model"] == model].pivot(index="label", columns="layer", values="gain").loc[labels]
