@@ -6,7 +6,6 @@ from deltaparse.files import project_file
 from deltaparse.report.plot import BLUE, CONTROL, ORANGE, PAGE, Plot, intervals, legend_above, panels, style
 from deltaparse.study.job import recorded
 from deltaparse.study.profile import CONTROLS, REFERENCE, words
-from deltaparse.study.profile.drawing import short
 from deltaparse.study.profile.tidy import headline, read_tidy
 
 KEY = "The reference figures ship with deltaparse. They are from the same samples, in float32. Lines are 95% intervals."
@@ -29,7 +28,7 @@ with recorded(snakemake, __file__) as job, style():
         rows = rows.assign(label=rows["model"], value=rows["accuracy"], low=rows["ci_low"], high=rows["ci_high"])
         controls = rows.assign(series="control", **dict.fromkeys(("value", "low", "high"), rows["against_accuracy"]))
         intervals(axes, pd.concat([rows, controls]), LOOKS)
-        axes.set_yticks(range(len(rows)), list(map(short, rows["model"])))
+        axes.set_yticks(range(len(rows)), list(map(words.short, rows["model"])))
         axes.set(title=words.TITLES[part], xlabel=f"beside {CONTROLS[part]}")
     legend_above(all_axes[0], 3)
     Plot(figure, data, [KEY]).save(job.outputs[0])

@@ -16,7 +16,7 @@ with recorded(snakemake, __file__) as job:
     accuracies, suites = data.pivot(index="group", columns="model", values="accuracy"), data.drop_duplicates("group")
     models, shown = iter(data["model"].unique()), list[list[str]]()
     while some := list(islice(models, MODELS_ABREAST)):
-        shown.append(["suite", "items", FREQUENCY, *(model.rpartition("/")[2] for model in some)])
+        shown.append(["suite", "items", FREQUENCY, *map(words.short, some)])
         for row in suites.to_dict("records"):
             cells = (number(accuracies.loc[row["group"], model], ".2f") for model in some)
             name, control = row["group"].replace("_", " "), number(row["against_accuracy"], ".2f")

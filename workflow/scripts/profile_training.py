@@ -5,7 +5,7 @@ import pandas as pd
 from deltaparse.report.plot import CONTROL, PAGE, Plot, legend_above, panels, style
 from deltaparse.study.job import recorded
 from deltaparse.study.profile import CONTROLS, DIRECT, PAIRS, words
-from deltaparse.study.profile.drawing import curve, short
+from deltaparse.study.profile.drawing import curve
 from deltaparse.study.profile.tidy import headline, read_tidy
 
 KEY = "Bands are 95% intervals. Revisions whose names give no step stand in the order in which they were given."
@@ -23,7 +23,7 @@ with recorded(snakemake, __file__) as job, style():
     figure, all_axes = panels("Over training", PAGE, 2.4, columns=len(CONTROLS))
     for part, axes in zip(CONTROLS, all_axes, strict=True):
         for number, (family, points) in enumerate(data[data["part"] == part].groupby("family")):
-            curve(axes, points, "step", label=short(str(family)))
+            curve(axes, points, "step", label=words.short(str(family)))
             axes.plot(points["step"], points["against_accuracy"], label=None if number else "control", **CONTROL)
         axes.set(title=words.TITLES[part], xlabel="training step" if has_steps else "revision")
         axes.locator_params(axis="x", integer=True, nbins=4)

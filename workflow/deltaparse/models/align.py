@@ -63,6 +63,15 @@ class Pieces:
         return Pieces((*before, *self.ids, *after), tuple((start + shift, stop + shift) for start, stop in self.spans))
 
 
+def membership(sentences: Sequence[Pieces]) -> Any:
+    """[sentence, token, piece]: whether the piece is the token's."""
+    tokens, pieces = (max(len(getattr(sentence, part)) for sentence in sentences) for part in ("spans", "ids"))
+    spans = np.zeros((len(sentences), tokens, 2, 1), dtype=int)
+    for row, sentence in zip(spans, sentences, strict=True):
+        row[: len(sentence.spans), :, 0] = sentence.spans
+    return (spans[:, :, 0] <= np.arange(pieces)) & (np.arange(pieces) < spans[:, :, 1])
+
+
 class Aligner:
     """Adds no special tokens, and reads a word such as "[MASK]" as ordinary text."""
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 from torch import Tensor
 
 from deltaparse.errors import ModelError, WrongKindError
-from deltaparse.models.align import Pieces
+from deltaparse.models.align import Pieces, membership
 from deltaparse.models.engine import Engine
 from deltaparse.treebank.sentence import universal
 from deltaparse.treebank.text import Text
@@ -93,22 +92,13 @@ class Encoder(Engine):
         def run(batch: list[int]) -> Reading:
             ids, mask = self.padded([inputs[number] for number in batch])
             output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **self._wanted)
-            sums = self.tensor(_membership([encoded[number] for number in batch])).float()
+            sums = self.tensor(membership([encoded[number] for number in batch])).float()
             means = sums / sums.sum(-1, keepdim=True).clamp(min=1)
             states = means @ torch.stack(output.hidden_states).float()
             attention = means[:, None] @ torch.cat(output.attentions, 1).float() @ sums.mT[:, None]
             return Reading(batch, self.finite(states), attention.sqrt().movedim(1, -1))
 
         return self.by_length(inputs, run)
-
-
-def _membership(sentences: Sequence[Pieces]) -> Any:
-    """[sentence, token, piece]: whether the piece is the token's."""
-    tokens, pieces = (max(len(getattr(sentence, part)) for sentence in sentences) for part in ("spans", "ids"))
-    spans = np.zeros((len(sentences), tokens, 2, 1), dtype=int)
-    for row, sentence in zip(spans, sentences, strict=True):
-        row[: len(sentence.spans), :, 0] = sentence.spans
-    return (spans[:, :, 0] <= np.arange(pieces)) & (np.arange(pieces) < spans[:, :, 1])
 
 
 class Tagger(Engine):

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError, ModelError, TooLongError, WrongKindError
-from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows
+from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows, membership
 from deltaparse.models.device import (
     accelerate,
     cast_layers,
@@ -220,9 +220,7 @@ class Engine:
         maps = output.get("attentions") or output.get("encoder_attentions")
         if not maps or any(getattr(weights, "ndim", 0) != 4 for weights in maps):
             raise WrongKindError(f"{self.name} (a {self.config.model_type} model) does not give its attention")
-        sums = np.zeros((len(text), len(pieces.ids)), dtype=np.float32)
-        for token in range(len(text)):
-            sums[token, pieces.positions(token)] = 1
+        sums = membership([pieces])[0].astype(np.float32)
         means = sums / sums.sum(1, keepdims=True).clip(min=1)
         by_token: NDArray[np.float32] = means @ torch.cat(maps).cpu().numpy() @ sums.T
         return by_token

@@ -11,12 +11,9 @@ from matplotlib.figure import Figure
 
 from deltaparse.report.plot import CONTROL, PAGE, intervals, nothing, panels
 from deltaparse.study.profile import RULES
+from deltaparse.study.profile.words import short
 
 RULES_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "--"}
-
-
-def short(model: str) -> str:
-    return model.rpartition("/")[2]
 
 
 def looks(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:

@@ -33,7 +33,7 @@ class ProfileSettings(Settings):
     def samples(self) -> Values:
         """For the notes under the table."""
         settings, data = self.config.profile, self.study.datasets[profile.DATASET]
-        names = [name.rstrip("/").rpartition("/")[2] for name in profile.suites(settings)]
+        names = [Path(name).name for name in profile.suites(settings)]
         selection = data.model_dump(include={"subsample", "min_words", "max_words"})
         selection |= {"treebank": data.source.file, "suites": names}
         return selection | {"items": profile.items_of_each_suite(settings)}
@@ -74,7 +74,7 @@ class ProfileSettings(Settings):
                 sources.append({"name": name, "sha256": [pin["sha256"] for pin in pins], "licence": pins[0]["licence"]})
             else:
                 hashes = [remembered_sha256(file) for file in local_files(name) if file.is_file()]
-                sources.append({"name": name.rstrip("/").rpartition("/")[2], "sha256": hashes})
+                sources.append({"name": Path(name).name, "sha256": hashes})
         sample = {"sample": profile.items_of_each_suite(self.config.profile), "seed": self.config.sample_seed}
         return in_order({"sources": sources, "locations": {"names": names}, **sample})
 

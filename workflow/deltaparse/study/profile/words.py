@@ -13,6 +13,10 @@ TITLES = {DIRECT: "Trees read straight", LAYERS: "Trees from the best layer", PA
 Row = dict[Any, Any]
 
 
+def short(model: str) -> str:
+    return model.rpartition("/")[2]
+
+
 def accuracy(row: Row) -> str:
     return f"{row['accuracy']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}]"
 
