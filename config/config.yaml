@@ -14,6 +14,7 @@ models:
   embedding: FacebookAI/roberta-base
   multilingual: google-bert/bert-base-multilingual-cased
   encoder: FacebookAI/xlm-roberta-base
+  small-encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   # These publishers offer pickled weights. They are read with torch's weights-only loader.
   bart-large: {name: facebook/bart-large, allow_pickle: true}
   xlm: {name: FacebookAI/xlm-mlm-en-2048, allow_pickle: true}
@@ -68,7 +69,8 @@ scorers:
   corpus-pmi: {method: corpus-pmi}
   adjacent: {method: adjacent}
   rules: {method: rules}
-  # The package has the heads that these settings make, so they are trained only if one changes, or with retrain: true.
+  refined-rules: {method: refined-rules}
+  # The package has the weights that these settings make, so they are trained only if one changes, or with retrain: true.
   one-pass: &one-pass
     method: one-pass
     precision: int8
@@ -87,6 +89,37 @@ scorers:
         - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 450}
         - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}, sentences: 450}
   random-encoder: {<<: *one-pass, random_weights: true}
+  student: &student
+    method: student
+    precision: int8
+    training: &teaching
+      max_tokens: 50
+      texts:
+        - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 5000}
+        - {source: {ud: Chinese-GSD, release: "2.11", split: dev}, sentences: 400}
+        - {source: {ud: Czech-CAC, release: "2.11", split: dev}, sentences: 500}
+        - {source: {ud: Finnish-TDT, release: "2.11", split: dev}, sentences: 800}
+        - {source: {ud: French-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: German-GSD, release: "2.11", split: dev}, sentences: 650}
+        - {source: {ud: Hebrew-IAHLTwiki, release: "2.11", split: dev}, sentences: 300}
+        - {source: {ud: Indonesian-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Japanese-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Korean-GSD, release: "2.11", split: dev}, sentences: 600}
+        - {source: {ud: Marathi-UFAL, release: "2.11", split: train}}
+        - {source: {ud: Persian-Seraji, release: "2.11", split: dev}, sentences: 250}
+        - {source: {ud: Russian-GSD, release: "2.11", split: dev}, sentences: 500}
+        - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Swedish-Talbanken, release: "2.11", split: dev}, sentences: 450}
+        - {source: {ud: Thai-TUD, release: "2.17", split: dev}, sentences: 300}
+        - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}, sentences: 800}
+  student-small:
+    <<: *student
+    shipped: student-small
+    encoder: small-encoder
+    depth: 4
+    training: {<<: *teaching, tuned_layers: 4, epochs: 3, rate: 0.0003}
+  # The ceiling: the same student, on gold trees.
+  supervised: {<<: *student, training: {<<: *teaching, teacher: null}}
   distance: {method: distance}
   random: {method: random}
 
@@ -139,6 +172,10 @@ systems:
   one-pass: {scores: [one-pass], prior: {}, constraints: projective, tables: []}
   one-pass-own-tags: {scores: [one-pass], prior: {}, retag: true, constraints: projective, tables: []}
   random-encoder: {scores: [random-encoder], prior: {}, constraints: projective, tables: []}
+  refined-rules: {scores: [refined-rules], constraints: projective, tables: []}
+  student: {scores: [student], retag: true, constraints: projective, tables: []}
+  student-small: {scores: [student-small], retag: true, constraints: projective, tables: []}
+  supervised: {scores: [supervised], retag: true, constraints: projective, tables: []}
   best-control: {scores: [distance], constraints: best-control, language: en, tables: [table2, table4]}
   distance: {scores: [distance], tables: [table1]}
   adjacent: {scores: [adjacent], tables: [table2, table4, grid]}

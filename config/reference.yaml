@@ -21,6 +21,8 @@ datasets:
 
 scorers:
   one-pass: {retrain: true}
+  student: {retrain: true}
+  student-small: {retrain: true}
   delta-energy:
     method: delta-energy
     estimator: sweep

@@ -55,7 +55,12 @@ def heads_inputs(wildcards):
     scorer = study.scorer(None, wildcards.scorer)
     encoder = model_file(study.config.model(scorer.encoder))
     treebanks = [treebank_file(text.source) for text in scorer.training.texts]
-    return {"encoder": f"<results>/models/{encoder}.json", "treebanks": treebanks}
+    files = {"encoder": f"<results>/models/{encoder}.json", "treebanks": treebanks}
+    if teacher := study.teacher(scorer):
+        files["teacher"] = f"<results>/models/{model_file(study.config.model(teacher.encoder))}.json"
+        if "heads" in teacher.needs:
+            files["heads"] = f"<results>/heads/{scorer.training.teacher}.safetensors"
+    return files
 
 
 def scorers_that(test):

@@ -137,6 +137,8 @@ rule train_heads:
         record=update("<results>/provenance/heads/{scorer}.json"),
     log:
         "<results>/logs/heads/{scorer}.log",
+    wildcard_constraints:
+        scorer=scorers_that(lambda scorer: scorer.method == "one-pass"),
     conda:
         ENVIRONMENT
     threads: study.config.threads
@@ -148,3 +150,28 @@ rule train_heads:
         settings=settings.heads,
     script:
         "../scripts/train_heads.py"
+
+
+rule train_student:
+    """Fine-tune an encoder on the one-pass parser's trees, or the supervised ceiling on gold ones."""
+    input:
+        unpack(heads_inputs),
+    output:
+        weights=update("<results>/heads/{scorer}.safetensors"),
+        summary=update("<results>/heads/{scorer}.json"),
+        record=update("<results>/provenance/heads/{scorer}.json"),
+    log:
+        "<results>/logs/heads/{scorer}.log",
+    wildcard_constraints:
+        scorer=scorers_that(lambda scorer: scorer.method == "student"),
+    conda:
+        ENVIRONMENT
+    threads: study.config.threads
+    resources:
+        gpu=1,
+        mem_mb=lambda wildcards, attempt: 12000 * attempt,
+        runtime=minutes(60),
+    params:
+        settings=settings.heads,
+    script:
+        "../scripts/train_student.py"

@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.errors import InputError
-from deltaparse.files import project_file
-from deltaparse.methods.one_pass import SHIPPED_READOUT
+from deltaparse.methods.shipped import SHIPPED, shipped_weights
 from deltaparse.models.hub import locate
 from deltaparse.stored import load_weights, read_document, write_document
 from deltaparse.study.formats import MODEL, MODEL_VERSION
@@ -13,9 +12,9 @@ from deltaparse.study.job import recorded
 
 
 def default_revision(location: str) -> str | None:
-    """The hub's newest, except that the shipped readout needs its encoder as it was when it was trained."""
-    _, about = load_weights(project_file(SHIPPED_READOUT), "one-pass")
-    return about["revision"] if location == about["encoder"] else None
+    """The hub's newest, except that shipped weights need their encoder as it was when they were trained."""
+    headers = (load_weights(shipped_weights(name), kind)[1] for name, kind in SHIPPED.items())
+    return next((about["revision"] for about in headers if about["encoder"] == location), None)
 
 
 def holds(path: Path, facts: dict[str, Any]) -> bool:

@@ -7,7 +7,7 @@ from deltaparse.models.causal import CausalEngine
 from deltaparse.models.kinds import language_model
 from deltaparse.study.formats import read_sentences, write_trees
 from deltaparse.study.job import Job, recorded
-from deltaparse.study.journal import Saved, score_missing
+from deltaparse.study.journal import score_with_journal
 from deltaparse.study.plan import Facts
 from deltaparse.study.profile import LEAVES
 from deltaparse.systems import System
@@ -27,16 +27,8 @@ def read_trees_from_model(job: Job) -> tuple[list[Tree], Facts]:
     resources.words_by_tag = Lexicon.build(read(job.input["text"]), "the profile's treebank")
 
     sentences = list(read_sentences(job.input["sentences"]).values())
-    texts = {sentence.text.key: sentence.text for sentence in sentences}
-    saved = Saved(job.root / "cache", scorer, resources)
-    saved.turn_to_this_machine()
-    found, _ = saved.read(texts)
-    if missing := [(sentence.text, sentence.origin) for sentence in sentences if sentence.text.key not in found]:
-        score_missing(missing, scorer, resources, saved.journal, job.name)
-        found, _ = saved.read(texts)
-
     job.facts["device"] = resources.describe_device()
-    scores = {"only": [found[sentence.text.key] for sentence in sentences]}
+    scores = {"only": score_with_journal(sentences, scorer, resources, job.root / "cache", job.name)}
     trees = to_trees([sentence.text for sentence in sentences], System.of("only"), LEAVES, scores)
     described = {"name": scorer.method, "settings": scorer.recorded(), "models": [checkpoint.name]}
     return trees, {"scorers": [described | {"precisions": [resources.precision_that_runs]}]}

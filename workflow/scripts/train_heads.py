@@ -1,23 +1,13 @@
 """Train the one-pass parser's readout and tagger, from tagged text in any number of languages."""
 
 from pathlib import Path
-from typing import Any
 
-from deltaparse.hashes import sha256
-from deltaparse.methods.one_pass import CoTraining, OnePass, TrainingText
+from deltaparse.methods.one_pass import CoTraining, OnePass
 from deltaparse.methods.one_pass.co_training import co_train, examples_of, training_texts
-from deltaparse.methods.one_pass.readout import StoredReadout, encoder_of, made_for
+from deltaparse.methods.one_pass.readout import StoredReadout, encoder_of
+from deltaparse.methods.shipped import TrainingText
 from deltaparse.stored import write_document
 from deltaparse.study.job import Job, recorded
-from deltaparse.treebank.text import Text
-
-
-def credit(wanted: TrainingText, path: Path, texts: list[Text]) -> dict[str, Any]:
-    source = wanted.source
-    found = {"file": source.file, "sha256": sha256(path), "sentences": len(texts), "tokens": sum(map(len, texts))}
-    if source.ud:
-        found |= {"treebank": source.repository, "tag": source.tag, "licence": source.pin.get("licence")}
-    return found
 
 
 def train(job: Job, weights: Path, summary: Path) -> None:
@@ -33,8 +23,8 @@ def train(job: Job, weights: Path, summary: Path) -> None:
         "seed": seed,
         "precision": resources.precision_that_runs,
     }
-    credits = list(map(credit, training.texts, treebanks, (texts for texts, _ in languages)))
-    about = made_for(scorer, resources) | {"training": how, "texts": credits}
+    credits = list(map(TrainingText.credit, training.texts, treebanks, (texts for texts, _ in languages)))
+    about = scorer.made_for(resources) | {"training": how, "texts": credits}
     StoredReadout(co_train(examples, training, seed), about).save(weights)
     write_document(summary, "deltaparse-training", 1, about)
     job.facts = {"sentences": len(examples), "device": resources.describe_device()}

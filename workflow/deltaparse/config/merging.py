@@ -80,7 +80,7 @@ def _removed(values: Values) -> tuple[set[str], set[str]]:
     gone = _nulls(scorers)
     for name, scorer in scorers.items():
         if isinstance(scorer, dict):
-            own_encoder = scorer.get("encoder", "encoder") if scorer.get("method") == "one-pass" else None
+            own_encoder = scorer.get("encoder", "encoder") if scorer.get("method") in ("one-pass", "student") else None
             gone |= {name} if _is_gone([own_encoder, *map(scorer.get, ROLES)], models) else set()
     dropped = _nulls(systems) | {
         name

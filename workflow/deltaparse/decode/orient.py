@@ -52,11 +52,11 @@ def orient(text: Text, edges: Sequence[Edge], constraints: Constraints, root: in
     return [heads[token] for token in range(len(text))]
 
 
-_NOMINAL = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "X")
+NOMINAL = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "X")
 _BY_TAG = {"PUNCT": "punct", "CCONJ": "cc", "DET": "det", "SCONJ": "mark", "INTJ": "discourse", "ADV": "advmod"}
 
 
-class _Tree:
+class LabelledTree:
     def __init__(self, tags: Sequence[str], heads: Sequence[int]) -> None:
         self.tags, self.heads = tags, heads
         self.dependents: list[list[int]] = [[] for _ in tags]
@@ -75,7 +75,7 @@ class _Tree:
         bare = [
             word
             for word in self.dependents[head]
-            if self.tags[word] in _NOMINAL and not self.has(word, "ADP", "CCONJ", "AUX")
+            if self.tags[word] in NOMINAL and not self.has(word, "ADP", "CCONJ", "AUX")
         ]
         if self.tags[head] in ("VERB", "AUX", "ADJ"):
             return bare
@@ -113,11 +113,11 @@ class _Tree:
             return "case" if not of_verb else "compound" if head < word else "mark"
         if word and self.tags[word - 1] == "AUX":
             return "advmod"
-        return "case" if self.tags[head] in _NOMINAL else "mark"
+        return "case" if self.tags[head] in NOMINAL else "mark"
 
     def _of_clause(self, word: int, head: int) -> str:
         has_subject = any(argument < word for argument in self.arguments(word))
-        if self.tags[head] in _NOMINAL and not self.is_clause(head):
+        if self.tags[head] in NOMINAL and not self.is_clause(head):
             return "amod" if word < head and not self.dependents[word] else "acl"
         if self.has(word, "SCONJ") or word < head:
             return "advcl"
@@ -128,7 +128,7 @@ class _Tree:
         if self.is_clause(head) and word in (arguments := self.arguments(head)):
             subject = next((argument for argument in arguments if argument < head), None)
             return "nsubj" if word == subject or self.tags[head] != "VERB" else "obj"
-        if self.tags[head] not in _NOMINAL:
+        if self.tags[head] not in NOMINAL:
             return "obl"
         if self.has(word, "ADP", "PART") or tag == "PRON":
             return "nmod"
@@ -145,5 +145,5 @@ def relations(text: Text, heads: Sequence[int]) -> list[str] | None:
     """Each token's relation to its head, or None if the text has no tags."""
     if text.tags is None:
         return None
-    tree = _Tree(text.tags, heads)
+    tree = LabelledTree(text.tags, heads)
     return [tree.relation(word) for word in range(len(text))]

@@ -16,12 +16,16 @@ from deltaparse.methods.masking import MaskedEmbedding, PerturbedMasking
 from deltaparse.methods.mlmbias import MlmBias
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.rules import Rules
+from deltaparse.methods.rules.refinements import RefinedRules
+from deltaparse.methods.student import Student
 
 SCORERS: list[type[Scorer]] = [
     Baseline,
     Random,
     Rules,
+    RefinedRules,
     OnePass,
+    Student,
     ForwardCmi,
     DeltaEnergy,
     Pmi,

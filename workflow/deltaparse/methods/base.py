@@ -1,7 +1,7 @@
 """What every method has: settings that say what it needs and costs, and the scores that it returns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
@@ -33,11 +33,13 @@ class Scores:
     evidence: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
     tags: list[str] | None = None
     """The scorer's own tag for each token, if it has a tagger."""
+    relations: Matrix | None = None
+    """[token, relation]: a score for each of `decode.labels.RELATIONS`, if the scorer labels arcs."""
 
     def of_seed(self, seed: int) -> "Scores":
         """With one training seed's matrices under the plain names, where there are several."""
         matrices = {name: self.matrices.get(seeded(name, seed), matrix) for name, matrix in self.matrices.items()}
-        return Scores(matrices, self.evidence, self.tags)
+        return replace(self, matrices=matrices)
 
     @classmethod
     def blank(cls, text: Text, quantities: Iterable[str] = ("score",)) -> "Scores":

@@ -1,9 +1,9 @@
 """The encoder: one pass of any model's first layers over a sentence, with its states and attention pooled by word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -36,16 +36,20 @@ class Encoder(Engine):
     """Load only this many layers."""
     untrained = False
     """Take the model's shape and tokeniser, with random weights."""
+    changes: Mapping[str, Tensor] | None = None
+    """For a student, what fine-tuning adds to the parameters. No attention is read from such a model."""
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
         known = type(config) in transformers.MODEL_MAPPING and hasattr(config.get_text_config(), "num_hidden_layers")
         return transformers.AutoModel if known and not config.is_encoder_decoder else None
 
-    def cut(self, depth: int | None, *, untrained: bool = False) -> "Encoder":
+    def cut(
+        self, depth: int | None, *, untrained: bool = False, changes: Mapping[str, Tensor] | None = None
+    ) -> "Encoder":
         if depth and depth > self.config.num_hidden_layers:
             raise ModelError(f"{self.name} has {self.config.num_hidden_layers} layers, so it has no layer {depth}")
-        self.depth, self.untrained = depth, untrained
+        self.depth, self.untrained, self.changes = depth, untrained, changes
         return self
 
     def _on_the_host(self) -> Any:
@@ -55,6 +59,11 @@ class Encoder(Engine):
             if kinds := vars(shape).get("layer_types"):
                 shape.layer_types = kinds[:depth]
             shape.num_hidden_layers = depth
+        if self.changes is not None:
+            model = self._load(config=config)
+            for name, change in self.changes.items():
+                model.get_parameter(name).data += change
+            return model
         if not self.untrained:
             return self._load(config=config, attn_implementation="eager")
         with torch.random.fork_rng(devices=[]):
@@ -63,6 +72,8 @@ class Encoder(Engine):
 
     def examine(self, model: Any) -> None:
         """State-space and recurrent models, and hybrids of them, have layers that do not attend."""
+        if self.changes is not None:
+            return
         output = model(input_ids=torch.zeros((1, 3), dtype=torch.long), **self._wanted)
         maps = [weights for weights in output.get("attentions") or () if getattr(weights, "ndim", 0) == 4]
         kind = self.config.model_type
@@ -99,6 +110,22 @@ class Encoder(Engine):
             return Reading(batch, self.finite(states), attention.sqrt().movedim(1, -1))
 
         return self.by_length(inputs, run)
+
+    def by_token(self, model: Callable[..., Any], encoded: Sequence[Pieces]) -> Tensor:
+        """[sentence, token, width]: the mean of the last layer's states over each token's pieces."""
+        ids, mask = self.padded([pieces.ids for pieces in encoded])
+        sums = self.tensor(membership(encoded)).float()
+        states: Tensor = model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        return sums / sums.sum(-1, keepdim=True).clamp(min=1) @ states
+
+    def last_states(self, texts: Sequence[Text]) -> Iterator[tuple[list[int], Tensor]]:
+        """Batch by batch, some sentences' places among those that were asked for, and their states by token."""
+        encoded, model = self.encode(texts), partial(self.run_body, self.model)
+
+        def run(batch: list[int]) -> tuple[list[int], Tensor]:
+            return batch, self.finite(self.by_token(model, [encoded[number] for number in batch]))
+
+        return self.by_length([pieces.ids for pieces in encoded], run)
 
 
 class Tagger(Engine):

@@ -15,9 +15,9 @@ from deltaparse.errors import ConfigError, unknown
 from deltaparse.methods import BUILT_IN, custom, scorer_settings
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.delta_energy import DeltaEnergy
-from deltaparse.methods.one_pass import OnePass, readout_file
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import check, score
+from deltaparse.methods.shipped import EncoderParser
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.progress import log
 from deltaparse.stored import load_weights
@@ -173,12 +173,13 @@ class Supplies:
         precision = self.precision or scorer.precision or self.config.precision
         resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
         resources.tagged_text = self._tagged_text
-        if isinstance(scorer, OnePass):
-            about = load_weights(readout_file(resources), "one-pass")[1]
+        if isinstance(scorer, EncoderParser):
+            about = load_weights(scorer.weights(resources), scorer.method)[1]
             if models["encoder"] == Model(name=about["encoder"]):
                 models["encoder"] = Model(name=about["encoder"], revision=about["revision"])
             # A parser never trains, and uses the first seed's heads, on the layers that they were trained on.
-            scorer = scorer.model_copy(update={"training": None, "layers": tuple(about["layers"])})
+            layers = {key: about[key] for key in ("layers", "depth") if key in about}
+            scorer = scorer_settings(scorer.model_dump() | layers | {"training": None})
         return scorer, resources
 
 

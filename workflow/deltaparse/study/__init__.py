@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from itertools import chain, combinations, product
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from deltaparse.config.data import Dataset, Model, Source, slug
 from deltaparse.decode.constraints import Constraints
@@ -13,6 +13,8 @@ from deltaparse.methods.base import Scorer
 from deltaparse.methods.baselines import Baseline, Random
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.one_pass import OnePass
+from deltaparse.methods.shipped import EncoderParser
+from deltaparse.methods.student import Student
 from deltaparse.models.hub import display_name, is_folder
 from deltaparse.study import profile
 from deltaparse.study.config import Compare, Config, Report
@@ -88,7 +90,7 @@ class Study:
         sources = [source for data in self.datasets.values() for source in (data.source, data.train, data.lexicon)]
         self.model_files |= layered | self.profiled
         for scorer in config.all_scorers.values():
-            if isinstance(scorer, OnePass) and scorer.training:
+            if isinstance(scorer, EncoderParser) and scorer.training:
                 sources += [text.source for text in scorer.training.texts]
         self.treebanks = {source.name: source for source in sources if isinstance(source, Source) and source.available}
         self._check()
@@ -304,10 +306,22 @@ class Study:
     def scorer(self, dataset: str | None, name: str) -> Scorer:
         """With the dataset's own settings, if one is given. Heads are trained unless the package has just those."""
         scorer = self._as_configured(dataset, name)
-        if isinstance(scorer, OnePass) and scorer.training:
-            shipped = scorer.has_shipped_readout(self.config.model(scorer.encoder), self.config.sample_seed)
-            return scorer if shipped else scorer.model_copy(update={"retrain": True})
+        if isinstance(scorer, EncoderParser) and scorer.training and not (scorer.retrain or self._is_shipped(scorer)):
+            return scorer.model_copy(update={"retrain": True})
         return scorer
+
+    def _is_shipped(self, scorer: EncoderParser) -> bool:
+        teacher = self.teacher(scorer)
+        if teacher and teacher.training and not self._is_shipped(teacher):
+            return False
+        return scorer.is_as_shipped(self.config.model(scorer.encoder), self.config.sample_seed)
+
+    def teacher(self, scorer: Scorer) -> OnePass | None:
+        if not (isinstance(scorer, Student) and scorer.training and (name := scorer.training.teacher)):
+            return None
+        if name not in self.config.all_scorers or not isinstance(self.config.scorer(name), OnePass):
+            raise ConfigError(f"config: scorers: a student's training.teacher is {name!r}, which is no one-pass scorer")
+        return cast(OnePass, self.scorer(None, name))
 
     def _as_configured(self, dataset: str | None, name: str) -> Scorer:
         config = self.config

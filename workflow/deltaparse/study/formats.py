@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from deltaparse.decode.labels import RELATIONS
 from deltaparse.errors import InputError, repair
 from deltaparse.hashes import canonical, sha256
 from deltaparse.methods.base import Scores
@@ -54,9 +55,9 @@ def unpack_matrices(column: Any) -> list[Any]:
     return [values.reshape((round(len(values) ** 0.5),) * 2) for values in flat]
 
 
-SCORES, SCORES_VERSION = "deltaparse-scores", 2
-# Version 2 adds the column of tags. A file without one is written as version 1, which earlier releases read.
-_WITHOUT_TAGS = 1
+SCORES, SCORES_VERSION = "deltaparse-scores", 3
+# The version that added each column. A file has the lowest version that it can, so that earlier releases read it.
+_ADDED_IN = {"tags": 2, "relations": 3}
 
 
 def write_scores(path: Path, scores: Mapping[str, Scores], identity: dict[str, Any]) -> None:
@@ -69,14 +70,18 @@ def write_scores(path: Path, scores: Mapping[str, Scores], identity: dict[str, A
         columns["evidence"] = [json.dumps(scores[key].evidence, sort_keys=True) for key in keys]
     if any(row.tags for row in scores.values()):
         columns["tags"] = [scores[key].tags for key in keys]
-    version = SCORES_VERSION if "tags" in columns else _WITHOUT_TAGS
+    if any(row.relations is not None for row in scores.values()):
+        columns["relations"] = pack_matrices([scores[key].relations for key in keys])
+    quantities = next(iter(scores.values()), Scores({})).matrices
+    version = max(_ADDED_IN.get(name, 1) for name in columns if name not in quantities)
     write_table(path, columns, {"format": SCORES, "version": version, "identity": identity})
 
 
 def read_scores(path: Path) -> tuple[dict[str, Scores], dict[str, Any]]:
     table, header = read_table(path, SCORES, SCORES_VERSION)
     rows = [Scores({}) for _ in range(len(table))]
-    for name in set(table.column_names) - {"key", "evidence", "tags"}:
+    has_relations = header["version"] >= _ADDED_IN["relations"]
+    for name in set(table.column_names) - {"key", "evidence", "tags", "relations" if has_relations else ""}:
         for row, matrix in zip(rows, unpack_matrices(table[name]), strict=True):
             row.matrices[name] = matrix
     if "evidence" in table.column_names:
@@ -85,6 +90,9 @@ def read_scores(path: Path) -> tuple[dict[str, Scores], dict[str, Any]]:
     if "tags" in table.column_names:
         for row, tags in zip(rows, table["tags"].to_pylist(), strict=True):
             row.tags = tags
+    if has_relations:
+        for row, cell in zip(rows, table["relations"], strict=True):
+            row.relations = cell.values.to_numpy().reshape(-1, len(RELATIONS))
     return dict(zip(table["key"].to_pylist(), rows, strict=True)), header["identity"]
 
 

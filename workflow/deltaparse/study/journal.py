@@ -24,18 +24,28 @@ from deltaparse.models.hub import parameters
 from deltaparse.progress import log, progress
 from deltaparse.stored import check_format
 from deltaparse.study.provenance import PRECISIONS, environment, now, precisions_of_runs
+from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Matrix, Text
 
-FORMAT, VERSION = "deltaparse-journal", 2
+FORMAT, VERSION = "deltaparse-journal", 3
 
 
 def _encode(matrix: Matrix) -> str:
     return base64.b64encode(zlib.compress(matrix.astype("<f4").tobytes())).decode()
 
 
-def _decode(encoded: str) -> Matrix:
+def _decode(encoded: str, rows: int = 0) -> Matrix:
+    """A square, unless the number of rows is given."""
     values = np.frombuffer(zlib.decompress(base64.b64decode(encoded)), dtype="<f4")
-    return values.reshape((round(len(values) ** 0.5),) * 2)
+    return values.reshape((rows, -1) if rows else (round(len(values) ** 0.5),) * 2)
+
+
+def _saved_scores(matrices: dict[str, str], evidence: Any, tags: Any = None, relations: str | None = None) -> Scores:
+    """Version 2 added the tags, and version 3 the relations."""
+    scores = Scores({name: _decode(encoded) for name, encoded in matrices.items()}, evidence, tags)
+    if relations:
+        scores.relations = _decode(relations, len(scores.matrices["score"]))
+    return scores
 
 
 def _entries(path: Path) -> Iterator[Any]:
@@ -70,10 +80,10 @@ class Journal:
                 continue
             check_format(path, header, FORMAT, VERSION)
             for batch in entries:
-                for key, (matrices, *evidence_and_tags) in batch["scores"].items():
+                for key, saved in batch["scores"].items():
                     if key not in keys or key in found:
                         continue
-                    scores = Scores({name: _decode(encoded) for name, encoded in matrices.items()}, *evidence_and_tags)
+                    scores = _saved_scores(*saved)
                     if usable(key, scores):
                         found[key] = scores
                         seconds += batch["seconds"] / len(batch["scores"])
@@ -87,10 +97,10 @@ class Journal:
         self._append({"format": FORMAT, "version": VERSION, "identity": self.identity, "run": run})
 
     def save(self, scores: Mapping[str, Scores], seconds: float) -> None:
-        encoded = {
-            key: [{name: _encode(matrix) for name, matrix in row.matrices.items()}, row.evidence, row.tags]
-            for key, row in scores.items()
-        }
+        encoded = {}
+        for key, row in scores.items():
+            matrices = {name: _encode(matrix) for name, matrix in row.matrices.items()}
+            encoded[key] = [matrices, row.evidence, row.tags, None if row.relations is None else _encode(row.relations)]
         self._append({"seconds": seconds, "scores": encoded})
 
     def _append(self, entry: dict[str, Any]) -> None:
@@ -183,3 +193,16 @@ def score_missing(
     sizes = {role: parameters(str(resources.models[role].folder)) for role in engines}
     operations = sum(2 * sizes[role] * engine.tokens_run for role, engine in engines.items())
     return {"gigaflops": operations / 1e9, "seconds": seconds}
+
+
+def score_with_journal(
+    sentences: Sequence[Sentence], settings: Scorer, resources: Resources, cache: Path, label: str
+) -> list[Scores]:
+    """For a job that needs its models whatever is saved."""
+    texts, saved = {sentence.text.key: sentence.text for sentence in sentences}, Saved(cache, settings, resources)
+    saved.turn_to_this_machine()
+    found, _ = saved.read(texts)
+    if missing := [(sentence.text, sentence.origin) for sentence in sentences if sentence.text.key not in found]:
+        score_missing(missing, settings, resources, saved.journal, label)
+        found, _ = saved.read(texts)
+    return [found[sentence.text.key] for sentence in sentences]

@@ -12,8 +12,9 @@ from deltaparse.methods import BUILT_IN
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.dmv import GrammarTraining
-from deltaparse.methods.one_pass import CoTraining, TrainingText
+from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.rules import ArcRule, RuleTable, SecondOrder
+from deltaparse.methods.shipped import TrainingText
 from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Profile, Rates, Report
 from deltaparse.systems import Prior, System, Term
 

@@ -14,11 +14,12 @@ from typing import Any
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import Model
-from deltaparse.files import PACKAGE, project_file, public_url, remembered_sha256
+from deltaparse.files import PACKAGE, public_url, remembered_sha256
 from deltaparse.hashes import canonical, code_digest, sha256
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.custom import Custom
-from deltaparse.methods.one_pass import SHIPPED_READOUT, CoTraining, OnePass
+from deltaparse.methods.one_pass import CoTraining
+from deltaparse.methods.shipped import EncoderParser, shipped_weights
 from deltaparse.models.hub import display_name, folder_revision, is_folder
 from deltaparse.study import Study
 from deltaparse.study.plan import Decoding
@@ -126,8 +127,11 @@ class Settings:
 
     def heads(self, wildcards: Any) -> Values:
         scorer = self.study.scorer(None, wildcards.scorer)
-        assert isinstance(scorer, OnePass)
+        assert isinstance(scorer, EncoderParser)
         encoding = self._encoding(self.config.model(scorer.encoder), scorer.precision)
+        if teacher := self.study.teacher(scorer):
+            encoding["teacher"] = teacher.recipe() | {"precision": teacher.precision}
+            encoding["locations"]["teacher"] = self.config.model(teacher.encoder).name
         return in_order({"scorer": scorer.recipe()} | encoding)
 
     def layers(self, wildcards: Any) -> Values:
@@ -148,8 +152,8 @@ class Settings:
             "shard": int(wildcards.shard) - 1,
             "shards": int(wildcards.shards),
         }
-        if isinstance(scorer, OnePass) and "heads" not in scorer.needs:
-            settings["code"] = sha256(project_file(SHIPPED_READOUT))
+        if isinstance(scorer, EncoderParser) and "heads" not in scorer.needs:
+            settings["code"] = sha256(shipped_weights(scorer.shipped_name))
         if isinstance(scorer, Custom):
             settings["code"] = scorer.code
         return in_order(settings | self._running(wildcards.dataset, scorer))

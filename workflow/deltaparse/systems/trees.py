@@ -9,6 +9,7 @@ import numpy as np
 
 from deltaparse.decode.constraints import Constraints, constrained_tree
 from deltaparse.decode.directed import best_trees, constrained, keeps_direction
+from deltaparse.decode.labels import best_relations
 from deltaparse.decode.orient import orient, relations
 from deltaparse.decode.spanning import edges_of
 from deltaparse.methods.base import Scores
@@ -59,14 +60,21 @@ def _by_grammar(texts: Sequence[Text], constraints: Constraints, grammar: "Gramm
     return [Tree(edges, np.zeros((0, 0)), heads) for edges, heads in rooted]
 
 
-def _directed(texts: Sequence[Text], totals: Sequence[Matrix], constraints: Constraints) -> list[Tree]:
+def _directed(
+    texts: Sequence[Text], totals: Sequence[Matrix], constraints: Constraints, labels: Sequence[Matrix | None]
+) -> list[Tree]:
+    """`labels` has a scorer's own scores for relations. Without them, relations come from the rules."""
     allowed = [constrained(total, text.scored_tags, constraints) for text, total in zip(texts, totals, strict=True)]
-    trees = []
-    for text, total, (of_words, chances) in zip(texts, totals, best_trees(allowed, constraints.decoder), strict=True):
+    trees, best = [], best_trees(allowed, constraints.decoder)
+    for text, total, label_scores, (of_words, chances) in zip(texts, totals, labels, best, strict=True):
         edges, heads = _rooted(text, of_words, constraints)
         probabilities = np.full(len(text), np.nan)
         probabilities[list(text.scored)] = chances
-        trees.append(Tree(edges, symmetrise(total, "none"), heads, probabilities.tolist(), relations(text, heads)))
+        if text.tags and label_scores is not None:
+            named: list[str] | None = best_relations(text.tags, heads, label_scores)
+        else:
+            named = relations(text, heads)
+        trees.append(Tree(edges, symmetrise(total, "none"), heads, probabilities.tolist(), named))
     return trees
 
 
@@ -98,7 +106,9 @@ def _by_scores(
         totals = [combine(text, matrices, system, directed) for text, matrices in sentences]
         if system.prior:
             totals = Rulebook(system.prior.rules, WordOrder()).added_to(texts, totals, system.prior.weight)
-        return _directed(texts, totals, constraints)
+        offered = ([scores[name][number].relations for name in system.scorers] for number in range(len(texts)))
+        labels = [next((matrix for matrix in matrices if matrix is not None), None) for matrices in offered]
+        return _directed(texts, totals, constraints, labels)
     trees = []
     for number, (text, matrices) in enumerate(sentences):
         weights, edges = decode(text, matrices, system, constraints, gold_roots[number] if gold_roots else None)

@@ -104,7 +104,11 @@ class Sentence:
             tag == "PUNCT" if tag else looks_like_punctuation(word) for word, tag in zip(words, tags, strict=True)
         )
         filled = tuple(tag or ("PUNCT" if mark else "X") for tag, mark in zip(tags, marks, strict=True))
-        return Text(words, self._spaces() if spaced else guess_spaces(words), marks, filled if any(tags) else None)
+        spaces, features = (
+            self._spaces() if spaced else guess_spaces(words),
+            tuple(row[FEATS] for row in self.word_rows),
+        )
+        return Text(words, spaces, marks, filled if any(tags) else None, features=features)
 
     def _spaces(self) -> tuple[bool, ...]:
         """A multiword token is written as one if its words spell it ("do" "n't"), else apart ("de" "le")."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -66,6 +66,8 @@ class Text:
     tags: tuple[str, ...] | None = None
     left: str = ""
     right: str = ""
+    features: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Each token's FEATS, if it was read from a treebank. No stored score rests on them."""
 
     @classmethod
     def of(cls, words: Sequence[str], tags: Sequence[str] | None = None) -> "Text":
@@ -92,6 +94,11 @@ class Text:
     def scored_tags(self) -> list[str]:
         """The tags of the words that are not punctuation, or empty strings if there are none."""
         return [self.tags[word] if self.tags else "" for word in self.scored]
+
+    def feature(self, name: str) -> list[str]:
+        """Each token's value of a morphological feature, or an empty string."""
+        found = (re.search(rf"(?:^|\|){name}=([^|]*)", features) for features in self.features or [""] * len(self))
+        return [match[1] if match else "" for match in found]
 
     def pairs(self, window: int | None = None) -> list[tuple[int, int]]:
         """The pairs i < j of scored words at most `window` tokens apart."""

@@ -9,12 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from deltaparse.config.base import UPOS
-from deltaparse.errors import ConfigError
 from deltaparse.methods.base import Scores, seeded
-from deltaparse.methods.one_pass import OnePass, readout_file
+from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.resources import Resources
 from deltaparse.models.encoder import Encoder
-from deltaparse.progress import log
 from deltaparse.stored import load_weights, save_weights
 from deltaparse.treebank.text import Text
 
@@ -110,13 +108,6 @@ def encoder_of(settings: OnePass, resources: Resources) -> Encoder:
     return resources.encoder.cut(max(settings.layers), untrained=settings.random_weights)
 
 
-def made_for(settings: OnePass, resources: Resources) -> dict[str, Any]:
-    """What a stored readout says about the states that it reads."""
-    checkpoint = resources.models["encoder"]
-    states = settings.model_dump(mode="json", include={"layers", "random_weights"})
-    return {"encoder": checkpoint.name, "revision": checkpoint.revision, **states}
-
-
 def untrained_readout(settings: OnePass, resources: Resources) -> StoredReadout:
     """For timing, and for comparing devices."""
     config = resources.encoder.config
@@ -124,30 +115,19 @@ def untrained_readout(settings: OnePass, resources: Resources) -> StoredReadout:
     views = Views(config.hidden_size, max(settings.layers) * config.num_attention_heads, rank=32)
     torch.nn.init.normal_(views.directions, std=0.1)
     return StoredReadout(
-        Readout(config.hidden_size, [views]), made_for(settings, resources) | {"training": {"seeds": 1}}
+        Readout(config.hidden_size, [views]), settings.made_for(resources) | {"training": {"seeds": 1}}
     )
 
 
-def _fitting_readout(path: Path, settings: OnePass, resources: Resources) -> Readout:
-    """A readout makes nonsense of any states but those that it was trained on."""
-    stored, checkpoint = StoredReadout.load(path), resources.models["encoder"]
-    about, advice = stored.about, "train heads for it with the workflow (docs/parse.md)"
-    if (tuple(about["layers"]), about["random_weights"]) != (settings.layers, settings.random_weights):
-        wanted = f"layers: {about['layers']} and random_weights: {str(about['random_weights']).lower()}"
-        raise ConfigError(f"{path.name} was trained with {wanted}; set those, or {advice}")
-    if about["revision"] != checkpoint.revision:
-        same_name = about["encoder"].rpartition("/")[2] == checkpoint.name.rpartition("/")[2]
-        if not same_name or len(stored.readout.mean) != resources.encoder.config.hidden_size:
-            raise ConfigError(f"{path.name} was trained on {about['encoder']}, not on {checkpoint.name}; {advice}")
-        log.warning(
-            "%s was trained on revision %s of this encoder, and may not fit yours", path.name, about["revision"]
-        )
+def _fitting_readout(settings: OnePass, resources: Resources) -> Readout:
+    stored = StoredReadout.load(settings.weights(resources))
+    settings.require_fit(stored.about, len(stored.readout.mean), resources)
     return stored.readout.to(resources.device)
 
 
 def score(texts: Sequence[Text], settings: OnePass, resources: Resources) -> list[Scores]:
     """Punctuation is scored too, since which tokens those are depends on whose tags the decoder is given."""
-    readout = resources.once("readout", lambda: _fitting_readout(readout_file(resources), settings, resources))
+    readout = resources.once("readout", lambda: _fitting_readout(settings, resources))
     seeds, results = range(min(settings.trained_seeds, len(readout.views))), {}
     for reading in encoder_of(settings, resources).read(texts):
         with torch.inference_mode():

@@ -1,0 +1,138 @@
+"""The refined rules' relations. Where the rules cannot tell, they name several, the likeliest first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from deltaparse.decode.constraints import Constraints
+from deltaparse.decode.labels import RELATIONS
+from deltaparse.decode.orient import NOMINAL, LabelledTree, orient
+from deltaparse.decode.spanning import edges_of
+from deltaparse.methods.rules.habits import NOUNS, Habits
+from deltaparse.treebank.text import Matrix, Text
+
+Choices = tuple[str, ...]
+_SUBJECT_CASES, _OBJECT_CASES = ("Nom", "Erg"), ("Acc", "Par", "Gen")
+
+
+class _RefinedTree(LabelledTree):
+    def __init__(self, text: Text, heads: Sequence[int], habits: Habits) -> None:
+        super().__init__(text.tags or (), heads)
+        self.habits = habits
+        self.cases, self.forms, self.kinds = map(text.feature, ("Case", "VerbForm", "PronType"))
+        self.reflexive, self.polarity = map(text.feature, ("Reflex", "Polarity"))
+
+    def choices(self, word: int) -> Choices:
+        plain, tag, head = self.relation(word), self.tags[word], self.heads[word]
+        if plain in ("nsubj", "obj", "obl") and self.is_clause(head):
+            return self._of_argument(word, head)
+        if plain in ("acl", "amod", "advcl", "ccomp", "xcomp") and self.is_clause(word):
+            return self._of_dependent_clause(word, head, plain)
+        if plain in ("compound", "nmod", "flat", "nummod") and tag in NOMINAL:
+            return self._of_modifier(word, head, plain)
+        if tag == "PART":
+            return self._of_particle(word, head, plain)
+        if tag == "ADJ" and plain == "xcomp":
+            return ("advmod", "xcomp", "advcl", "compound") if word < head else ("xcomp", "advmod")
+        return (plain,)
+
+    def _of_argument(self, word: int, head: int) -> Choices:
+        case, habits = self.cases[word], self.habits
+        if self.reflexive[word] and self.tags[word] == "PRON" and not self.dependents[word]:
+            return "expl", "obj", "iobj"
+        if habits.is_head_final and not case:
+            # The roles are marked by particles or endings that no tag tells apart.
+            is_marked = self.has(word, "ADP")
+            return ("obl", "nsubj", "obj") if is_marked else (self.relation(word), "nsubj", "obj", "obl", "compound")
+        if word not in self.arguments(head):
+            return ("obl",)
+        if case == "Dat":
+            return "iobj", "obl"
+        if case and case not in (*_SUBJECT_CASES, *_OBJECT_CASES):
+            return ("obl",)
+        core = [other for other in self.arguments(head) if self.cases[other] in ("", *_SUBJECT_CASES, *_OBJECT_CASES)]
+        subject = self._subject(head, core)
+        if word == subject:
+            return ("nsubj",)
+        if self.tags[head] != "VERB":
+            return ("obl",)
+        return self._of_object(word, head, [other for other in core if other != subject])
+
+    def _subject(self, head: int, core: list[int]) -> int | None:
+        """The nearest one before the predicate that can be, or in a verb-final language the first. Case comes first."""
+        possible = [word for word in core if self.cases[word] not in _OBJECT_CASES]
+        before = [word for word in possible if word < head]
+        if before:
+            return before[0] if self.habits.order.verb_final or "Rel" in self.kinds[before[-1]] else before[-1]
+        for word in possible:
+            if self.tags[head] != "VERB" or (self.cases[word] and self.habits.marks_nouns_as_objects):
+                return word
+        return None
+
+    def _of_object(self, word: int, head: int, others: list[int]) -> Choices:
+        by_case = [other for other in others if self.cases[other] in _OBJECT_CASES and self.tags[other] in NOUNS]
+        after = [other for other in others if other > head]
+        if by_case:
+            return ("obj",) if word == by_case[0] else ("obl", "iobj", "nsubj")
+        if self.habits.order.verb_final:
+            return ("obj", "compound") if word == others[-1] else ("obl", "obj")
+        if word < head:
+            return ("obj", "iobj", "expl") if self.tags[word] == "PRON" and not after else ("obl",)
+        takes_two = len(after) > 1 and self.tags[after[1]] == "NOUN" and self.has(after[1], "DET", "PRON")
+        roles = ["iobj", "obj"] if takes_two and "PUNCT" not in self.tags[head : after[1]] else ["obj"]
+        return (dict(zip(after, roles, strict=False)).get(word, "obl"),)
+
+    def _of_dependent_clause(self, word: int, head: int, plain: str) -> Choices:
+        has_subject = any(argument < word for argument in self.arguments(word))
+        if plain in ("acl", "amod"):
+            return ("acl",) if self.habits.is_head_final else (plain,)
+        if word < head:
+            return "advcl", "ccomp", "xcomp", "csubj"
+        start = min([word, *self.dependents[word]])
+        follows_at_once = all(tag in ("PUNCT", "ADV", "PRON", "PART") for tag in self.tags[head + 1 : start])
+        if self.has(word, "SCONJ", "ADP") and not follows_at_once:
+            return ("advcl",)
+        if self.has(word, "SCONJ"):
+            return ("xcomp", "advcl") if self.forms[word] == "Inf" else ("ccomp", "advcl")
+        if "PUNCT" in self.tags[head:start] and (has_subject or self.forms[word] in ("Fin", "")):
+            return ("ccomp", "parataxis") if follows_at_once else ("conj", "parataxis", "advcl")
+        if has_subject or self.forms[word] == "Fin":
+            return ("ccomp",) if follows_at_once else ("ccomp", "advcl", "parataxis")
+        return ("xcomp",) if follows_at_once else ("advcl", "xcomp")
+
+    def _of_modifier(self, word: int, head: int, plain: str) -> Choices:
+        tag = self.tags[word]
+        if self.cases[word] == "Gen" and tag != "NUM" and not tag == self.tags[head] == "PROPN":
+            return ("nmod",)
+        if plain == "nummod" and word > head:
+            return "nummod", "nmod"
+        if plain == "nmod" and word > head and tag != "PRON" and not self.has(word, "ADP", "PART"):
+            return ("nmod", "appos", "flat") if tag == "PROPN" else ("nmod", "compound", "appos")
+        if plain == "compound" and not self.habits.has_many_postpositions and self.habits.is_head_final:
+            return "nmod", "compound"
+        return (plain,)
+
+    def _of_particle(self, word: int, head: int, plain: str) -> Choices:
+        if self.polarity[word] == "Neg":
+            return ("advmod",)
+        if word < head and self.forms[head] != "Inf" and plain != "advmod":
+            return "advmod", "mark"
+        return (plain,)
+
+
+def relation_choices(text: Text, heads: Sequence[int], habits: Habits) -> list[Choices]:
+    """For each token. `heads` are those of the words that are not punctuation, among those words."""
+    words = text.scored
+    edges = [(words[i], words[j]) for i, j in edges_of(list(heads))]
+    root = words[heads.index(-1)] if words else None
+    tree = _RefinedTree(text, orient(text, edges, Constraints(), root), habits)
+    return [tree.choices(token) for token in range(len(text))]
+
+
+def relation_scores(text: Text, heads: Sequence[int], habits: Habits) -> Matrix:
+    """[token, relation]. Below its choices, a word has those that are right most often."""
+    scores = np.zeros((len(text), len(RELATIONS)), dtype=np.float32)
+    for row, choices in zip(scores, relation_choices(text, heads, habits), strict=True):
+        ranked = dict.fromkeys([*choices, "obl", "nmod", "dep"])
+        row[[RELATIONS.index(relation) for relation in ranked]] = np.arange(len(ranked), 0, -1)
+    return scores

@@ -1,0 +1,120 @@
+"""Fine-tunes an encoder's last layers and a readout on lessons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import get_linear_schedule_with_warmup
+
+from deltaparse.config.base import UPOS
+from deltaparse.errors import ModelError
+from deltaparse.methods.student.lessons import Lesson
+from deltaparse.methods.student.network import Opinion, Readout, readout_of
+from deltaparse.methods.student.weights import Weights
+from deltaparse.models.align import Pieces
+from deltaparse.models.device import accelerate, send
+from deltaparse.models.encoder import Encoder
+from deltaparse.progress import progress
+
+_READOUT_RATE = 8
+"""As a multiple of the encoder's."""
+_WARM_UP, _DROPOUT, _STEEPEST = 0.05, 0.1, 2.0
+_TAG_WEIGHT, _RELATION_WEIGHT = 0.6, 0.5
+_NO_TAG, _SAMPLED_BATCHES = -100, 8
+
+
+@dataclass(frozen=True)
+class Schedule:
+    tuned_layers: int
+    epochs: int
+    rate: float
+    batch: int
+    """In pieces."""
+
+
+def _batches(encoded: Sequence[Pieces], size: int, rng: np.random.Generator) -> list[list[int]]:
+    """Sentences of about one length, in a random order."""
+    lengths = np.array([len(pieces.ids) for pieces in encoded])
+    batches: list[list[int]] = [[]]
+    for number in np.argsort(lengths + 3 * rng.random(len(lengths))).tolist():
+        if batches[-1] and (len(batches[-1]) + 1) * lengths[number] > size:
+            batches.append([])
+        batches[-1].append(number)
+    return [batches[place] for place in rng.permutation(len(batches))]
+
+
+def _loss(opinion: Opinion, lessons: Sequence[Lesson]) -> Tensor:
+    """Summed over tokens. Where a lesson allows several relations, it is their total probability that counts."""
+    arcs, allowed = torch.zeros(opinion.arcs.shape), torch.zeros(opinion.relations.shape, dtype=torch.bool)
+    tags = torch.full(opinion.tags.shape[:2], _NO_TAG)
+    for row, lesson in enumerate(lessons):
+        size = len(lesson.text)
+        arcs[row, :size, :size], allowed[row, :size] = torch.from_numpy(lesson.arcs), torch.from_numpy(lesson.relations)
+        if lesson.text.tags:
+            tags[row, :size] = torch.tensor([UPOS.index(tag) for tag in lesson.text.tags])
+    allowed |= ~allowed.any(-1, keepdim=True)
+    arcs, allowed, tags = (send(wanted, opinion.arcs.device) for wanted in (arcs, allowed, tags))
+    of_tags = nn.functional.nll_loss(opinion.tags.mT, tags, ignore_index=_NO_TAG, reduction="none").sum()
+    of_relations = -opinion.relations.masked_fill(~allowed, -torch.inf).logsumexp(-1).sum()
+    return -(arcs * opinion.arcs).sum() + _TAG_WEIGHT * of_tags + _RELATION_WEIGHT * of_relations
+
+
+def _thawed(encoder: Encoder, count: int) -> tuple[Any, dict[str, nn.Parameter]]:
+    """A copy of the model, and the parameters of its last layers. On a CPU, the others run as they will in use."""
+    model = encoder.load()
+    stacks = (part for part in model.modules() if isinstance(part, nn.ModuleList))
+    layers = next((stack for stack in stacks if len(stack) == encoder.depth), None)
+    if layers is None:
+        raise ModelError(f"{encoder.name} shares its weights between layers, so its last ones cannot be tuned alone")
+    layers[-count:].requires_grad_(True)
+    if encoder.device.type == "cpu":
+        accelerate(layers[:-count], encoder.dtype)
+    return model, {name: values for name, values in model.named_parameters() if values.requires_grad}
+
+
+def fine_tune(
+    lessons: Sequence[Lesson], encoder: Encoder, schedule: Schedule, seed: int, start: Weights | None = None
+) -> Weights:
+    """To go on from an earlier student, give it as `start`, with an encoder that has its changes."""
+    rng, encoded = np.random.default_rng(seed), encoder.encode([lesson.text for lesson in lessons])
+    batches = [batch for _ in range(schedule.epochs) for batch in _batches(encoded, schedule.batch, rng)]
+    model, tuned = _thawed(encoder, schedule.tuned_layers)
+    before = {name: values.detach().clone() for name, values in tuned.items()}
+
+    def states_of(batch: list[int]) -> Tensor:
+        return encoder.by_token(model, [encoded[number] for number in batch])
+
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        readout = (readout_of(start) if start else Readout(encoder.config.hidden_size)).to(encoder.device)
+        if not start:
+            with torch.no_grad():
+                sample = torch.cat([states_of(batch).flatten(0, 1) for batch in batches[:_SAMPLED_BATCHES]])
+            sample = sample[sample.any(1)]
+            readout.mean, readout.deviation = sample.mean(0), sample.std(0).clamp(min=1e-3)
+        groups = [
+            {"params": list(tuned.values()), "lr": schedule.rate},
+            {"params": list(readout.parameters()), "lr": _READOUT_RATE * schedule.rate},
+        ]
+        optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
+        rates = get_linear_schedule_with_warmup(optimiser, int(_WARM_UP * len(batches)), len(batches))  # type: ignore[no-untyped-call]
+        bar = progress("training", len(batches))
+        for batch in batches:
+            states, taught = states_of(batch), [lessons[number] for number in batch]
+            kept = send(torch.rand(states.shape) > _DROPOUT, encoder.device)
+            states = readout.mean + (states - readout.mean) * kept / (1 - _DROPOUT)
+            opinion = readout(states, encoder.tensor([len(lesson.text) for lesson in taught]))
+            optimiser.zero_grad()
+            (_loss(opinion, taught) / schedule.batch).backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_([*tuned.values(), *readout.parameters()], _STEEPEST)
+            optimiser.step()
+            rates.step()
+            bar.update(1)
+
+    changes = dict(start.changes) if start else {}
+    for name, values in tuned.items():
+        changes[name] = changes.get(name, 0) + (values.detach() - before[name]).cpu()
+    return Weights({name: values.cpu() for name, values in readout.state_dict().items()}, changes, {})
