@@ -93,6 +93,7 @@ scorers:
     method: student
     precision: int8
     training: &teaching
+      teacher: one-pass
       max_tokens: 50
       texts:
         - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 5000}
@@ -117,7 +118,7 @@ scorers:
     shipped: student-small
     encoder: small-encoder
     depth: 4
-    training: {<<: *teaching, tuned_layers: 4, epochs: 3, rate: 0.0003}
+    training: {<<: *teaching, units: 768, tuned_layers: 4, epochs: 4, rate: 0.0004}
   # The ceiling: the same student, on gold trees.
   supervised: {<<: *student, training: {<<: *teaching, teacher: null}}
   distance: {method: distance}
@@ -247,6 +248,6 @@ languages:
             Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
   releases: {English: "2.11", Japanese: "2.5"}
   beside: [ewt-dev-10, ewt-test-10]
-  systems: [adjacent, rules, random-encoder, one-pass, one-pass-own-tags]
+  systems: [adjacent, rules, refined-rules, random-encoder, one-pass, one-pass-own-tags, student-small, student, supervised]
   control: rules
   layers: {models: [encoder, proposal, target], dataset: ewt-dev-10}

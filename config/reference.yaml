@@ -68,4 +68,4 @@ report:
     - [pmi-large, pmi]
     - [pmi-large-signed, pmi]
 
-languages: {in_summary: true, kept: [one-pass, one-pass-own-tags, rules]}
+languages: {in_summary: true, kept: [student, one-pass, one-pass-own-tags, rules]}

@@ -114,6 +114,15 @@ def save_weights(path: Path, kind: str, arrays: Mapping[str, Any], header: dict[
     write_bytes(path, sealed(save(dict(arrays), metadata)))
 
 
+def kind_of_weights(path: Path) -> str | None:
+    """As the header says. Whoever reads the file says what is wrong with it."""
+    try:
+        with safe_open(path, "numpy") as stored:
+            return str(json.loads((stored.metadata() or {})["deltaparse"])["format"]).removeprefix("deltaparse-")
+    except (SafetensorError, OSError, ValueError, KeyError):
+        return None
+
+
 def load_weights(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
     check_seal(path, path.read_bytes())
     try:

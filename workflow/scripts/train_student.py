@@ -10,7 +10,9 @@ from deltaparse.methods.rules.habits import Habits
 from deltaparse.methods.shipped import TrainingText
 from deltaparse.methods.student import Student, Teaching
 from deltaparse.methods.student.lessons import from_teacher, from_trees, short_clauses
+from deltaparse.methods.student.pruning import busiest_units
 from deltaparse.methods.student.tuning import Schedule, fine_tune
+from deltaparse.methods.student.weights import Weights
 from deltaparse.stored import write_document
 from deltaparse.study.formats import fetched_model
 from deltaparse.study.job import Job, recorded
@@ -18,6 +20,8 @@ from deltaparse.study.journal import score_with_journal
 from deltaparse.treebank.read import read, read_without_trees
 from deltaparse.treebank.select import subsample
 from deltaparse.treebank.sentence import Sentence
+
+PROBED_SENTENCES = 600
 
 
 def sample(sentences: list[Sentence], wanted: TrainingText, training: Teaching, seed: int) -> list[Sentence]:
@@ -61,7 +65,11 @@ def train(job: Job, weights: Path, summary: Path) -> None:
 
     resources = job.resources("encoder")
     schedule = Schedule(training.tuned_layers, training.epochs, training.rate, training.batch)
-    tuned = fine_tune(lessons, resources.encoder.cut(student.depth, changes={}), schedule, seed)
+    encoder, start = resources.encoder.cut(student.depth, alter=Weights().alter), Weights()
+    if training.units:
+        probed = [everything[index].text for index in subsample(everything, PROBED_SENTENCES, seed)]
+        start = Weights(*busiest_units(encoder, probed, training.units))
+    tuned = fine_tune(lessons, encoder, start, schedule, seed)
     how = training.model_dump(mode="json", exclude={"texts"}) | {"seed": seed}
     credits = list(map(TrainingText.credit, training.texts, treebanks, texts))
     about = student.made_for(resources) | {"supervised": not training.teacher, "training": how, "texts": credits}

@@ -25,14 +25,16 @@ if TYPE_CHECKING:
 _PAGE = Path("explorer.html")
 Target = Annotated[str | None, Option(help="The causal model: a hub name or a folder.", show_default="gpt2")]
 Proposal = Annotated[str | None, Option(help="The masked model: a hub name or a folder.")]
-Tagger = Annotated[str | None, Option(help="one-pass, or a token-classification model, for text with no tags.")]
+Tagger = Annotated[
+    str | None, Option(help="student, student-small, one-pass or a token-classification model, for text with no tags.")
+]
 Config = Annotated[Path | None, Option(help="A config file with more scorers, constraints or systems.")]
 MaxWords = Annotated[int | None, Option(min=2, help="Keep only sentences of 2 to this many non-punctuation words.")]
 Seed = Annotated[int, Option(min=0, help="Seeds the random draws.")]
 Device = Annotated[str | None, Option(help="auto, cpu, cuda or mps.")]
 Precision = Annotated[
     base.Precision | None,
-    Option(help="Of the models' bodies.", show_default="int8 for one-pass, else float32"),
+    Option(help="Of the models' bodies.", show_default="int8 for the students and one-pass, else float32"),
 ]
 Language = Annotated[str | None, Option(help="The text's ISO 639 code, for splitting it.", show_default="en")]
 Pretokenized = Annotated[bool, Option("--pretokenized", help="Split words on white space and nothing else.")]
@@ -48,7 +50,7 @@ class Options:
     scorer: Annotated[str | None, Option(help="A scorer, such as forward-cmi (the default), delta-energy or pmi.")] = (
         None
     )
-    system: Annotated[str | None, Option(help="A configured system, such as one-pass or rules.")] = None
+    system: Annotated[str | None, Option(help="A configured system, such as student or rules.")] = None
     target: Target = None
     proposal: Proposal = None
     lexicon: Annotated[
@@ -57,16 +59,17 @@ class Options:
     constraints: Annotated[str | None, Option(help="none, or some of pos,adjacent,function.")] = None
     tagger: Tagger = None
     trained: Annotated[
-        Path | None, Option("--trained", "--grammar", help="A grammar or weights stored by the workflow.")
+        Path | None,
+        Option("--trained", "--grammar", help="A file from adapt, or a grammar or weights of the workflow."),
     ] = None
     config: Config = None
     window: Annotated[int | None, Option(min=1, help="Score only pairs at most this many tokens apart.")] = None
     seed: Seed = 0
     device: Device = None
     precision: Precision = None
-    encoder: Annotated[str | None, Option(help="The model of one-pass, if --trained gives heads for another one.")] = (
-        None
-    )
+    encoder: Annotated[
+        str | None, Option(help="The model that --trained is for, if it is a folder or not the default.")
+    ] = None
     retag: Annotated[bool, Option("--retag", help="Ignore the input's tags, and tag it again.")] = False
     split_sentences: Annotated[bool, Option("--split-sentences", help="Text is paragraphs, not a sentence a line.")] = (
         False
@@ -75,6 +78,9 @@ class Options:
     pretokenized: Pretokenized = False
     skip_long: Annotated[
         bool, Option("--skip-long", help="Name the sentences that are too long, and parse the rest.")
+    ] = False
+    keep_heads: Annotated[
+        bool, Option("--keep-heads", help="Keep the input's heads and relations, and parse around them.")
     ] = False
 
 
@@ -91,7 +97,7 @@ def _takes_options(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def parses(file: str | None, options: Options, only: int | None = None) -> Iterator["Parse"]:
+def parses(file: str | None, options: Options, only: int | None = None, confidence: bool = False) -> Iterator["Parse"]:
     """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
     from deltaparse.config.data import language_of_file
     from deltaparse.parser.parser import Parser
@@ -108,9 +114,11 @@ def parses(file: str | None, options: Options, only: int | None = None) -> Itera
     arguments = {name: value for name, value in vars(options).items() if name in signature(Parser).parameters}
     arguments["language"] = options.language or language_of_file(file or "")
     parser = Parser(**arguments)
+    if confidence:
+        parser.require_heads("--confidence")
 
     def sentences() -> Iterator["Sentence"]:
-        how: dict[str, Any] = {"trees": False, "splitting": parser.splitting}
+        how: dict[str, Any] = {"trees": parser.trees, "splitting": parser.splitting}
         dropped = 0
         for sentence in read(file or "-", kind, **how) if text is None else read_string(text, kind, "--text", **how):
             if limit is None or within(sentence, limit):
@@ -155,6 +163,7 @@ def parse(
     options: Options,
     file: Annotated[str | None, Argument(help="Text, CoNLL or Malt-TAB, maybe gzipped; - is standard input.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here instead of standard output.")] = None,
+    confidence: Annotated[bool, Option("--confidence", help="Write each head's probability as HeadProb.")] = False,
 ) -> None:
     """Parse sentences, and write their trees as CoNLL-U."""
     from deltaparse.treebank.write import Labeller
@@ -164,19 +173,20 @@ def parse(
     protect(output, source, options.lexicon, options.trained, options.config, may_add_trees=only_adds)
     labeller = Labeller()
     with writing(output) as stream:
-        for result in parses(file, options):
-            stream.write(result.to_conllu(labeller))
+        for result in parses(file, options, confidence=confidence):
+            stream.write(result.to_conllu(labeller, confidence=confidence))
             stream.flush()
 
 
 def _parsed(file: str | None, options: Options, only: int | None) -> "Shown":
+    from deltaparse.parser.options import system_of
     from deltaparse.study.explorer import NO_SUBSTITUTES, Shown, View
 
     found = list(parses(file, options, only))
     evidence = {n: {f"{i},{j}": words for (i, j), words in parse.evidence.items()} for n, parse in enumerate(found)}
     trees = {options.constraints or "default": {number: parse.tree for number, parse in enumerate(found)}}
     view = View("", dict(trees), evidence, "" if any(evidence.values()) else NO_SUBSTITUTES)
-    name = options.system or options.scorer or "forward-cmi"
+    name = options.system or options.scorer or system_of(options.trained) or "forward-cmi"
     return Shown(Path(file or "text").name, [parse.sentence for parse in found], {name: view})
 
 

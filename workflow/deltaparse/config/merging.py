@@ -17,11 +17,12 @@ from deltaparse.progress import log
 
 Values = dict[str, Any]
 REPORT_DEFAULTS = {"system": "delta-energy", "rival": "perturbed-masking", "perturbed": "perturbed-masking"}
+_STUDENTS = ("refined-rules", "student", "student-small", "supervised")
 # The names that config/config.yaml has gained since the first release. An older file may use one for its own entry.
 ADDED_NAMES = {
     "constraints": ("rules",),
-    "scorers": ("rules", "one-pass", "random-encoder"),
-    "systems": ("rules", "one-pass", "one-pass-own-tags", "random-encoder"),
+    "scorers": ("rules", "one-pass", "random-encoder", *_STUDENTS),
+    "systems": ("rules", "one-pass", "one-pass-own-tags", "random-encoder", *_STUDENTS),
 }
 
 
@@ -82,6 +83,7 @@ def _removed(values: Values) -> tuple[set[str], set[str]]:
         if isinstance(scorer, dict):
             own_encoder = scorer.get("encoder", "encoder") if scorer.get("method") in ("one-pass", "student") else None
             gone |= {name} if _is_gone([own_encoder, *map(scorer.get, ROLES)], models) else set()
+    gone |= {name for name, scorer in scorers.items() if _is_gone(_mapping(scorer, "training").get("teacher"), gone)}
     dropped = _nulls(systems) | {
         name
         for name, system in systems.items()
@@ -153,11 +155,13 @@ def _renamed(defaults: Values, section: str, old: str, new: str) -> Values:
     defaults = deepcopy(defaults)
     defaults[section][new] = defaults[section].pop(old)
     systems, languages = defaults["systems"].values(), _mapping(defaults, "languages")
+    trainings = [_mapping(scorer, "training") for scorer in defaults["scorers"].values()]
     references = {
         "constraints": [(system, "constraints") for system in systems],
         "scorers": [(system, "scores") for system in systems],
         "systems": [(_mapping(defaults, "report"), "comparisons"), (languages, "systems"), (languages, "control")],
     }
+    references["scorers"] += [(training, "teacher") for training in trainings]
     for holder, key in references[section]:
         if key in holder:
             holder[key] = replaced(holder[key])
@@ -170,7 +174,9 @@ def over_defaults(defaults: Values, user: Values) -> Values:
     for section, names in ADDED_NAMES.items():
         for name in names:
             ours = shipped[section][name]
-            if _mapping(defaults, section).get(name) == ours and _is_another_entry(section, name, ours, user):
+            # A parser's defaults differ from the workflow's in `retag` alone.
+            theirs = _mapping(_mapping(defaults, section), name)
+            if theirs | {"retag": None} == ours | {"retag": None} and _is_another_entry(section, name, ours, user):
                 log.warning(
                     "config: %s.%s is read as your own entry; the built-in one is built-in-%s", section, name, name
                 )

@@ -13,6 +13,8 @@ from deltaparse.treebank.text import Matrix
 CHARTS = {"projective": projective, "mst": spanning}
 # A chart keeps a number for about each three words of a sentence, and this bounds them in one batch.
 _TRIPLES_A_BATCH = 2_000_000
+# Lengths are rounded up to a multiple of this, so that more sentences share a chart.
+_LENGTH_STEP = 8
 
 
 def in_batches(chart: Callable[[Matrix], Any], matrices: Sequence[Matrix]) -> list[Any]:
@@ -53,8 +55,11 @@ def constrained(scores: Matrix, tags: Sequence[str], constraints: Constraints) -
 def best_trees(matrices: Sequence[Matrix], decoder: str) -> list[tuple[list[int], list[float]]]:
     """For each sentence, its words' heads with -1 for the root, and the probability of each of those heads."""
     chart, trees = CHARTS[decoder], []
+    sizes = [len(matrix) for matrix in matrices]
+    if chart is projective:
+        matrices = [projective.padded(matrix, len(matrix) + -len(matrix) % _LENGTH_STEP) for matrix in matrices]
     best, marginals = in_batches(chart.best_heads, matrices), in_batches(chart.marginals, matrices)
-    for found, probabilities in zip(best, marginals, strict=True):
-        heads, words = found.ravel().astype(int), np.arange(len(found))
+    for size, found, probabilities in zip(sizes, best, marginals, strict=True):
+        heads, words = found.ravel()[:size].astype(int), np.arange(size)
         trees.append((np.where(heads == words, -1, heads).tolist(), probabilities[heads, words].clip(0, 1).tolist()))
     return trees

@@ -12,20 +12,21 @@ from numpy.typing import NDArray
 from deltaparse.treebank.text import Edge, Matrix
 
 Places = NDArray[np.intp]
-# Joins the alternatives along the last axis, and gives each one's share of the result.
+# Joins the alternatives of [span, alternative, sentence], and gives each one's share of the result.
 Choose = Callable[[Matrix], tuple[Matrix, Matrix]]
+_NEVER = -1e30
 
 
 def _all(values: Matrix) -> tuple[Matrix, Matrix]:
-    highest = values.max(-1, keepdims=True)
+    highest = values.max(1, keepdims=True)
     weights = np.exp(values - highest)
-    total = weights.sum(-1, keepdims=True)
-    return (highest + np.log(total))[..., 0], weights / total
+    total = weights.sum(1, keepdims=True)
+    return highest + np.log(total), weights / total
 
 
 def _best(values: Matrix) -> tuple[Matrix, Matrix]:
     """Of equal alternatives, the first wins."""
-    return values.max(-1), np.arange(values.shape[-1]) == values.argmax(-1)[..., None]
+    return values.max(1, keepdims=True), np.arange(values.shape[1])[:, None] == values.argmax(1, keepdims=True)
 
 
 def _spans(size: int, width: int) -> tuple[Places, Places, Places]:
@@ -40,37 +41,46 @@ def _directions(left: Places, right: Places, splits: Places) -> Iterator[tuple[P
     yield right, left, splits
 
 
-def _usage(scores: Matrix, choose: Choose) -> Matrix:
+def _usage(by_sentence: Matrix, choose: Choose) -> Matrix:
     """How much of the result passes through each arc: an inside pass that notes every share, and an outside pass."""
-    size = scores.shape[1]
+    scores = np.ascontiguousarray(np.moveaxis(by_sentence, 0, -1))
+    size = len(scores)
     words = np.arange(size)
-    # Both charts are [sentence, head, far end]. An open span ends in its head's dependent; a complete one is done.
+    # Both charts are [head, far end, sentence]. An open span ends in its head's dependent; a complete one is done.
     complete, open_ = np.zeros(scores.shape), np.zeros(scores.shape)
     shares: list[Matrix] = []
     for width in range(1, size):
         left, right, splits = _spans(size, width)
-        joined, share = choose(complete[:, left, splits] + complete[:, right, splits + 1])
+        joined, share = choose(complete[left, splits] + complete[right, splits + 1])
         shares.append(share)
         for head, end, middles in _directions(left, right, splits):
-            open_[:, head, end] = joined[..., None] + scores[:, head, end]
-            extended, share = choose(open_[:, head, middles] + complete[:, middles, end])
-            complete[:, head, end] = extended[..., None]
+            open_[head, end] = joined + scores[head, end]
+            complete[head, end], share = choose(open_[head, middles] + complete[middles, end])
             shares.append(share)
-    _, roots = choose(scores[:, words, words] + complete[:, :, 0] + complete[:, :, -1])
+    _, (roots,) = choose((scores[words, words] + complete[:, 0] + complete[:, -1])[None])
 
     complete_use, arc_use = np.zeros(scores.shape), np.zeros(scores.shape)
-    complete_use[:, :, 0] = complete_use[:, :, -1] = roots
+    complete_use[:, 0] = complete_use[:, -1] = roots
     for width in reversed(range(1, size)):
         left, right, splits = _spans(size, width)
         for head, end, middles in reversed(list(_directions(left, right, splits))):
-            flow = complete_use[:, head, end] * shares.pop()
-            arc_use[:, head, middles] += flow
-            complete_use[:, middles, end] += flow
-        flow = (arc_use[:, left, right] + arc_use[:, right, left]) * shares.pop()
-        complete_use[:, left, splits] += flow
-        complete_use[:, right, splits + 1] += flow
-    arc_use[:, words, words] = roots
-    return arc_use
+            flow = complete_use[head, end] * shares.pop()
+            arc_use[head, middles] += flow
+            complete_use[middles, end] += flow
+        flow = (arc_use[left, right] + arc_use[right, left]) * shares.pop()
+        complete_use[left, splits] += flow
+        complete_use[right, splits + 1] += flow
+    arc_use[words, words] = roots
+    return np.moveaxis(arc_use, -1, 0)
+
+
+def padded(scores: Matrix, size: int) -> Matrix:
+    """One sentence with more words, each of which can depend only on the one before. Its trees stay as they were."""
+    result = np.full((size, size), _NEVER)
+    result[: len(scores), : len(scores)] = scores
+    added = np.arange(len(scores), size)
+    result[added - 1, added] = 0
+    return result
 
 
 def marginals(scores: Matrix) -> Matrix:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from deltaparse.treebank.text import Text, is_clitic, looks_like_punctuation
 
@@ -77,13 +76,16 @@ class Aligner:
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
-        self._fast: Any = None
         self._spelt: dict[Spelling, Ids] = {}
-        if backend := getattr(tokenizer, "backend_tokenizer", None):
-            self._fast = Tokenizer.from_str(backend.to_str())
-            self._fast.no_truncation()
-            self._fast.no_padding()
-            self._fast.encode_special_tokens = True
+
+    @property
+    def _fast(self) -> Any:
+        """Any call of the tokeniser itself sets these anew. A copy of our own would take 250 MB for XLM-R."""
+        if backend := getattr(self.tokenizer, "backend_tokenizer", None):
+            backend.no_truncation()
+            backend.no_padding()
+            backend.encode_special_tokens = True
+        return backend
 
     def align(self, texts: Sequence[Text]) -> list[Pieces]:
         """The running text's pieces, except that two words in one piece ("can|not") are given their own."""

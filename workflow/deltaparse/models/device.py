@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from torch import Tensor, nn
@@ -35,6 +36,13 @@ _FEED_FORWARD = {
 }
 
 
+def _in_bytes(inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """Each token's values in steps from 128, and its step. numpy's cast is five times as fast as torch's."""
+    steps = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)).clamp_(min=1e-12) / 127
+    with np.errstate(invalid="ignore"):
+        return torch.from_numpy((inputs / steps).add_(128.5).numpy().astype(np.uint8, order="C")), steps
+
+
 def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
     """Each row of weights and each token's input has its own scale, so a sentence does not depend on its batch."""
     # With 7 bits, a sum of two products fits the 16 bits that processors without VNNI keep of it.
@@ -44,8 +52,7 @@ def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
     offset = torch.zeros_like(scales) if bias is None else bias.detach()
 
     def apply(inputs: Tensor) -> Tensor:
-        steps = inputs.abs().amax(-1, keepdim=True).clamp_(min=1e-12) / 127
-        unsigned = (inputs / steps).add_(128.5).to(torch.uint8).contiguous()
+        unsigned, steps = _in_bytes(inputs)
         plain = None, 1.0, 0, torch.float32, "none", list[float](), ""
         products = torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, 128, packed, scales, zeros, *plain)
         result = torch.addcmul(offset, products, steps, out=products)

@@ -1,6 +1,6 @@
 """The encoder: one pass of any model's first layers over a sentence, with its states and attention pooled by word."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -36,8 +36,8 @@ class Encoder(Engine):
     """Load only this many layers."""
     untrained = False
     """Take the model's shape and tokeniser, with random weights."""
-    changes: Mapping[str, Tensor] | None = None
-    """For a student, what fine-tuning adds to the parameters. No attention is read from such a model."""
+    alter: Callable[[Any], None] | None = None
+    """Turns the pretrained model into a student's. No attention is read from that."""
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
@@ -45,11 +45,11 @@ class Encoder(Engine):
         return transformers.AutoModel if known and not config.is_encoder_decoder else None
 
     def cut(
-        self, depth: int | None, *, untrained: bool = False, changes: Mapping[str, Tensor] | None = None
+        self, depth: int | None, *, untrained: bool = False, alter: Callable[[Any], None] | None = None
     ) -> "Encoder":
         if depth and depth > self.config.num_hidden_layers:
             raise ModelError(f"{self.name} has {self.config.num_hidden_layers} layers, so it has no layer {depth}")
-        self.depth, self.untrained, self.changes = depth, untrained, changes
+        self.depth, self.untrained, self.alter = depth, untrained, alter
         return self
 
     def _on_the_host(self) -> Any:
@@ -59,10 +59,8 @@ class Encoder(Engine):
             if kinds := vars(shape).get("layer_types"):
                 shape.layer_types = kinds[:depth]
             shape.num_hidden_layers = depth
-        if self.changes is not None:
-            model = self._load(config=config)
-            for name, change in self.changes.items():
-                model.get_parameter(name).data += change
+        if self.alter:
+            self.alter(model := self._load(config=config))
             return model
         if not self.untrained:
             return self._load(config=config, attn_implementation="eager")
@@ -72,7 +70,7 @@ class Encoder(Engine):
 
     def examine(self, model: Any) -> None:
         """State-space and recurrent models, and hybrids of them, have layers that do not attend."""
-        if self.changes is not None:
+        if self.alter:
             return
         output = model(input_ids=torch.zeros((1, 3), dtype=torch.long), **self._wanted)
         maps = [weights for weights in output.get("attentions") or () if getattr(weights, "ndim", 0) == 4]

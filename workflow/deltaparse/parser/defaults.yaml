@@ -5,6 +5,10 @@ models:
   proposal: google-bert/bert-base-cased
 scorers:
   delta-energy: {estimator: sweep}
+# The tables show the students with their own tags. A user's tags are kept.
+systems:
+  student: {retag: false}
+  student-small: {retag: false}
 cpmi:
   scorers:
     bert-base: {context: 0}

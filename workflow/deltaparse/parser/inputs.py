@@ -11,7 +11,7 @@ from conllu.parser import DEFAULT_FIELDS
 from conllu.serializer import serialize_field
 
 from deltaparse.errors import InputError, short
-from deltaparse.treebank.read import read_string, sentence_of
+from deltaparse.treebank.read import Trees, read_string, sentence_of
 from deltaparse.treebank.sentence import Sentence, universal
 from deltaparse.treebank.splitting import Splitting
 from deltaparse.treebank.text import Text
@@ -37,7 +37,7 @@ def _items(given: Any, wanted: str) -> Iterator[Any]:
     return iter(given)
 
 
-def _of_fields(tokens: Iterable[Mapping[str, Any]], comments: Sequence[str] = ()) -> Sentence:
+def _of_fields(tokens: Iterable[Mapping[str, Any]], comments: Sequence[str] = (), trees: Trees = False) -> Sentence:
     """From tokens with the names that the conllu package gives to the columns. A missing id is counted."""
     rows = []
     for number, token in enumerate(tokens, 1):
@@ -48,7 +48,7 @@ def _of_fields(tokens: Iterable[Mapping[str, Any]], comments: Sequence[str] = ()
         rows.append((f"input, token {number}", tuple(cells)))
     if not rows:
         raise InputError("the sentence has no words")
-    return replace(sentence_of(rows, list(comments), trees=False), origin="input")
+    return replace(sentence_of(rows, list(comments), trees=trees), origin="input")
 
 
 def _spacing(spaced: object) -> str | None:
@@ -112,18 +112,18 @@ def _of_words(given: Any) -> Sentence:
     return Sentence.of(Text.of(words))
 
 
-def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE) -> Iterator[Sentence]:
+def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE, trees: Trees = False) -> Iterator[Sentence]:
     """A string is CoNLL-U, or running text in which a line break ends no sentence."""
     if isinstance(item, Sentence):
         yield item
     elif isinstance(item, str) and item.count("\t") >= 5:
-        yield from read_string(item, "conll", trees=False)
+        yield from read_string(item, "conll", trees=trees)
     elif isinstance(item, str):
         text = item if splitting.split_sentences else " ".join(splitting.unwrapped(item).split())
         yield from read_string(text, "text", splitting=splitting)
     elif isinstance(item, TokenList):
         comments = [f"# {key} = {value}" if value else f"# {key}" for key, value in item.metadata.items()]
-        yield _of_fields(item, [comment for comment in comments if not comment.startswith("# global.columns")])
+        yield _of_fields(item, [comment for comment in comments if not comment.startswith("# global.columns")], trees)
     elif _is(item, "spacy", "Doc"):
         yield from map(_of_spacy, spacy_sentences(item, splitting))
     elif _is(item, "spacy", "Span"):
@@ -133,24 +133,26 @@ def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE) -> Iterator[Sent
     elif _is(item, "stanza", "Sentence"):
         yield _of_stanza(item)
     elif hasattr(item, "serialize"):
-        yield from sentences_in(item.serialize(), splitting)
+        yield from sentences_in(item.serialize(), splitting, trees)
     else:
         yield _of_words(item)
 
 
-def all_sentences(given: Any, splitting: Splitting) -> Iterator[Sentence]:
+def all_sentences(given: Any, splitting: Splitting, trees: Trees = False) -> Iterator[Sentence]:
     """From a file's content, a document, or any number of the things that `sentences_in` takes."""
     if isinstance(given, str):
-        yield from read_string(given, trees=False, splitting=splitting)
+        yield from read_string(given, trees=trees, splitting=splitting)
         return
     is_document = _is(given, "spacy", "Doc") or _is(given, "spacy", "Span") or _is(given, "stanza", "Document")
     for item in [given] if is_document else _items(given, "a text, a document or a list of sentences"):
         may_be_several = splitting.split_sentences or not isinstance(item, str) or item.count("\t") >= 5
-        yield from sentences_in(item, splitting) if may_be_several else [as_sentence(item, splitting=splitting)]
+        yield from sentences_in(item, splitting, trees) if may_be_several else [as_sentence(item, splitting=splitting)]
 
 
-def as_sentence(item: Any, tags: Sequence[str] | None = None, splitting: Splitting = _ONE_A_LINE) -> Sentence:
-    found = list(sentences_in(item, splitting))
+def as_sentence(
+    item: Any, tags: Sequence[str] | None = None, splitting: Splitting = _ONE_A_LINE, trees: Trees = False
+) -> Sentence:
+    found = list(sentences_in(item, splitting, trees))
     if len(found) != 1:
         raise InputError(f"expected one sentence and found {len(found)}; parse_all takes several")
     if tags is None:

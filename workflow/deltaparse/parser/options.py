@@ -17,10 +17,10 @@ from deltaparse.methods.base import Scorer
 from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import check, score
-from deltaparse.methods.shipped import EncoderParser
+from deltaparse.methods.shipped import SHIPPED, EncoderParser
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.progress import log
-from deltaparse.stored import load_weights
+from deltaparse.stored import kind_of_weights, load_weights
 from deltaparse.systems import System
 from deltaparse.systems.catalogue import Catalogue
 from deltaparse.treebank.lexicon import Lexicon
@@ -97,6 +97,11 @@ def _switched(
     return Constraints(**constraints), "pos" in switches
 
 
+def system_of(trained: str | Path | None) -> str | None:
+    """A student's file says all that is needed to parse with it."""
+    return "student" if trained and kind_of_weights(Path(trained)) == "student" else None
+
+
 def choose(config: Catalogue, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
     """A system brings its own constraints. A scorer gets `pos` and `function`, and delta-energy all three."""
     if scorer and system:
@@ -110,7 +115,7 @@ def choose(config: Catalogue, scorer: str | None, system: str | None, switches: 
         chosen, scorers = _named_scorer(config, scorer or DEFAULT_SCORER)
     constraints = configured = config.constraints[chosen.constraints]
     # A directed scorer's trees are its system's: the switches are the paper's, for symmetric scores.
-    if switches is not None or not (system or chosen.prior):
+    if switches is not None or not (system or chosen.prior or scorer in (*SHIPPED, "refined-rules")):
         constraints, pos = _switched(config, scorers.values(), switches)
         scorers = {name: method.with_pos(pos) for name, method in scorers.items()}
     if scorer in config.systems and switches is None and _differ(constraints, configured):
@@ -181,9 +186,6 @@ class Supplies:
             layers = {key: about[key] for key in ("layers", "depth") if key in about}
             scorer = scorer_settings(scorer.model_dump() | layers | {"training": None})
         return scorer, resources
-
-
-SHIPPED = "one-pass"
 
 
 class ShippedTagger:

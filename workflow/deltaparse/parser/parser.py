@@ -11,6 +11,7 @@ import numpy as np
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import language_of_file
+from deltaparse.decode.directed import keeps_direction
 from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.files import rereadable
 from deltaparse.methods.base import Scorer, Scores
@@ -18,14 +19,16 @@ from deltaparse.methods.custom import Custom
 from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import batches, check, score
+from deltaparse.methods.shipped import SHIPPED
 from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.items import Words, items_of
-from deltaparse.parser.options import SHIPPED, ModelTagger, ShippedTagger, Supplies, choose, load_config, switches_of
-from deltaparse.parser.result import Parse
+from deltaparse.parser.keeping import around_kept_heads
+from deltaparse.parser.options import ModelTagger, ShippedTagger, Supplies, choose, load_config, switches_of, system_of
+from deltaparse.parser.result import DIRECTED, Parse
 from deltaparse.progress import log
 from deltaparse.systems.trees import Tree, to_trees
 from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.read import Format, read, read_without_trees
+from deltaparse.treebank.read import Format, Trees, read, read_without_trees
 from deltaparse.treebank.select import Neighbours, check_scorable, with_neighbours
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.splitting import Splitting, refuse
@@ -38,7 +41,7 @@ if TYPE_CHECKING:
 
 # Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
 Input = str | Sequence[str] | Sentence | Any
-_TAGGERS = "--tagger one-pass supplies tags, and --system one-pass needs none"
+_TAGGERS = "--system student needs none, and --tagger student or --tagger one-pass supplies them"
 
 
 __all__ = ["Input", "Parser", "as_sentence"]
@@ -47,11 +50,12 @@ __all__ = ["Input", "Parser", "as_sentence"]
 class Parser:
     """A scorer (forward CMI by default) or a configured system, ready to parse. Models load on first use.
 
-    `target` is the causal model, `proposal` the masked one and `encoder` that of one-pass, each a hub name or a
-    folder. `tagger` is "one-pass" or a token-classification model, and `retag` ignores given tags. `lexicon` is a
-    tagged treebank. `constraints` is "none" or some of pos, adjacent and function; those that need missing tags or a
-    missing lexicon are dropped with a notice. `trained` is a grammar or other weights that the workflow stored, and
-    `config` a file with more scorers and systems.
+    `target` is the causal model, `proposal` the masked one and `encoder` that of a student or of one-pass, each a hub
+    name or a folder. `tagger` is "student", "student-small", "one-pass" or a token-classification model, and `retag`
+    ignores given tags. `lexicon` is a tagged treebank. `constraints` is "none" or some of pos, adjacent and function;
+    those that need missing tags or a missing lexicon are dropped with a notice. `trained` is a file from `adapt`, or
+    a grammar or other weights that the workflow stored, and `config` a file with more scorers and systems. With
+    `keep_heads`, the heads and relations that the input has are kept.
 
     Plain text has a sentence a line, unless `split_sentences` finds them by the rules of `language`. `pretokenized`
     splits words on white space alone. With `skip_long`, sentences that are too long are named in `left_out`.
@@ -79,14 +83,22 @@ class Parser:
         language: str | None = None,
         pretokenized: bool = False,
         skip_long: bool = False,
+        keep_heads: bool = False,
     ) -> None:
         settings = load_config(Path(config) if config else None)
+        lexicon, trained = (path and rereadable(path) for path in (lexicon, trained))
+        if not (scorer or system or tagger in SHIPPED):
+            system = system_of(trained)
         self._recipe = choose(settings, scorer, system, None if constraints is None else switches_of(constraints))
         self.splitting = replace(Splitting.of(split_sentences, language, pretokenized), on_too_long=self._leave_out)
         self.left_out: list[str] = []
         self._skip_long, self._retag, self._noticed = skip_long, retag or self._recipe.system.retag, set[str]()
         self._check_language(language and self.splitting.language)
-        lexicon, trained = (path and rereadable(path) for path in (lexicon, trained))
+        self._directed = [name for name, method in self._recipe.scorers.items() if method.is_directed]
+        self.trees: Trees = "partial" if keep_heads else False
+        """How this parser reads the heads of its input."""
+        if keep_heads:
+            self.require_heads("--keep-heads")
         if trained and not Path(trained).is_file():
             raise InputError(f"{trained}: no such file")
         self._tags_itself = any(method.gives_tags for method in self._recipe.scorers.values())
@@ -110,13 +122,19 @@ class Parser:
                 self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
             self._scorers[name] = supplies.equip(name, method.model_copy(update={"window": window} if window else {}))
         self._tagger: ModelTagger | ShippedTagger | None = None
-        if tagger and tagger != SHIPPED:
+        if tagger and tagger not in SHIPPED:
             self._tagger = ModelTagger(str(tagger), supplies.device)
         elif (tagger or retag) and not self._tags_itself:
-            self._tagger = ShippedTagger(*supplies.equip(SHIPPED, settings.scorer(SHIPPED)))
+            name = str(tagger or "one-pass")
+            self._tagger = ShippedTagger(*supplies.equip(name, settings.scorer(name)))
+
+    def require_heads(self, option: str) -> None:
+        """Refuse an option that needs trees from directed scores."""
+        if not (self._directed and keeps_direction(self._recipe.constraints)):
+            raise ConfigError(f"only {DIRECTED} can take {option}")
 
     def parse(self, sentence: Input, tags: Sequence[str] | None = None) -> Parse:
-        whole = as_sentence(sentence, tags, replace(self.splitting, on_too_long=refuse))
+        whole = as_sentence(sentence, tags, replace(self.splitting, on_too_long=refuse), self.trees)
         if self._skip_long:
             self.check(whole)
         (parse,) = self.parse_all([whole])
@@ -125,19 +143,19 @@ class Parser:
     def parse_all(self, sentences: Iterable[Input]) -> Iterator[Parse]:
         """Streams: sentences are read, scored and returned a batch at a time. They are one another's `context`."""
         before = len(self.left_out)
-        yield from filter(None, self.parse_each(all_sentences(sentences, self.splitting)))
+        yield from filter(None, self.parse_each(all_sentences(sentences, self.splitting, self.trees)))
         if count := len(self.left_out) - before:
             log.warning("%d too long sentence%s left out", count, " was" if count == 1 else "s were")
 
     def parse_file(self, path: str | Path, kind: Format = "auto") -> Iterator[Parse]:
         self._check_language(language_of_file(str(path)))
-        return self.parse_all(read(path, kind, trees=False, splitting=self.splitting))
+        return self.parse_all(read(path, kind, trees=self.trees, splitting=self.splitting))
 
     def parse_each(self, sentences: Iterable[Input]) -> Iterator[Parse | None]:
         """One result for each sentence, in order: None for one that `skip_long` leaves out."""
         pace = next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
-        stream = with_neighbours((as_sentence(given, splitting=self.splitting) for given in sentences), reach)
+        stream = with_neighbours((as_sentence(given, None, self.splitting, self.trees) for given in sentences), reach)
         unreadable = 0
         for batch in batches(stream, *pace, text=lambda item: item[0].text):
             counts = [self._admit(sentence) for sentence, _ in batch]
@@ -247,9 +265,11 @@ class Parser:
                 with_tags(sentence, scored.tags or ()) if self._wants_tags(sentence.text) else sentence
                 for sentence, scored in together
             ]
-        texts = [sentence.text for sentence in batch]
-        directed = [name for name, (scorer, _) in self._scorers.items() if scorer.is_directed]
-        trees = to_trees(texts, system, self._recipe.constraints, scores, self._grammar, directed=directed)
+        texts, constraints = [sentence.text for sentence in batch], self._recipe.constraints
+        if self.trees:
+            trees = around_kept_heads(batch, system, constraints, scores, self._directed)
+        else:
+            trees = to_trees(texts, system, constraints, scores, self._grammar, directed=self._directed)
         for number, tree in enumerate(trees):
             evidence = scores[system.scorers[0]][number].evidence if scores else {}
             yield self._result(batch[number], tree, evidence)

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from conllu.parser import DEFAULT_FIELDS
 
+from deltaparse.errors import ConfigError
 from deltaparse.report import arcs
 from deltaparse.systems.trees import Tree
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Edge, Matrix
-from deltaparse.treebank.write import Labeller, to_conllu, with_tree
+from deltaparse.treebank.write import Labeller, to_conllu, with_probabilities, with_tree
 
 if TYPE_CHECKING:
     import pandas as pd
+
+DIRECTED = "a system that chooses heads, such as student, one-pass or rules,"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +42,15 @@ class Parse:
     def words(self) -> list[str]:
         return list(self.sentence.forms)
 
-    def to_conllu(self, labeller: Labeller | None = None) -> str:
-        """Pass one `Labeller` for all the sentences of a file, so that their ids are unique."""
-        return to_conllu((labeller or Labeller())(self._parsed))
+    def to_conllu(self, labeller: Labeller | None = None, *, confidence: bool = False) -> str:
+        """Pass one `Labeller` for all the sentences of a file, so that their ids are unique.
+
+        With `confidence`, the probability of each word's head goes into MISC as `HeadProb`.
+        """
+        if confidence and self.probabilities is None:
+            raise ConfigError(f"only {DIRECTED} gives probabilities")
+        sentence = with_probabilities(self._parsed, self.probabilities if confidence else None)
+        return to_conllu((labeller or Labeller())(sentence))
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each word, with the columns of CoNLL-U: `id` counts from 1, and the root's `head` is 0."""

@@ -37,7 +37,7 @@ class Prior(Section):
 
 def language_mismatch(suits: str, given: str) -> str:
     name = {"en": "English"}.get(suits, suits)
-    return f"its models and sides are for {name}, and the text's language is {given}; one-pass is for any language"
+    return f"its models and sides are for {name}, and the text's language is {given}; student is for any language"
 
 
 class System(Section):

@@ -85,7 +85,7 @@ def _own_tags(texts: Sequence[Text], system: System, scores: Mapping[str, Sequen
     return [tags if system.retag or text.tags is None else None for text, tags in zip(texts, found, strict=True)]
 
 
-def _as_given(tree: Tree, given: Text, retagged: Text) -> Tree:
+def as_given(tree: Tree, given: Text, retagged: Text) -> Tree:
     """Readers know only the given text, whose punctuation may be other tokens than the tagger's."""
     weights = np.full((len(given), len(given)), np.nan)
     weights[np.ix_(retagged.scored, retagged.scored)] = tree.weights
@@ -132,7 +132,7 @@ def to_trees(
     used = [text.retagged(tags) if tags else text for text, tags in zip(texts, own_tags, strict=True)]
     trees = _by_scores(used, system, constraints, scores, gold_roots, directed)
     together = zip(trees, texts, used, strict=True)
-    return [tree if text is given else _as_given(tree, given, text) for tree, given, text in together]
+    return [tree if text is given else as_given(tree, given, text) for tree, given, text in together]
 
 
 @dataclass(frozen=True)

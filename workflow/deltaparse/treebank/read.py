@@ -22,15 +22,17 @@ _NUMBER = "(0|[1-9][0-9]{0,5})"
 _OTHER_ID = re.compile(rf"{_NUMBER}[-.](?!0){_NUMBER}")
 _SUFFIXES = {".conllu", ".conllup", ".conllx", ".conll", ".mrg"}
 _BY_LINE = Splitting()
+Trees = bool | Literal["partial"]
 
 
 def read(
-    path: str | Path, kind: Format = "conll", *, trees: bool = True, splitting: Splitting = _BY_LINE
+    path: str | Path, kind: Format = "conll", *, trees: Trees = True, splitting: Splitting = _BY_LINE
 ) -> Iterator[Sentence]:
     """Stream the sentences of a file, or of standard input if `path` is "-".
 
     Heads that make no tree are refused. With `trees=False`, such a sentence loses its heads instead, and sound trees
-    are still kept. `read_without_trees` is for whatever must not see any.
+    are still kept. With `trees="partial"`, some heads may be missing.
+    `read_without_trees` is for whatever must not see any.
     """
     if kind == "auto" and _SUFFIXES & set(Path(str(path).lower()).suffixes):
         kind = "conll"
@@ -43,12 +45,12 @@ def read_without_trees(path: str | Path) -> Iterator[Sentence]:
 
 
 def read_string(
-    content: str, kind: Format = "auto", name: str = "text", *, trees: bool = True, splitting: Splitting = _BY_LINE
+    content: str, kind: Format = "auto", name: str = "text", *, trees: Trees = True, splitting: Splitting = _BY_LINE
 ) -> Iterator[Sentence]:
     return _sentences(string_lines(content), name, kind, trees, splitting)
 
 
-def _sentences(lines: Lines, name: str, kind: Format, trees: bool, splitting: Splitting) -> Iterator[Sentence]:
+def _sentences(lines: Lines, name: str, kind: Format, trees: Trees, splitting: Splitting) -> Iterator[Sentence]:
     if kind == "auto":
         start = list(islice(lines, 100))
         lines = chain(start, lines)
@@ -92,7 +94,7 @@ def _blocks(
             rows.append((where, layout.row(line, where, len(rows) + 1)))
 
 
-def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: bool) -> Sentence:
+def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: Trees) -> Sentence:
     """Checks the ids and the heads. Each row comes with where it is, for messages."""
     words: list[tuple[str, Row]] = []
     for where, row in rows:
@@ -108,7 +110,7 @@ def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: bool
         raise InputError(f"{rows[0][0]}: the sentence has no words")
     try:
         if any(row[HEAD] != "_" for _, row in words):
-            _check_tree(words)
+            _check_tree(words, may_have_gaps=trees == "partial")
     except InputError:
         if trees:
             raise
@@ -116,9 +118,12 @@ def sentence_of(rows: list[tuple[str, Row]], comments: list[str], *, trees: bool
     return Sentence(tuple(row for _, row in rows), tuple(comments), rows[0][0])
 
 
-def _check_tree(words: list[tuple[str, Row]]) -> None:
-    heads = [0]
+def _check_tree(words: list[tuple[str, Row]], *, may_have_gaps: bool) -> None:
+    heads, gap = [0], -1
     for where, row in words:
+        if may_have_gaps and row[HEAD] == "_":
+            heads.append(gap)
+            continue
         if not re.fullmatch(_NUMBER, row[HEAD]):
             raise InputError(f"{where}: the head {row[HEAD]!r} is not a word's number (all heads or none may be _)")
         if int(row[HEAD]) > len(words):
@@ -126,7 +131,7 @@ def _check_tree(words: list[tuple[str, Row]]) -> None:
         if row[HEAD] == "0" and 0 in heads[1:]:
             raise InputError(f"{where}: a second root; word {heads.index(0, 1)} already has head 0")
         heads.append(int(row[HEAD]))
-    rooted = {0}
+    rooted = {0, gap}
     for word in range(1, len(heads)):
         path = set()
         while word not in rooted:

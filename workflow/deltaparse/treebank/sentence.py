@@ -54,7 +54,7 @@ class Sentence:
     def word_rows(self) -> tuple[Row, ...]:
         return tuple(row for row in self.rows if row[ID].isdigit())
 
-    @property
+    @cached_property
     def forms(self) -> tuple[str, ...]:
         """As they were given."""
         return tuple(row[FORM] for row in self.word_rows)
@@ -73,8 +73,8 @@ class Sentence:
 
     @cached_property
     def heads(self) -> tuple[int, ...] | None:
-        """Each word's head, with -1 for the root; None if there is no gold tree."""
-        if self.word_rows[0][HEAD] == "_":
+        """Each word's head, with -1 for the root; None if there is no whole tree."""
+        if any(row[HEAD] == "_" for row in self.word_rows):
             return None
         return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
 

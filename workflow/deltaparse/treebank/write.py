@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isnan
 
 from conllu import Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_pair_value
@@ -47,6 +48,17 @@ def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str]
             row = (*row[:HEAD], str(heads[word] + 1), relation, "_", row[MISC])
         if "." not in row[ID]:
             rows.append(row)
+    return replace(sentence, rows=tuple(rows))
+
+
+def with_probabilities(sentence: Sentence, probabilities: Sequence[float] | None) -> Sentence:
+    """Set `HeadProb` in MISC, except for NaN. One that an earlier parse wrote goes in any case."""
+    rows = []
+    for row in sentence.rows:
+        items = [item for item in row[MISC].split("|") if item != "_" and not item.startswith("HeadProb=")]
+        if probabilities and row[ID].isdigit() and not isnan(chance := probabilities[int(row[ID]) - 1]):
+            items.insert(0, f"HeadProb={chance:.3f}")
+        rows.append((*row[:MISC], "|".join(items) or "_"))
     return replace(sentence, rows=tuple(rows))
 
 

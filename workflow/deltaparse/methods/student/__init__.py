@@ -26,6 +26,8 @@ class Teaching(Training):
     """Multiplies the rules' scores."""
     sharpness: PositiveFloat = 2
     """Multiplies the teacher's scores, so that it is surer of its best tree."""
+    units: PositiveInt | None = None
+    """Keep only this many units of each feed-forward layer, for speed: those that vary most on the texts."""
     tuned_layers: PositiveInt = 3
     """How many of the last layers learn. The embeddings never do."""
     epochs: PositiveInt = 1
@@ -50,6 +52,10 @@ class Student(EncoderParser):
     @property
     def shipped_name(self) -> str:
         return self.shipped
+
+    @property
+    def batch_work(self) -> float:
+        return 16_000
 
     @property
     def trains_on_gold_trees(self) -> bool:

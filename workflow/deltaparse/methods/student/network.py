@@ -110,7 +110,7 @@ def read_out(texts: Sequence[Text], encoder: Encoder, readout: Readout) -> list[
 def _loaded(settings: Student, resources: Resources) -> tuple[Encoder, Readout]:
     weights = Weights.load(settings.weights(resources))
     settings.require_fit(weights.about, len(weights.readout["mean"]), resources)
-    encoder = resources.encoder.cut(settings.depth, changes=weights.changes)
+    encoder = resources.encoder.cut(settings.depth, alter=weights.alter)
     return encoder, readout_of(weights).to(resources.device)
 
 

@@ -1,7 +1,7 @@
 """Fine-tunes an encoder's last layers and a readout on lessons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -75,10 +75,8 @@ def _thawed(encoder: Encoder, count: int) -> tuple[Any, dict[str, nn.Parameter]]
     return model, {name: values for name, values in model.named_parameters() if values.requires_grad}
 
 
-def fine_tune(
-    lessons: Sequence[Lesson], encoder: Encoder, schedule: Schedule, seed: int, start: Weights | None = None
-) -> Weights:
-    """To go on from an earlier student, give it as `start`, with an encoder that has its changes."""
+def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, schedule: Schedule, seed: int) -> Weights:
+    encoder.alter = start.alter
     rng, encoded = np.random.default_rng(seed), encoder.encode([lesson.text for lesson in lessons])
     batches = [batch for _ in range(schedule.epochs) for batch in _batches(encoded, schedule.batch, rng)]
     model, tuned = _thawed(encoder, schedule.tuned_layers)
@@ -89,8 +87,8 @@ def fine_tune(
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        readout = (readout_of(start) if start else Readout(encoder.config.hidden_size)).to(encoder.device)
-        if not start:
+        readout = (readout_of(start) if start.readout else Readout(encoder.config.hidden_size)).to(encoder.device)
+        if not start.readout:
             with torch.no_grad():
                 sample = torch.cat([states_of(batch).flatten(0, 1) for batch in batches[:_SAMPLED_BATCHES]])
             sample = sample[sample.any(1)]
@@ -114,7 +112,9 @@ def fine_tune(
             rates.step()
             bar.update(1)
 
-    changes = dict(start.changes) if start else {}
+    changes = dict(start.changes)
     for name, values in tuned.items():
         changes[name] = changes.get(name, 0) + (values.detach() - before[name]).cpu()
-    return Weights({name: values.cpu() for name, values in readout.state_dict().items()}, changes, {})
+    return replace(
+        start, changes=changes, readout={name: values.cpu() for name, values in readout.state_dict().items()}
+    )

@@ -1,13 +1,14 @@
 """A stored student: its readout, and how fine-tuning changed the encoder, in four bits for each weight."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from deltaparse.methods.student.pruning import narrow
 from deltaparse.stored import load_weights, save_weights
 
 KIND = "student"
@@ -45,14 +46,25 @@ class _Changes(Mapping[str, Tensor]):
 
 @dataclass(frozen=True)
 class Weights:
-    readout: Mapping[str, Tensor]
-    changes: Mapping[str, Tensor]
-    """What is added to the pretrained encoder's parameters, by their names."""
-    about: dict[str, Any]
+    """The default is the pretrained encoder as it is, with no readout yet."""
+
+    kept: Mapping[str, Tensor] = field(default_factory=dict)
+    """The units that are left in each feed-forward layer, if those were narrowed."""
+    changes: Mapping[str, Tensor] = field(default_factory=dict)
+    """What is then added to the encoder's parameters, by their names."""
+    readout: Mapping[str, Tensor] = field(default_factory=dict)
+    about: dict[str, Any] = field(default_factory=dict)
     """The encoder and its depth, the settings, and the training text."""
+
+    def alter(self, model: Any) -> None:
+        if self.kept:
+            narrow(model, self.kept)
+        for name, change in self.changes.items():
+            model.get_parameter(name).data += change
 
     def save(self, path: Path) -> None:
         arrays = {f"readout/{name}": values.half() for name, values in self.readout.items()}
+        arrays |= {f"kept/{name}": units.int() for name, units in self.kept.items()}
         for name, change in self.changes.items():
             if change.ndim == 2 and change.shape[1] % 2 == 0:
                 arrays[f"change/{name}"], arrays[f"step/{name}"] = _packed(change)
@@ -63,8 +75,8 @@ class Weights:
     @classmethod
     def load(cls, path: Path) -> "Weights":
         arrays, about = load_weights(path, KIND)
-        parts: dict[str, dict[str, Tensor]] = {"readout": {}, "change": {}, "step": {}}
+        parts: dict[str, dict[str, Tensor]] = {"readout": {}, "kept": {}, "change": {}, "step": {}}
         for key, values in arrays.items():
             part, _, name = key.partition("/")
             parts[part][name] = torch.tensor(values)
-        return cls(parts["readout"], _Changes(parts["change"], parts["step"]), about)
+        return cls(parts["kept"], _Changes(parts["change"], parts["step"]), parts["readout"], about)

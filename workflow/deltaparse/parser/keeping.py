@@ -1,0 +1,88 @@
+"""Keeps the heads and relations that a sentence already has, while the rest of it is decoded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from deltaparse.decode.constraints import Constraints
+from deltaparse.decode.labels import RELATIONS
+from deltaparse.methods.base import Scores
+from deltaparse.systems import System
+from deltaparse.systems.trees import Tree, as_given, to_trees
+from deltaparse.treebank.sentence import DEPREL, HEAD, Sentence, main_relation
+from deltaparse.treebank.text import Text
+
+# More than any tree could gain from all its other arcs.
+_PENALTY = 1e5
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """By token. The root's head is -1."""
+
+    heads: dict[int, int]
+    relations: dict[int, str]
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "_Kept":
+        rows = list(enumerate(sentence.word_rows))
+        heads = {token: int(row[HEAD]) - 1 for token, row in rows if row[HEAD] != "_"}
+        # A word can be `root` only by its head.
+        relations = {token: row[DEPREL] for token, row in rows if main_relation(row[DEPREL]) not in ("_", "root")}
+        return cls(heads, {token: name for token, name in relations.items() if heads.get(token) != -1})
+
+    def for_decoding(self, text: Text) -> Text:
+        """Punctuation is left out of the tree, unless it is the root or something hangs from it."""
+        needed = {token if head < 0 else head for token, head in self.heads.items()}
+        return replace(
+            text, punctuation=tuple(mark and token not in needed for token, mark in enumerate(text.punctuation))
+        )
+
+    def favoured(self, scores: Scores) -> Scores:
+        size = len(next(iter(scores.matrices.values())))
+        penalties = np.zeros((size, size))
+        for token in self.relations:
+            penalties[token, token] = _PENALTY
+        for token, head in self.heads.items():
+            penalties[:, token] = _PENALTY
+            penalties[token if head < 0 else head, token] = 0
+        matrices = {name: np.nan_to_num(matrix) - penalties for name, matrix in scores.matrices.items()}
+        labels = None if scores.relations is None else scores.relations.copy()
+        for token, name in self.relations.items():
+            if labels is not None and main_relation(name) in RELATIONS:
+                labels[token, RELATIONS.index(main_relation(name))] = _PENALTY
+        return replace(scores, matrices=matrices, relations=labels)
+
+    def is_in(self, tree: Tree, text: Text) -> bool:
+        return all(text.punctuation[token] or (tree.heads or [])[token] == head for token, head in self.heads.items())
+
+    def written_into(self, tree: Tree) -> Tree:
+        """Adds what the decoder does not choose: the heads of punctuation, and relations as they were spelt."""
+        heads = [self.heads.get(token, head) for token, head in enumerate(tree.heads or ())]
+        relations = tree.relations and [
+            self.relations.get(token, name) if heads[token] >= 0 else name for token, name in enumerate(tree.relations)
+        ]
+        return replace(tree, heads=heads, relations=relations)
+
+
+def around_kept_heads(
+    sentences: Sequence[Sentence],
+    system: System,
+    constraints: Constraints,
+    scores: Mapping[str, Sequence[Scores]],
+    directed: Sequence[str],
+) -> list[Tree]:
+    """Where the given arcs cross, or break another of the system's constraints, any tree is allowed."""
+    trees = []
+    for number, sentence in enumerate(sentences):
+        kept = _Kept.of(sentence)
+        text = kept.for_decoding(sentence.text)
+        own = {
+            name: [kept.favoured(rows[number]) if name in directed else rows[number]] for name, rows in scores.items()
+        }
+        (tree,) = to_trees([text], system, constraints, own, directed=directed)
+        if not kept.is_in(tree, text):
+            (tree,) = to_trees([text], system, Constraints(), own, directed=directed)
+        trees.append(kept.written_into(as_given(tree, sentence.text, text)))
+    return trees
