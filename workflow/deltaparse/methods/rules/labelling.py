@@ -24,12 +24,21 @@ class _RefinedTree(LabelledTree):
 
     def choices(self, word: int) -> Choices:
         plain, tag, head = self.relation(word), self.tags[word], self.heads[word]
-        if plain in ("nsubj", "obj", "obl") and self.is_clause(head):
+        # An adjective that is the root is a predicate, with a copula or without.
+        if plain in ("nsubj", "obj", "obl") and (
+            self.is_clause(head) or (self.tags[head], self.heads[head]) == ("ADJ", -1)
+        ):
             return self._of_argument(word, head)
         if plain in ("acl", "amod", "advcl", "ccomp", "xcomp") and self.is_clause(word):
             return self._of_dependent_clause(word, head, plain)
         if plain in ("compound", "nmod", "flat", "nummod") and tag in NOMINAL:
             return self._of_modifier(word, head, plain)
+        if plain == "conj" and tag in NOUNS and not self.has(word, "CCONJ"):
+            return "conj", "appos"
+        if plain == "appos":
+            return ("conj", "appos") if tag == self.tags[head] else ("appos", "conj")
+        if plain == "compound" and tag == "ADP" and self.habits.has_postpositions:
+            return "case", "mark"
         if tag == "PART":
             return self._of_particle(word, head, plain)
         if tag == "ADJ" and plain == "xcomp":
@@ -53,15 +62,23 @@ class _RefinedTree(LabelledTree):
         core = [other for other in self.arguments(head) if self.cases[other] in ("", *_SUBJECT_CASES, *_OBJECT_CASES)]
         subject = self._subject(head, core)
         if word == subject:
-            return ("nsubj",)
+            may_be_object = self.habits.order.verb_final and self.tags[head] == "VERB" and self.tags[word] != "PRON"
+            return ("nsubj", "obj", "compound") if may_be_object and len(core) == 1 else ("nsubj",)
         if self.tags[head] != "VERB":
             return ("obl",)
+        if subject is None and not case and word > head and self._may_have_subject_after(head):
+            return "obj", "nsubj"
         return self._of_object(word, head, [other for other in core if other != subject])
+
+    def _may_have_subject_after(self, verb: int) -> bool:
+        """A conjunct shares its subject with its head, and an infinitive has none."""
+        return self.forms[verb] in ("Fin", "") and not self.has(verb, "CCONJ", "PART")
 
     def _subject(self, head: int, core: list[int]) -> int | None:
         """The nearest one before the predicate that can be, or in a verb-final language the first. Case comes first."""
         possible = [word for word in core if self.cases[word] not in _OBJECT_CASES]
-        before = [word for word in possible if word < head]
+        copulas = [word for word in self.dependents[head] if self.tags[word] == "AUX" and self.tags[head] != "VERB"]
+        before = [word for word in possible if word < min([head, *copulas])]
         if before:
             return before[0] if self.habits.order.verb_final or "Rel" in self.kinds[before[-1]] else before[-1]
         for word in possible:

@@ -13,7 +13,7 @@ from deltaparse.methods.rules import RuleTable
 from deltaparse.methods.rules.habits import NOUNS, Habits, Word
 from deltaparse.methods.rules.labelling import relation_scores
 from deltaparse.methods.rules.refinements import RefinedRules, Refinements
-from deltaparse.methods.rules.rulebook import LEFT, Rulebook
+from deltaparse.methods.rules.rulebook import LEFT, RIGHT, Rulebook
 from deltaparse.treebank.text import Matrix, Text
 
 
@@ -111,6 +111,9 @@ def _by_dependents(words: _Words, habits: Habits, probabilities: Matrix) -> dict
         "listed_noun": np.outer(noun, bare_noun * words.after_mark) * (no_verb & before),
         "verbal_adposition": np.outer(noun, arcs @ words.liking(habits.beside_verbs)) * adnominal,
     }
+    if habits.order.modified_noun == RIGHT and not habits.is_head_final:
+        counted = bare_noun * has(words.tagged("NUM"))
+        terms["measure"] = np.outer(words.tagged("ADJ", "ADV"), counted) * (words.beside & after)
     if not habits.has_postpositions:
         misplaced = noun if habits.order.modified_noun == LEFT else noun * adposition
         terms["noun_before_noun"] = np.outer(noun, misplaced) * after

@@ -52,6 +52,8 @@ class Refinements(Section):
     """A PROPN depends on the PROPN before it."""
     listed_noun: FiniteFloat = 1.5
     """A noun with no ADP, after a punctuation mark, depends on an earlier noun, with no verb between."""
+    measure: FiniteFloat = 6
+    """Where adjectives precede nouns, a noun with a NUM and no ADP depends on the ADJ or ADV after it: "days old"."""
     verbal_adposition: FiniteFloat = -1.5
     """A noun heads a phrase. It is multiplied by how much the phrase's adposition likes to stand beside verbs."""
     possessive: FiniteFloat = 1.5
