@@ -14,7 +14,6 @@ models:
   embedding: FacebookAI/roberta-base
   multilingual: google-bert/bert-base-multilingual-cased
   encoder: FacebookAI/xlm-roberta-base
-  small-encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   # These publishers offer pickled weights. They are read with torch's weights-only loader.
   bart-large: {name: facebook/bart-large, allow_pickle: true}
   xlm: {name: FacebookAI/xlm-mlm-en-2048, allow_pickle: true}
@@ -91,10 +90,12 @@ scorers:
   random-encoder: {<<: *one-pass, random_weights: true}
   student: &student
     method: student
+    encoder: FacebookAI/xlm-roberta-base
     precision: int8
     training: &teaching
       teacher: one-pass
       max_tokens: 50
+      epochs: 2
       texts:
         - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 5000}
         - {source: {ud: Chinese-GSD, release: "2.11", split: dev}, sentences: 400}
@@ -116,7 +117,7 @@ scorers:
   student-small:
     <<: *student
     shipped: student-small
-    encoder: small-encoder
+    encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     depth: 4
     training: {<<: *teaching, units: 768, tuned_layers: 4, epochs: 4, rate: 0.0004}
   # The ceiling: the same student, on gold trees.
@@ -248,6 +249,7 @@ languages:
             Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
   releases: {English: "2.11", Japanese: "2.5"}
   beside: [ewt-dev-10, ewt-test-10]
-  systems: [adjacent, rules, refined-rules, random-encoder, one-pass, one-pass-own-tags, student-small, student, supervised]
+  systems: [adjacent, rules, refined-rules, random-encoder, one-pass, one-pass-own-tags, student-small, student,
+            supervised]
   control: rules
   layers: {models: [encoder, proposal, target], dataset: ewt-dev-10}

@@ -36,6 +36,12 @@ scorers:
     layers: [2, 4]
     training: {seeds: 2, rounds: 2, batch: 4, texts: [{source: resources/demo-train.conllu}]}
   random-encoder: *one-pass
+  student: &student
+    encoder: encoder
+    depth: 2
+    training: {tuned_layers: 1, epochs: 4, batch: 100, texts: [{source: resources/demo-train.conllu}]}
+  student-small: null
+  supervised: *student
 
 report: {dataset: demo}
 

@@ -14,8 +14,14 @@ scorers:
   joint: {method: delta-energy, estimator: joint, window: 11}
   mlmbias: {sweeps: 5}
   one-pass: &one-pass
-    training: {seeds: 1, rounds: 1, texts: [{source: {ud: English-EWT, release: "2.11", split: train}, sentences: 50}]}
+    training:
+      seeds: 1
+      rounds: 1
+      texts: &few [{source: {ud: English-EWT, release: "2.11", split: train}, sentences: 50}]
   random-encoder: *one-pass
+  student: {encoder: encoder, depth: 2, training: {tuned_layers: 1, epochs: 1, texts: *few}}
+  student-small: null
+  supervised: null
 
 systems:
   dmv: {grammar: {iterations: 3, max_words: 6}}

@@ -67,3 +67,12 @@ def warm():
 def finished(once, model):
     """The results of both studies with tiny models and two seeds. Tests that change them copy them first."""
     return once("finished run", lambda root: make(tiny_values(model, **FINISHED), root, "all", "cpmi"))
+
+
+@pytest.fixture(scope="session")
+def study(once, model):
+    """The third study with tiny models, on the demo's sentences and on a second treebank."""
+    values = tiny_values(model, datasets={"other": {"source": str(tiny.TRAIN), "tables": False}})
+    values["languages"] |= {"compare": ["demo", "other"]}
+    values["languages"]["layers"] |= {"models": ["encoder", "target"]}
+    return values, once("languages", lambda root: make(values, root, "languages"))

@@ -92,6 +92,10 @@ def tiny_values(model, **overrides):
             "masked-embedding": {"layer": 1},
             "one-pass": {"layers": [1, 2]},
             "random-encoder": {"layers": [1, 2]},
+            **{
+                name: {"training": {"tuned_layers": 2, "epochs": 12, "rate": 0.003}}
+                for name in ("student", "supervised")
+            },
         },
         "systems": {name: {"grammar": {"iterations": 5}} for name in ("dmv", "lcdmv")},
     }

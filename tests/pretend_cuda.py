@@ -20,6 +20,11 @@ from torch.utils._pytree import tree_leaves, tree_map
 from deltaparse import Parser, read, score_pairs
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.one_pass.readout import untrained_readout
+from deltaparse.methods.student.lessons import from_trees
+from deltaparse.methods.student.network import untrained
+from deltaparse.methods.student.pruning import busiest_units
+from deltaparse.methods.student.tuning import Schedule, fine_tune
+from deltaparse.methods.student.weights import Weights
 from deltaparse.models.engine import Engine
 from deltaparse.study.bench import Setting
 from deltaparse.study.bench.gpu import agreement_with_the_cpu
@@ -125,15 +130,24 @@ def check_the_scorers(setting):
 def check_the_parsers(setting, causal, masked, tagger):
     untrained_readout(OnePass(), setting.resources).save(heads := Path(setting.scratch.name, "parser.safetensors"))
     (config := heads.with_name("config.yaml")).write_text("scorers: {one-pass: {layers: [2, 2]}}")
+    untrained(setting.resources).save(student := heads.with_name("student.safetensors"))
     sentences = [str(sentence.text) for sentence in read(DEMO)][:3]
     for options in (
         {"system": "one-pass", "encoder": masked, "trained": heads, "config": config},
+        {"encoder": masked, "trained": student},
         {"scorer": "forward-cmi", "target": causal, "tagger": tagger, "lexicon": TRAIN},
     ):
         parsers = (Parser(**options, device=device, precision="float32") for device in ("cuda:0", "cpu"))
         on_device, on_host = ([parse.heads for parse in parser.parse_all(sentences)] for parser in parsers)
         assert on_device == on_host
     print("the parsers agree")
+
+
+def check_a_students_training(setting):
+    encoder, sentences = setting.resources.encoder.cut(2, alter=Weights().alter), list(read(DEMO))[:3]
+    start = Weights(*busiest_units(encoder, [sentence.text for sentence in sentences], 8))
+    tuned = fine_tune(from_trees(sentences), encoder, start, Schedule(1, 1, 1e-3, 100), 0)
+    assert {values.device.type for part in (tuned.readout, tuned.changes) for values in part.values()} == {"cpu"}
 
 
 def check_the_pairs(*models):
@@ -161,6 +175,7 @@ def main(causal, masked, tagger, fault=None):
         check_the_scorers(setting)
         check_the_parsers(setting, causal, masked, tagger)
         check_the_pairs(causal, masked)
+        check_a_students_training(setting)
 
 
 if __name__ == "__main__":

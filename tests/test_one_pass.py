@@ -24,7 +24,7 @@ from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.sentence import HEAD
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import to_conllu, with_tags
-from helpers import REPOSITORY, make, pending, record, run, table, tiny_values
+from helpers import REPOSITORY, make, pending, record, run, table
 from tiny import DEMO, TRAIN
 
 TEXTS = [
@@ -32,15 +32,6 @@ TEXTS = [
     Text.of(["我们", "喜", "欢", "猫"]),
     Text.of(["The", "unheard", "\u200b", "zebras", "did", "n't", "sleep", "at", "all"]),
 ]
-
-
-@pytest.fixture(scope="session")
-def study(once, model):
-    """The third study with tiny models, on the demo's sentences and on a second treebank."""
-    values = tiny_values(model, datasets={"other": {"source": str(TRAIN), "tables": False}})
-    values["languages"] |= {"compare": ["demo", "other"]}
-    values["languages"]["layers"] |= {"models": ["encoder", "target"]}
-    return values, once("languages", lambda root: make(values, root, "languages"))
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Dependency trees from pretrained language models, without training on trees.
 
 >>> from deltaparse import Parser
->>> Parser().parse("The long line moved slowly.").edges  # doctest: +SKIP
+>>> Parser(system="student").parse("The long line moved slowly.").heads  # doctest: +SKIP
 """
 
 from importlib import import_module
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from deltaparse.evaluate.files import evaluate_files
     from deltaparse.methods.resources import Resources
     from deltaparse.pairs.results import score_pairs
+    from deltaparse.parser.adapting import adapt
     from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
     from deltaparse.treebank.read import read
@@ -30,6 +31,7 @@ __all__ = [
     "Sentence",
     "Text",
     "__version__",
+    "adapt",
     "compare_files",
     "evaluate_files",
     "read",
@@ -42,6 +44,7 @@ _HOMES = {
     "Resources": "methods.resources",
     "Sentence": "treebank.sentence",
     "Text": "treebank.text",
+    "adapt": "parser.adapting",
     "compare_files": "evaluate.compare",
     "evaluate_files": "evaluate.files",
     "read": "treebank.read",

@@ -60,7 +60,7 @@ if GATHERED and MULTILINGUAL.systems:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(**COUNTED, control=MULTILINGUAL.control),
+            settings=cheap(**COUNTED, control=MULTILINGUAL.control, unseen=study.unseen()),
         script:
             "../scripts/languages_table.py"
 
@@ -76,7 +76,7 @@ if GATHERED and MULTILINGUAL.systems:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(**COUNTED, control=MULTILINGUAL.control),
+            settings=cheap(**COUNTED, control=MULTILINGUAL.control, unseen=study.unseen()),
         script:
             "../scripts/languages_figure.py"
 

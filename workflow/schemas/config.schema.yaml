@@ -426,7 +426,9 @@ $defs:
           - $ref: '#/$defs/Baseline'
           - $ref: '#/$defs/Random'
           - $ref: '#/$defs/Rules'
+          - $ref: '#/$defs/RefinedRules'
           - $ref: '#/$defs/OnePass'
+          - $ref: '#/$defs/Student'
           - $ref: '#/$defs/ForwardCmi'
           - $ref: '#/$defs/DeltaEnergy'
           - $ref: '#/$defs/Pmi'
@@ -1345,7 +1347,7 @@ $defs:
       type: object
   OnePass:
     additionalProperties: false
-    description: Directed scores and tags from one pass of an encoder.
+    description: Directed scores and tags from one pass of a frozen encoder.
     properties:
       method:
         const: one-pass
@@ -1405,6 +1407,12 @@ $defs:
         description: 'A masked or a causal model: a key of `models`, a hub name or a folder.'
         title: Encoder
         type: string
+      retrain:
+        default: false
+        description: Train even if the package's weights were made with just these settings. With any others, training runs
+          anyway.
+        title: Retrain
+        type: boolean
       layers:
         default:
         - 6
@@ -1427,12 +1435,6 @@ $defs:
         - type: 'null'
         default: null
         description: How the workflow trains the heads, or null for those that ship with the package.
-      retrain:
-        default: false
-        description: Train even if the package's heads were made with just these settings. With any others, training runs
-          anyway.
-        title: Retrain
-        type: boolean
     title: OnePass
     type: object
   Only:
@@ -1833,6 +1835,196 @@ $defs:
         title: Pilot
     title: Rates
     type: object
+  RefinedRules:
+    additionalProperties: false
+    description: The rules that teach the students, as a control for them.
+    properties:
+      method:
+        const: refined-rules
+        default: refined-rules
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          - float16
+          - bfloat16
+          - int8
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          maximum: 10000
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      table:
+        $ref: '#/$defs/RuleTable'
+        description: The rules.
+      refinements:
+        $ref: '#/$defs/Refinements'
+        description: The terms that are added.
+    title: RefinedRules
+    type: object
+  Refinements:
+    additionalProperties: false
+    description: 'Terms that are added to the rules. A language is head-final if it is verb-final and has postpositions.
+
+
+      A noun is a NOUN or a PROPN. Case, finite verbs, participles and relative pronouns are read from FEATS.'
+    properties:
+      genitive:
+        default: 3
+        description: A genitive with no ADP depends on the nearest noun, on the side that the language prefers.
+        title: Genitive
+        type: number
+      other_case:
+        default: -1
+        description: A noun with no ADP, in another case than the genitive, depends on a noun whose case differs.
+        title: Other Case
+        type: number
+      participle:
+        default: 2
+        description: A participle with no AUX depends on a noun.
+        title: Participle
+        type: number
+      relative_clause:
+        default: 3.5
+        description: A clause with a relative pronoun depends on an earlier noun or pronoun.
+        title: Relative Clause
+        type: number
+      finite_root:
+        default: 1.5
+        description: The root is a finite verb.
+        title: Finite Root
+        type: number
+      verb_root:
+        default: 2
+        description: The root is a verb.
+        title: Verb Root
+        type: number
+      across_subordinator:
+        default: -2
+        description: A word that is no clause has its head beyond a SCONJ or a relative pronoun.
+        title: Across Subordinator
+        type: number
+      verb_before_head:
+        default: -1.5
+        description: A verb depends on a later verb or noun. Not in head-final languages.
+        title: Verb Before Head
+        type: number
+      verb_before_noun:
+        default: 1.5
+        description: In a head-final language, a verb depends on one of the next two nouns, with no verb or punctuation between.
+        title: Verb Before Noun
+        type: number
+      verb_after_verb:
+        default: 1.5
+        description: In a verb-final language, a verb depends on an earlier verb.
+        title: Verb After Verb
+        type: number
+      after_noun:
+        default: 2.5
+        description: In a verb-final language with prepositions, such as Persian, a content word depends on an earlier noun.
+        title: After Noun
+        type: number
+      noun_before_noun:
+        default: -2.5
+        description: A noun depends on a later noun, though it has a preposition, or though adjectives follow their nouns.
+        title: Noun Before Noun
+        type: number
+      argument_of_noun:
+        default: -1.5
+        description: In a head-final language that has few postpositions, a noun or a pronoun depends on a later noun.
+        title: Argument Of Noun
+        type: number
+      last_of_compound:
+        default: 3.5
+        description: In one that has many, a noun or a number depends on the last noun of its run.
+        title: Last Of Compound
+        type: number
+      next_noun:
+        default: 1
+        description: A noun depends on the noun beside it, on the side where an adjective's noun stands.
+        title: Next Noun
+        type: number
+      name_chain:
+        default: 1.5
+        description: A PROPN depends on the PROPN before it.
+        title: Name Chain
+        type: number
+      listed_noun:
+        default: 1.5
+        description: A noun with no ADP, after a punctuation mark, depends on an earlier noun, with no verb between.
+        title: Listed Noun
+        type: number
+      measure:
+        default: 6
+        description: 'Where adjectives precede nouns, a noun with a NUM and no ADP depends on the ADJ or ADV after it: "days
+          old".'
+        title: Measure
+        type: number
+      verbal_adposition:
+        default: -1.5
+        description: A noun heads a phrase. It is multiplied by how much the phrase's adposition likes to stand beside verbs.
+        title: Verbal Adposition
+        type: number
+      possessive:
+        default: 1.5
+        description: A pronoun depends on a later noun. It is multiplied by how much that pronoun likes to stand before nouns.
+        title: Possessive
+        type: number
+      adposition_of_pronoun:
+        default: 2
+        description: An ADP depends on the pronoun beside it.
+        title: Adposition Of Pronoun
+        type: number
+      intensifier:
+        default: 1.5
+        description: An ADV depends on the ADV, ADJ or NUM after it.
+        title: Intensifier
+        type: number
+      conjunction_of_verb:
+        default: 1.5
+        description: A CCONJ depends on a verb.
+        title: Conjunction Of Verb
+        type: number
+    title: Refinements
+    type: object
   Report:
     additionalProperties: false
     description: What the paper's tables and figures show.
@@ -2218,6 +2410,96 @@ $defs:
     - type: array
       items:
         type: string
+  Student:
+    additionalProperties: false
+    description: Directed scores, tags and relations from a fine-tuned encoder. It needs no tags and no rules when it parses.
+    properties:
+      method:
+        const: student
+        default: student
+        title: Method
+        type: string
+      target:
+        default: target
+        description: 'The causal model: a key of `models`, a hub name or a folder.'
+        title: Target
+        type: string
+      proposal:
+        default: proposal
+        description: 'The masked model: a key of `models`, a hub name or a folder.'
+        title: Proposal
+        type: string
+      window:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only pairs at most this many tokens apart, punctuation included. With 1, only neighbours are scored.
+        title: Window
+      subsample:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: Score only this many of a dataset's sentences; tables say so.
+        title: Subsample
+      precision:
+        anyOf:
+        - enum:
+          - float32
+          - half
+          - float16
+          - bfloat16
+          - int8
+          type: string
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `precision`.
+        title: Precision
+      shards:
+        anyOf:
+        - exclusiveMinimum: 0
+          maximum: 10000
+          type: integer
+        - type: 'null'
+        default: null
+        description: Overrides the top-level `shards`.
+        title: Shards
+      encoder:
+        default: encoder
+        description: 'A masked or a causal model: a key of `models`, a hub name or a folder.'
+        title: Encoder
+        type: string
+      retrain:
+        default: false
+        description: Train even if the package's weights were made with just these settings. With any others, training runs
+          anyway.
+        title: Retrain
+        type: boolean
+      depth:
+        default: 8
+        description: How many of the encoder's layers are kept.
+        exclusiveMinimum: 0
+        title: Depth
+        type: integer
+      training:
+        anyOf:
+        - $ref: '#/$defs/Teaching'
+        - type: 'null'
+        default: null
+        description: How the workflow trains it, or null for weights that ship with the package.
+      shipped:
+        default: student
+        description: Which of the package's weights those are.
+        enum:
+        - student
+        - student-small
+        title: Shipped
+        type: string
+    title: Student
+    type: object
   System:
     additionalProperties: false
     description: Scores, how they are combined, and constraints; or else a grammar.
@@ -2304,6 +2586,82 @@ $defs:
         description: Train a DMV on tags and parse with it, instead of reading scores.
     title: System
     type: object
+  Teaching:
+    additionalProperties: false
+    description: The teacher parses the texts, given their tags and features, and the student learns its trees and those tags.
+    properties:
+      texts:
+        description: What to train on.
+        items:
+          $ref: '#/$defs/TrainingText'
+        minItems: 1
+        title: Texts
+        type: array
+      max_tokens:
+        default: 40
+        description: Leave out longer sentences.
+        exclusiveMinimum: 0
+        title: Max Tokens
+        type: integer
+      teacher:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: one-pass
+        description: A one-pass scorer. With null, the student learns the gold trees instead, and tables flag it as supervised.
+        title: Teacher
+      rules:
+        $ref: '#/$defs/RuleTable'
+        description: The rules that are added to the teacher's scores.
+      refinements:
+        $ref: '#/$defs/Refinements'
+        description: The terms that are added to those rules.
+      rules_weight:
+        default: 0.6
+        description: Multiplies the rules' scores.
+        exclusiveMinimum: 0
+        title: Rules Weight
+        type: number
+      sharpness:
+        default: 2
+        description: Multiplies the teacher's scores, so that it is surer of its best tree.
+        exclusiveMinimum: 0
+        title: Sharpness
+        type: number
+      units:
+        anyOf:
+        - exclusiveMinimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: 'Keep only this many units of each feed-forward layer, for speed: those that vary most on the texts.'
+        title: Units
+      tuned_layers:
+        default: 3
+        description: How many of the last layers learn. The embeddings never do.
+        exclusiveMinimum: 0
+        title: Tuned Layers
+        type: integer
+      epochs:
+        default: 1
+        description: How often the student reads the texts.
+        exclusiveMinimum: 0
+        title: Epochs
+        type: integer
+      rate:
+        default: 0.0002
+        description: AdamW's learning rate in the encoder. It rises for a twentieth of the steps, and then falls to 0.
+        exclusiveMinimum: 0
+        title: Rate
+        type: number
+      batch:
+        default: 500
+        description: Pieces in a batch.
+        exclusiveMinimum: 0
+        title: Batch
+        type: integer
+    title: Teaching
+    type: object
   Term:
     anyOf:
     - type: string
@@ -2329,7 +2687,7 @@ $defs:
       type: object
   TrainingText:
     additionalProperties: false
-    description: A tagged treebank in one language. Its heads are never read, and may be missing.
+    description: A tagged treebank in one language. Its heads may be missing, and only a supervised student reads them.
     properties:
       source:
         $ref: '#/$defs/Source'
@@ -2479,7 +2837,9 @@ properties:
       - $ref: '#/$defs/Baseline'
       - $ref: '#/$defs/Random'
       - $ref: '#/$defs/Rules'
+      - $ref: '#/$defs/RefinedRules'
       - $ref: '#/$defs/OnePass'
+      - $ref: '#/$defs/Student'
       - $ref: '#/$defs/ForwardCmi'
       - $ref: '#/$defs/DeltaEnergy'
       - $ref: '#/$defs/Pmi'

@@ -8,12 +8,13 @@ from deltaparse.study.job import recorded
 BOUNDS = {"uuas": ("ci_low", "ci_high"), "uas": ("uas_low", "uas_high")}
 
 with recorded(snakemake, __file__) as job, style():
-    data = by_language(job.root, job.settings["languages"], job.settings["beside"], job.settings["control"])
+    unseen = job.settings.get("unseen", [])
+    data = by_language(job.root, job.settings["languages"], job.settings["beside"], job.settings["control"], unseen)
     data = data.dropna(subset="uuas")
-    figure, both = panels("Accuracy by language", PAGE, 0.8 + 0.24 * data["language"].nunique(), columns=2, sharey=True)
+    figure, both = panels("Accuracy by language", PAGE, 1 + 0.3 * data["language"].nunique(), columns=2, sharey=True)
     for axes, (measure, (low, high)) in zip(both, BOUNDS.items(), strict=True):
         names = {"language": "label", "system": "series", measure: "value", low: "low", high: "high"}
         intervals(axes, data.rename(columns=names))
         axes.set_xlabel(measure.upper())
     legend_above(both[0], 5)
-    Plot(figure, data[OVER_SEEDS], [notes.OVER_SEEDS, *notes.on_languages(data)]).save(job.outputs[0])
+    Plot(figure, data[OVER_SEEDS], [notes.OVER_SEEDS, *notes.on_languages(data, unseen)]).save(job.outputs[0])

@@ -18,7 +18,8 @@ def cell(row: Row) -> str:
 
 
 with recorded(snakemake, __file__) as job:
-    data = by_language(job.root, job.settings["languages"], job.settings["beside"], job.settings["control"])
+    unseen = job.settings.get("unseen", [])
+    data = by_language(job.root, job.settings["languages"], job.settings["beside"], job.settings["control"], unseen)
     shown = pivot(data[["language", "system"]].assign(text=each_row(data, cell)))
-    footnotes = [notes.OVER_SEEDS, MORE, *notes.on_languages(data)]
+    footnotes = [notes.OVER_SEEDS, MORE, *notes.on_languages(data, unseen)]
     Table("UUAS [95% interval] / UAS, by language", data[OVER_SEEDS], shown, footnotes).save(job.outputs[0])

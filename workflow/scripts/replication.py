@@ -25,7 +25,7 @@ CONTROLS = (
     "and no language model. Here every score is decoded under every set of constraints."
 )
 CPMI = "Hoover et al. (2021) built trees from contextualised pointwise mutual information (CPMI)."
-LANGUAGES = "This study is our own. Its parser learns from tags and rules, and from no tree."
+LANGUAGES = "This study is our own. Its parsers learn from tags and rules. Only the supervised ceiling sees a tree."
 
 
 def datasets(summary: pd.DataFrame) -> str:

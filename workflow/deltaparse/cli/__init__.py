@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from deltaparse.cli import evaluating, measure, parsing, profiling, workflow
+from deltaparse.cli import adapting, evaluating, measure, parsing, profiling, workflow
 from deltaparse.progress import failing_in_one_line, log_to_stderr
 from deltaparse.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
-    *(parsing.parse, evaluating.evaluate, evaluating.compare, parsing.probe, parsing.explore),
+    *(parsing.parse, adapting.adapt, evaluating.evaluate, evaluating.compare, parsing.probe, parsing.explore),
     *(profiling.profile, profiling.pairs),
     *(workflow.audit, workflow.archive, workflow.rebuild, workflow.reuse, workflow.crate),
     *(workflow.init, workflow.upgrade, measure.bench, measure.fidelity, measure.gpu_check),

@@ -35,7 +35,7 @@ def bench(
     parsers: Annotated[int, Option(min=0, help="Instead, time whole parsers on this many sentences.")] = 0,
     encoder: Annotated[str | None, Option(help="For --parsers: another model, or random:bert-base.")] = None,
 ) -> None:
-    """Time every scorer beside the paper's sampler, or one-pass beside forward CMI and spaCy."""
+    """Time every scorer beside the paper's sampler, or whole parsers beside spaCy."""
     from deltaparse.study.bench import Setting
     from deltaparse.study.bench.parsers import compare
     from deltaparse.study.bench.speed import benchmark

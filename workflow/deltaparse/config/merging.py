@@ -17,12 +17,12 @@ from deltaparse.progress import log
 
 Values = dict[str, Any]
 REPORT_DEFAULTS = {"system": "delta-energy", "rival": "perturbed-masking", "perturbed": "perturbed-masking"}
-_STUDENTS = ("refined-rules", "student", "student-small", "supervised")
+_STUDENTS = ("student", "student-small", "supervised")
 # The names that config/config.yaml has gained since the first release. An older file may use one for its own entry.
 ADDED_NAMES = {
     "constraints": ("rules",),
-    "scorers": ("rules", "one-pass", "random-encoder", *_STUDENTS),
-    "systems": ("rules", "one-pass", "one-pass-own-tags", "random-encoder", *_STUDENTS),
+    "scorers": ("rules", "one-pass", "random-encoder", "refined-rules", *_STUDENTS),
+    "systems": ("rules", "one-pass", "one-pass-own-tags", "random-encoder", "refined-rules", *_STUDENTS),
 }
 
 
@@ -168,6 +168,15 @@ def _renamed(defaults: Values, section: str, old: str, new: str) -> Values:
     return defaults
 
 
+def _without_students(defaults: Values, user: Values) -> Values:
+    """A file that changes the one-pass parser and names no student does not ask for students of that parser."""
+    scorers, languages = _mapping(user, "scorers"), _mapping(defaults, "languages")
+    has_own_teacher = "one-pass" in scorers or "encoder" in _mapping(user, "models")
+    if not (languages and has_own_teacher and scorers.keys().isdisjoint(_STUDENTS)):
+        return defaults
+    return defaults | {"languages": _without(languages, _STUDENTS, "systems")}
+
+
 def over_defaults(defaults: Values, user: Values) -> Values:
     """As `merge`, except that a user's own entry keeps its meaning when a release adds a default of its name."""
     shipped = read_yaml(project_file("config/config.yaml"))
@@ -182,7 +191,7 @@ def over_defaults(defaults: Values, user: Values) -> Values:
                 )
                 defaults = _renamed(defaults, section, name, f"built-in-{name}")
                 shipped = _renamed(shipped, section, name, f"built-in-{name}")
-    return merge(defaults, user)
+    return merge(_without_students(defaults, user), user)
 
 
 def read_values(*paths: Path, defaults: bool = True) -> Values:

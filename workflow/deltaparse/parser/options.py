@@ -180,7 +180,8 @@ class Supplies:
         resources.tagged_text = self._tagged_text
         if isinstance(scorer, EncoderParser):
             about = load_weights(scorer.weights(resources), scorer.method)[1]
-            if models["encoder"] == Model(name=about["encoder"]):
+            is_students_own = scorer.method == "student" and "heads" in self.files and not self.models["encoder"]
+            if is_students_own or models["encoder"] == Model(name=about["encoder"]):
                 models["encoder"] = Model(name=about["encoder"], revision=about["revision"])
             # A parser never trains, and uses the first seed's heads, on the layers that they were trained on.
             layers = {key: about[key] for key in ("layers", "depth") if key in about}

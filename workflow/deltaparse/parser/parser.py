@@ -128,6 +128,10 @@ class Parser:
             name = str(tagger or "one-pass")
             self._tagger = ShippedTagger(*supplies.equip(name, settings.scorer(name)))
 
+    @property
+    def first_scorer(self) -> tuple[Scorer, Resources]:
+        return next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
+
     def require_heads(self, option: str) -> None:
         """Refuse an option that needs trees from directed scores."""
         if not (self._directed and keeps_direction(self._recipe.constraints)):
@@ -153,11 +157,10 @@ class Parser:
 
     def parse_each(self, sentences: Iterable[Input]) -> Iterator[Parse | None]:
         """One result for each sentence, in order: None for one that `skip_long` leaves out."""
-        pace = next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
         stream = with_neighbours((as_sentence(given, None, self.splitting, self.trees) for given in sentences), reach)
         unreadable = 0
-        for batch in batches(stream, *pace, text=lambda item: item[0].text):
+        for batch in batches(stream, *self.first_scorer, text=lambda item: item[0].text):
             counts = [self._admit(sentence) for sentence, _ in batch]
             unreadable += sum(filter(None, counts))
             kept = [item for item, count in zip(batch, counts, strict=True) if count is not None]

@@ -31,6 +31,7 @@ _SYSTEMS = (
     *("delta-energy", "perturbed-masking", "pmi", "cmi", "forward-cmi", "masked-embedding", "rules", "distance"),
     *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
     *("joint-large", "best-control", "corpus-pmi", "joint-gpt2", "conditional-pmi", "random", "delta-energy-gpt2"),
+    *("student", "supervised", "refined-rules", "student-small"),
 )
 CONTROL: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"}
 BY_LENGTH = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."
@@ -87,7 +88,7 @@ def nothing(axes: Axes, reason: str) -> None:
 def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, Any]] | None = None) -> None:
     """A row for each `label`, with a point and its interval for each `series`, from `value`, `low` and `high`."""
     labels, series = list(data["label"].unique()), list(data["series"].unique())
-    step = 0.5 / max(len(series), 2)
+    step = (0.8 if len(series) > 6 else 0.5) / max(len(series), 2)
     for place, name in enumerate(series):
         points = data[data["series"] == name]
         rows = points["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step

@@ -1,10 +1,11 @@
 """The workflow's side of the library. `Study` is config, with all that the three studies derive from it."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from itertools import chain, combinations, product
 from typing import TypeVar, cast
 
-from deltaparse.config.data import Dataset, Model, Source, slug
+from deltaparse.config.data import Dataset, Model, Source, language_of_file, slug
 from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.files import resource_table
@@ -237,6 +238,17 @@ class Study:
             same_models = self.models(dataset, configured) == self.models(dataset, free)
             if configured.identity() != free.identity() or not same_models:
                 raise ConfigError(f"config: scorers.{name}: Table 3 needs it to be {self._with_pos[name]} without pos")
+
+    def unseen(self) -> list[str]:
+        """The compared languages in which no system has training text. There are none if that cannot be told."""
+        names = (name for system in self.config.languages.systems for name in self.systems[system].scorers)
+        trained = (scorer for scorer in map(partial(self.scorer, None), names) if isinstance(scorer, EncoderParser))
+        sources = (text.source for scorer in trained if scorer.training for text in scorer.training.texts)
+        seen = {language_of_file(source.file) for source in sources}
+        if not seen or None in seen:
+            return []
+        codes = {label: self.datasets[name].language_code for label, name in self.compared.items()}
+        return [label for label, code in codes.items() if code and code not in seen]
 
     def listed(self, table: str) -> list[str]:
         """The systems that a table lists. A grammar has no scores for Table 1 or the grid."""

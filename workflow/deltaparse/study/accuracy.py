@@ -224,7 +224,7 @@ def over_seeds(results: Sequence[Result], controls: Sequence[Result]) -> Facts:
 
 
 def by_language(
-    root: Path, languages: Mapping[str, str], beside: Mapping[str, str], control: str | None
+    root: Path, languages: Mapping[str, str], beside: Mapping[str, str], control: str | None, unseen: Sequence[str] = ()
 ) -> pd.DataFrame:
     """For the study of languages. Each count file is given by its label, and has the same systems in one order."""
     results = {
@@ -242,6 +242,8 @@ def by_language(
     ordered = [row for label in languages for row in rows([label], language=label)]
     if len(languages) > 1:
         ordered += rows(list(languages), language=f"mean of {len(languages)}", dataset="languages-mean")
+    if unseen:
+        ordered += rows(unseen, language=f"mean of {len(unseen)} unseen", dataset="unseen-mean")
     ordered += [row for label in beside for row in rows([label], language=label)]
     frame = pd.DataFrame(ordered, columns=[*OVER_SEEDS, "is_sample"])
     return frame.astype(dict.fromkeys(OVER_SEEDS[7:-1], "float64") | dict.fromkeys(OVER_SEEDS[4:7], "Int64"))

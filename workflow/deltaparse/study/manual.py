@@ -14,7 +14,9 @@ from deltaparse.methods.custom import Custom
 from deltaparse.methods.dmv import GrammarTraining
 from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.rules import ArcRule, RuleTable, SecondOrder
+from deltaparse.methods.rules.refinements import Refinements
 from deltaparse.methods.shipped import TrainingText
+from deltaparse.methods.student import Teaching
 from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Profile, Rates, Report
 from deltaparse.systems import Prior, System, Term
 
@@ -54,13 +56,15 @@ _SECTIONS: dict[str, Any] = {
     "`table` of `rules`": RuleTable,
     "An item of the table's `arcs`": ArcRule,
     "The table's `second_order`": SecondOrder,
+    "`refinements` of `refined-rules`": Refinements,
     **{
         f"`training` of `{name}`": kind.model_fields["training"].annotation
         for name, kind in BUILT_IN.items()
-        if "training" in kind.model_fields and name != "one-pass"
+        if "training" in kind.model_fields and name not in ("one-pass", "student")
     },
     "`training` of `one-pass`": CoTraining,
-    "An item of its `texts`": TrainingText,
+    "`training` of `student`": Teaching,
+    "An item of their `texts`": TrainingText,
 }
 
 

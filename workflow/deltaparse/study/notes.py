@@ -153,10 +153,12 @@ OVER_SEEDS = (
 )
 
 
-def on_languages(data: pd.DataFrame) -> list[str]:
+def on_languages(data: pd.DataFrame, unseen: Sequence[str] = ()) -> list[str]:
     """From the rows of `accuracy.over_seeds`."""
     described = data[data["uuas"].notna() & (data["note"] != "")].drop_duplicates(["system", "note"])
     lines = [f"{row['system']}: {row['note']}." for row in described.to_dict("records")]
+    if unseen:
+        lines.append(f"The unseen languages are in no system's training text: {', '.join(unseen)}.")
     if partial := ", ".join(data["language"][data["is_sample"].eq(True)].unique()):
         lines.append(f"Not the whole treebank, but its shorter sentences or a sample: {partial}.")
     return lines

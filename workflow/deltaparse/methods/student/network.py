@@ -81,6 +81,13 @@ def readout_of(weights: Weights) -> Readout:
     return readout
 
 
+def untrained(resources: Resources) -> Weights:
+    """For timing, and for comparing devices."""
+    config = resources.encoder.config
+    about = Student(depth=min(Student().depth, config.num_hidden_layers)).made_for(resources)
+    return Weights(readout=Readout(config.hidden_size).state_dict(), about=about)
+
+
 def _tags(text: Text, scores: Matrix) -> list[str]:
     """A word with a letter or a digit in it is never punctuation."""
     best = scores.argmax(1).tolist()

@@ -18,6 +18,9 @@ from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.one_pass.readout import StoredReadout, untrained_readout
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
+from deltaparse.methods.student import Student
+from deltaparse.methods.student.network import untrained
+from deltaparse.methods.student.weights import Weights
 from deltaparse.models.device import choose
 from deltaparse.progress import log
 from deltaparse.report.render import Table
@@ -54,6 +57,9 @@ def _scores(setting: Setting, resources: Resources) -> dict[str, Matrix]:
     for name, settings in (SCORERS | {"one-pass": one_pass}).items():
         log.info("scoring by %s on %s in %s", name, resources.device, resources.precision)
         found[name] = np.hstack([scores.matrices["score"].ravel() for scores in score(texts, settings, resources)])
+    own = replace(resources, files={"heads": resources.files["student"]})
+    student = Student(depth=Weights.load(own.files["heads"]).about["depth"])
+    found["student"] = np.hstack([scores.matrices["score"].ravel() for scores in score(texts, student, own)])
     return found
 
 
@@ -62,6 +68,8 @@ def agreement_with_the_cpu(setting: Setting) -> Table:
     probe.train(setting.sample(20), ProbeTraining(epochs=2), 0, setting.resources.proposal, files["trained"])
     files["heads"] = Path(setting.scratch.name, "heads.safetensors")
     untrained_readout(OnePass(), setting.resources).save(files["heads"])
+    files["student"] = Path(setting.scratch.name, "student.safetensors")
+    untrained(setting.resources).save(files["student"])
     expected = _scores(setting, replace(setting.resources, files=files, precision="float32", device_name="cpu"))
     records = []
     for precision in TOLERANCE:

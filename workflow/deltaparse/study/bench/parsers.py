@@ -1,4 +1,4 @@
-"""Whole parsers side by side, from running text to trees: one-pass, forward CMI and spaCy's small English pipeline."""
+"""Whole parsers side by side, from running text to trees: ours, and spaCy's small English pipeline."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -15,6 +15,7 @@ from deltaparse.errors import InputError
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.one_pass.readout import untrained_readout
 from deltaparse.methods.resources import Resources
+from deltaparse.methods.student.network import untrained
 from deltaparse.models.device import choose, describe, precision_on
 from deltaparse.models.hub import locate
 from deltaparse.models.random import PREFIX, random_checkpoint
@@ -39,12 +40,13 @@ def _folder(name: str, words: Sequence[str], scratch: Path) -> str:
     )
 
 
-def _one_pass(encoder: str | None, precision: Precision, device: str, scratch: Path) -> Run:
-    """Another encoder than the shipped one gets untrained heads, which take the same time."""
+def _ours(system: str, encoder: str | None, precision: Precision, device: str, scratch: Path) -> Run:
+    """Another encoder than the shipped one gets untrained weights, which take the same time."""
     heads = scratch / "heads.safetensors" if encoder else None
     if encoder and heads:
-        untrained_readout(OnePass(), Resources(models={"encoder": locate(encoder)})).save(heads)
-    parser = Parser(system="one-pass", encoder=encoder, trained=heads, precision=precision, device=device)
+        resources = Resources(models={"encoder": locate(encoder)})
+        (untrained_readout(OnePass(), resources) if system == "one-pass" else untrained(resources)).save(heads)
+    parser = Parser(system=system, encoder=encoder, trained=heads, precision=precision, device=device)
     return lambda sentences: parser.parse_all(str(sentence.text) for sentence in sentences)
 
 
@@ -87,10 +89,12 @@ def compare(
     )
     encoder = encoder and _folder(encoder, words, scratch)
     precisions: list[Precision] = ["int8", "half", "float32"] if device.type == "cpu" else ["half", "float32"]
+    precisions = [kind for kind in precisions if precision_on(device, kind) == kind]
+    # The small student is first, so that its memory is its own. What makes it small is its encoder.
+    runs = [(name, precisions[0]) for name in (["student"] if encoder else ["student-small", "student"])]
     rows = [
-        _measure(f"one-pass, {kind}", _one_pass(encoder, kind, device_name, scratch), sentences, device)
-        for kind in precisions
-        if precision_on(device, kind) == kind
+        _measure(f"{name}, {kind}", _ours(name, encoder, kind, device_name, scratch), sentences, device)
+        for name, kind in (*runs, *(("one-pass", kind) for kind in precisions))
     ]
     slow = Parser(
         target=_folder(target, words, scratch), lexicon=lexicon, window=8, device=device_name, precision=precision
@@ -107,8 +111,8 @@ def compare(
         shown[-1].append(number(row["peak_gb"], ".1f"))
     notes = [
         f"{count} sentences of {treebank.name}, on {describe(device, 'float32')}, {processor()}. Loading is not timed.",
-        "one-pass and spaCy split, tag and parse running text; spaCy runs without its entities and lemmas. forward-cmi "
-        f"({target}, {precision}) is given words and tags, and one sentence in {_SLOW_SHARE}.",
+        "The students, one-pass and spaCy split, tag and parse running text; spaCy runs without its entities and "
+        f"lemmas. forward-cmi ({target}, {precision}) is given words and tags, and one sentence in {_SLOW_SHARE}.",
         "On a CPU, peak memory is the whole process's, with what earlier rows left in it.",
     ]
     return Table("Speed from text to trees", data, shown, notes)

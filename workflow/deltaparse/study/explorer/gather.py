@@ -26,7 +26,7 @@ from deltaparse.treebank.lines import STDIN
 from deltaparse.treebank.read import read
 from deltaparse.treebank.sentence import Sentence
 
-_FIRST = ("delta-energy", "one-pass")
+_RANKS = {"delta-energy": 0, "student": 0, "one-pass": 1}
 _WITH_SUBSTITUTES = ("forward-cmi", "delta-energy")
 _NOT_ARCHIVED = "An archive leaves the substitutes out, since they are words of a treebank. The full run has them."
 
@@ -145,7 +145,7 @@ def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: boo
     with_a_model = {facts["dataset"] for facts in systems if facts["scores"] or facts["trees"].startswith(KEPT_TREES)}
     sizes = Counter(facts["dataset"] for facts in systems if facts["dataset"] not in lost - with_a_model)
     found = [facts for facts in found if facts["dataset"] in sizes]
-    found.sort(key=lambda facts: (-sizes[facts["dataset"]], facts["system"] not in _FIRST, not facts["is_own"]))
+    found.sort(key=lambda facts: (-sizes[facts["dataset"]], _RANKS.get(facts["system"], 2), not facts["is_own"]))
     if not found:
         raise InputError(f"{root} has no trees, and no scores to make them from; run the workflow first")
     found = _narrowed(found, wanted)[: 1 if first_only else None]
