@@ -1,5 +1,7 @@
 """Join the shards into one score file. Evidence goes to a file of its own: it is large, and it holds words."""
 
+from dataclasses import replace
+
 from deltaparse.errors import InputError, repair
 from deltaparse.methods.base import Scores
 from deltaparse.study.formats import read_scores, write_scores
@@ -17,6 +19,6 @@ with recorded(snakemake, __file__) as job:
             raise InputError(f"{path} was scored under other settings than its fellow shards. {repair(path)}")
 
     rows = {key: scores for part, _ in shards.values() for key, scores in part.items()}
-    write_scores(matrices, {key: Scores(scores.matrices, tags=scores.tags) for key, scores in rows.items()}, shared)
+    write_scores(matrices, {key: replace(scores, evidence={}) for key, scores in rows.items()}, shared)
     write_scores(evidence, {key: Scores({}, scores.evidence) for key, scores in rows.items()}, shared)
     job.facts["sentences"] = len(rows)

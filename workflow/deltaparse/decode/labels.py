@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from deltaparse.config.base import UPOS
+from deltaparse.decode.constraints import Mask
 from deltaparse.treebank.text import Matrix
 
 RELATIONS = (
@@ -34,7 +35,7 @@ _TAGS = {
     "punct": (),
     "root": (),
 }
-_FITS = {tag: np.array([tag in _TAGS.get(relation, UPOS) for relation in RELATIONS]) for tag in UPOS}
+_FITS: dict[str, Mask] = {tag: np.array([tag in _TAGS.get(relation, UPOS) for relation in RELATIONS]) for tag in UPOS}
 _RIGHTWARD = np.isin(RELATIONS, ("appos", "conj", "fixed", "flat"))
 # The only dependents that a function word may have.
 _ANY_WORDS = {"conj", "punct", "reparandum"}

@@ -11,7 +11,7 @@ from deltaparse.methods.base import Scores
 from deltaparse.systems import System
 from deltaparse.systems.trees import Tree, as_given, to_trees
 from deltaparse.treebank.sentence import DEPREL, HEAD, Sentence, main_relation
-from deltaparse.treebank.text import Text
+from deltaparse.treebank.text import Matrix, Text
 
 # More than any tree could gain from all its other arcs.
 _PENALTY = 1e5
@@ -47,7 +47,9 @@ class _Kept:
         for token, head in self.heads.items():
             penalties[:, token] = _PENALTY
             penalties[token if head < 0 else head, token] = 0
-        matrices = {name: np.nan_to_num(matrix) - penalties for name, matrix in scores.matrices.items()}
+        matrices: dict[str, Matrix] = {
+            name: np.nan_to_num(matrix) - penalties for name, matrix in scores.matrices.items()
+        }
         labels = None if scores.relations is None else scores.relations.copy()
         for token, name in self.relations.items():
             if labels is not None and main_relation(name) in RELATIONS:

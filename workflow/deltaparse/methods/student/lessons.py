@@ -69,7 +69,7 @@ def _bare_clause(lesson: Lesson) -> list[int]:
     root = int(lesson.arcs.diagonal().argmax())
 
     def under(head: int, *relations: str) -> list[int]:
-        may_be = lesson.relations[:, [RELATIONS.index(relation) for relation in relations]].any(1)
+        may_be = lesson.relations[:, [RELATIONS.index(relation) for relation in relations]].sum(1)
         return [word for word in text.scored if word != head and heads[word] == head and may_be[word]]
 
     if not text.tags or text.tags[root] != "VERB" or not under(root, "nsubj") or under(root, "ccomp", "xcomp"):

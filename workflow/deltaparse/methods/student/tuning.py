@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import get_linear_schedule_with_warmup
 
 from deltaparse.config.base import UPOS
 from deltaparse.errors import ModelError
@@ -44,6 +44,11 @@ def _batches(encoded: Sequence[Pieces], size: int, rng: np.random.Generator) -> 
             batches.append([])
         batches[-1].append(number)
     return [batches[place] for place in rng.permutation(len(batches))]
+
+
+def _share_of_rate(step: int, steps: int) -> float:
+    rising = int(_WARM_UP * steps)
+    return step / rising if step < rising else (steps - step) / (steps - rising)
 
 
 def _loss(opinion: Opinion, lessons: Sequence[Lesson]) -> Tensor:
@@ -98,7 +103,7 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
             {"params": list(readout.parameters()), "lr": _READOUT_RATE * schedule.rate},
         ]
         optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
-        rates = get_linear_schedule_with_warmup(optimiser, int(_WARM_UP * len(batches)), len(batches))  # type: ignore[no-untyped-call]
+        rates = torch.optim.lr_scheduler.LambdaLR(optimiser, partial(_share_of_rate, steps=len(batches)))
         bar = progress("training", len(batches))
         for batch in batches:
             states, taught = states_of(batch), [lessons[number] for number in batch]
@@ -106,7 +111,7 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
             states = readout.mean + (states - readout.mean) * kept / (1 - _DROPOUT)
             opinion = readout(states, encoder.tensor([len(lesson.text) for lesson in taught]))
             optimiser.zero_grad()
-            (_loss(opinion, taught) / schedule.batch).backward()  # type: ignore[no-untyped-call]
+            (_loss(opinion, taught) / schedule.batch).backward()
             nn.utils.clip_grad_norm_([*tuned.values(), *readout.parameters()], _STEEPEST)
             optimiser.step()
             rates.step()
