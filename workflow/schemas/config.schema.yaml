@@ -1932,10 +1932,15 @@ $defs:
         description: The root is a finite verb.
         title: Finite Root
         type: number
-      verb_root:
+      clause_root:
         default: 2
-        description: The root is a verb.
-        title: Verb Root
+        description: The root is a verb, or has an AUX.
+        title: Clause Root
+        type: number
+      non_finite_root:
+        default: -4
+        description: The root is a verb with no AUX that is not finite, or it has a relative pronoun.
+        title: Non Finite Root
         type: number
       across_subordinator:
         default: -2
@@ -1981,6 +1986,11 @@ $defs:
         default: 1
         description: A noun depends on the noun beside it, on the side where an adjective's noun stands.
         title: Next Noun
+        type: number
+      inside_compound:
+        default: -2
+        description: Where adjectives precede nouns, an ADJ, DET or ADP depends on a noun before a noun, neither a genitive.
+        title: Inside Compound
         type: number
       name_chain:
         default: 1.5

@@ -43,6 +43,9 @@ class _Words:
         forms = (self.text.words[word].lower() for word in self.text.scored)
         return np.array([likings.get(word, 0.0) for word in zip(forms, self.text.scored_tags, strict=True)])
 
+    def just_before(self, marked: Matrix) -> Matrix:
+        return marked @ (self.beside & self.head_after)
+
     @staticmethod
     def between(marked: Matrix) -> Matrix:
         """[word, word]: how many marked words stand between the two."""
@@ -57,7 +60,6 @@ def _by_position(words: _Words, habits: Habits) -> dict[str, Matrix]:
     nouns, before, after = np.outer(noun, noun), words.head_before, words.head_after
     terms = {
         "finite_root": np.diag(verb * words.having("VerbForm", "Fin")),
-        "verb_root": np.diag(verb),
         "next_noun": nouns * (words.beside & (words.side == habits.order.modified_noun)),
         "name_chain": np.outer(name, name) * (words.beside & before),
         "possessive": np.outer(noun, words.liking(habits.before_nouns)) * after,
@@ -77,9 +79,8 @@ def _by_position(words: _Words, habits: Habits) -> dict[str, Matrix]:
     terms["verb_before_noun"] = np.outer(noun, verb) * (near & after)
     if habits.has_many_postpositions:
         part = noun + words.tagged("NUM")
-        goes_on = np.append(noun[1:] * (1 - words.after_mark[1:]), 0)
         one_run = words.unbroken & (words.between(1 - part) == 0)
-        terms["last_of_compound"] = np.outer(noun * (1 - goes_on), part) * (one_run & after)
+        terms["last_of_compound"] = np.outer(noun * (1 - words.just_before(noun)), part) * (one_run & after)
     else:
         terms["argument_of_noun"] = np.outer(noun, noun + words.pronoun) * after
     return terms
@@ -102,7 +103,10 @@ def _by_dependents(words: _Words, habits: Habits, probabilities: Matrix) -> dict
     possessed = no_verb & (words.between(noun) == 0) & (words.side == habits.possessed_noun)
     subordinators = words.between(words.tagged("SCONJ") + words.relative)
     adnominal = after if habits.is_head_final else before
+    non_finite = verb * sum(words.having("VerbForm", form) for form in ("Inf", "Part", "Ger", "Conv")) * (1 - auxiliary)
     terms = {
+        "clause_root": np.diag(clause),
+        "non_finite_root": np.diag(np.maximum(non_finite, has(words.relative))),
         "genitive": np.outer(noun, bare_noun * genitive) * possessed,
         "other_case": np.outer(noun, bare_noun * (1 - genitive)) * cases_differ,
         "participle": np.outer(noun, verb * words.having("VerbForm", "Part") * (1 - auxiliary)),
@@ -113,6 +117,9 @@ def _by_dependents(words: _Words, habits: Habits, probabilities: Matrix) -> dict
     }
     if habits.order.modified_noun == RIGHT and not habits.is_head_final:
         counted = bare_noun * has(words.tagged("NUM"))
+        part = noun * (1 - genitive)
+        inside = part * words.just_before(part)
+        terms["inside_compound"] = np.outer(inside, words.tagged("ADJ", "DET", "ADP")) * after
         terms["measure"] = np.outer(words.tagged("ADJ", "ADV"), counted) * (words.beside & after)
     if not habits.has_postpositions:
         misplaced = noun if habits.order.modified_noun == LEFT else noun * adposition

@@ -28,8 +28,10 @@ class Refinements(Section):
     """A clause with a relative pronoun depends on an earlier noun or pronoun."""
     finite_root: FiniteFloat = 1.5
     """The root is a finite verb."""
-    verb_root: FiniteFloat = 2
-    """The root is a verb."""
+    clause_root: FiniteFloat = 2
+    """The root is a verb, or has an AUX."""
+    non_finite_root: FiniteFloat = -4
+    """The root is a verb with no AUX that is not finite, or it has a relative pronoun."""
     across_subordinator: FiniteFloat = -2
     """A word that is no clause has its head beyond a SCONJ or a relative pronoun."""
     verb_before_head: FiniteFloat = -1.5
@@ -48,6 +50,8 @@ class Refinements(Section):
     """In one that has many, a noun or a number depends on the last noun of its run."""
     next_noun: FiniteFloat = 1
     """A noun depends on the noun beside it, on the side where an adjective's noun stands."""
+    inside_compound: FiniteFloat = -2
+    """Where adjectives precede nouns, an ADJ, DET or ADP depends on a noun before a noun, neither a genitive."""
     name_chain: FiniteFloat = 1.5
     """A PROPN depends on the PROPN before it."""
     listed_noun: FiniteFloat = 1.5
