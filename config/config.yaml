@@ -119,7 +119,7 @@ scorers:
     shipped: student-small
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
     depth: 4
-    training: {<<: *teaching, units: 768, tuned_layers: 4, epochs: 4, rate: 0.0004}
+    training: {<<: *teaching, units: 512, tuned_layers: 4, epochs: 5, rate: 0.0004}
   # The ceiling: the same student, on gold trees.
   supervised: {<<: *student, training: {<<: *teaching, teacher: null}}
   distance: {method: distance}
