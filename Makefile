@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text estimates blimp pairs-speed reference-profile gpu-check rebuild rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections estimates blimp pairs-speed reference-profile gpu-check rebuild rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -42,6 +42,9 @@ scale: $(READY)
 
 raw-text: $(READY)
 	$(BIN)/python tests/raw_text.py results/raw-text.tsv
+
+corrections: $(READY)
+	$(BIN)/python tests/corrections.py results/calibration.tsv results/adaptation.tsv
 
 EWT := results/treebanks/en_ewt-ud
 estimates: $(READY)

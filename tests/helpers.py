@@ -93,7 +93,7 @@ def tiny_values(model, **overrides):
             "one-pass": {"layers": [1, 2]},
             "random-encoder": {"layers": [1, 2]},
             **{
-                name: {"training": {"tuned_layers": 2, "epochs": 12, "rate": 0.003}}
+                name: {"precision": "float32", "training": {"tuned_layers": 2, "epochs": 12, "rate": 0.003}}
                 for name in ("student", "supervised")
             },
         },

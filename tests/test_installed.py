@@ -44,7 +44,7 @@ class User:
         run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
 
     def parses(self):
-        done = self('deltaparse parse --system one-pass --text "The long line moved slowly."', cwd=self.home, cold=True)
+        done = self('deltaparse parse --system student --text "The long line moved slowly."', cwd=self.home, cold=True)
         return [row.split("\t")[6] for row in done.stdout.splitlines() if "\t" in row] == list("334044")
 
 

@@ -21,8 +21,8 @@ from deltaparse.treebank.sentence import Sentence
 
 _HELD_BACK_SHARE = 5
 # A few sentences are read this often. More are read less often, so that about this many tokens are read in all.
-_MOST_EPOCHS, _TOKENS = 12, 20_000
-_RATE, _BATCH = 1e-4, 160
+_MOST_EPOCHS, _TOKENS = 8, 20_000
+_RATE, _BATCH = 2e-4, 160
 
 
 @dataclass(frozen=True)
