@@ -123,6 +123,14 @@ def test_the_parser_gives_the_workflows_trees_from_the_file_alone(study, tiny):
     assert Parser(**tiny).parse(["dogs", "bark"], tags=["X", "INTJ"]).sentence.text.tags == ("X", "INTJ")
 
 
+def test_no_other_weights_stand_in_for_a_damaged_file_or_for_the_ceiling(tiny, tmp_path):
+    (cut := tmp_path / "mine.safetensors").write_bytes(tiny["trained"].read_bytes()[:-99])
+    with pytest.raises(DeltaparseError, match=r"mine\.safetensors is damaged"):
+        Parser(trained=cut)
+    with pytest.raises(DeltaparseError, match="supervised is not shipped"):
+        Parser(system="supervised")
+
+
 def test_unseen_languages_are_those_in_no_training_text():
     unseen = Study(Config.of(read_values())).unseen()
     assert unseen == ["Arabic", "Hindi", "Icelandic", "Italian", "Polish", "Portuguese"]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from deltaparse.decode.labels import RELATIONS
 from deltaparse.errors import ConfigError, InputError
 from deltaparse.files import rereadable
 from deltaparse.hashes import sha256
@@ -55,6 +56,9 @@ def _corrected(path: Path, parser: Parser) -> list[Sentence]:
         log.warning("%s: %d sentences have no tree or no word, and are left out", path, left_out)
     for sentence in sentences:
         parser.check(sentence)
+    used = {sentence.relation(word) for sentence in sentences for word in sentence.text.scored}
+    if others := sorted(used - {*RELATIONS, "_"}):
+        log.warning("%s: these are no universal relations, and are not learnt: %s", path, ", ".join(others))
     return sentences
 
 

@@ -18,7 +18,7 @@ from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import check, score
 from deltaparse.methods.shipped import SHIPPED, EncoderParser
-from deltaparse.models.hub import Checkpoint, locate
+from deltaparse.models.hub import Checkpoint, is_folder, locate
 from deltaparse.progress import log
 from deltaparse.stored import kind_of_weights, load_weights
 from deltaparse.systems import System
@@ -98,8 +98,11 @@ def _switched(
 
 
 def system_of(trained: str | Path | None) -> str | None:
-    """A student's file says all that is needed to parse with it."""
-    return "student" if trained and kind_of_weights(Path(trained)) == "student" else None
+    """A student's file says all that is needed to parse with it. So a damaged one must not be passed over."""
+    if not trained:
+        return None
+    kind = kind_of_weights(Path(trained))
+    return "student" if kind == "student" or (kind is None and Path(trained).suffix == ".safetensors") else None
 
 
 def choose(config: Catalogue, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
@@ -179,9 +182,13 @@ class Supplies:
         resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
         resources.tagged_text = self._tagged_text
         if isinstance(scorer, EncoderParser):
+            if scorer.trains_on_gold_trees and "heads" not in self.files:
+                raise ConfigError(f"{name} is not shipped, so it needs --trained FILE")
             about = load_weights(scorer.weights(resources), scorer.method)[1]
-            is_students_own = scorer.method == "student" and "heads" in self.files and not self.models["encoder"]
-            if is_students_own or models["encoder"] == Model(name=about["encoder"]):
+            # A student's file names its encoder, which may be the other student's.
+            is_left_to_file = scorer.method == "student" and name in SHIPPED and not self.models["encoder"]
+            is_left_to_file &= not is_folder(models["encoder"].name)
+            if is_left_to_file or models["encoder"] == Model(name=about["encoder"]):
                 models["encoder"] = Model(name=about["encoder"], revision=about["revision"])
             # A parser never trains, and uses the first seed's heads, on the layers that they were trained on.
             layers = {key: about[key] for key in ("layers", "depth") if key in about}
