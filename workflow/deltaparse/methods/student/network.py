@@ -23,6 +23,8 @@ _PARTS = {
 }
 # These set how fast each part learns under the one learning rate.
 _BILINEAR_SCALE, _STEEPNESS, _UNARY_SCALE, _DISTANCE_SCALE = 1 / 16, 3, 0.3, 4
+# A student is as sure as its teacher, who is often wrong. This makes probabilities match accuracy on dev trees.
+_CONFIDENCE = 0.35
 _IMPOSSIBLE = -1e4
 _PUNCT = UPOS.index("PUNCT")
 
@@ -107,7 +109,7 @@ def read_out(texts: Sequence[Text], encoder: Encoder, readout: Readout) -> list[
         for row, number in enumerate(numbers):
             size = len(texts[number])
             results[number] = Scores(
-                {"score": arcs[row, :size, :size].copy()},
+                {"score": _CONFIDENCE * arcs[row, :size, :size]},
                 tags=_tags(texts[number], tags[row, :size]),
                 relations=relations[row, :size].copy(),
             )
