@@ -48,6 +48,14 @@ def test_of_two_subjects_the_one_with_another_good_relation_gives_way():
     assert best_relations(["NOUN", "PRON", "VERB"], [2, 2, -1], scores) == ["obl", "nsubj", "root"]
 
 
+@pytest.mark.parametrize(("as_indirect", "expected"), [(0.1, ["iobj", "obj"]), (0.01, ["obj", "obl"])])
+def test_a_word_that_may_be_an_indirect_object_is_one_before_a_second_bare_noun(as_indirect, expected):
+    chances = np.full((3, len(RELATIONS)), 1e-4)
+    chances[1, [RELATIONS.index("obj"), RELATIONS.index("iobj")]] = 0.9, as_indirect
+    chances[2, [RELATIONS.index("obj"), RELATIONS.index("obl")]] = 0.3, 0.7
+    assert best_relations(["VERB", "NOUN", "NOUN"], [-1, 0, 0], np.log(chances))[1:] == expected
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_rest_is_the_best_tree_that_has_the_kept_heads(seed):
     rng, tags = np.random.default_rng(seed), ["DET", "NOUN", "VERB", "ADP", "NOUN"]

@@ -48,6 +48,8 @@ _UNDER = {
 }
 _SUBJECTS, _OBJECTS = ("nsubj", "csubj"), ("obj",)
 _NOUNS = ("NOUN", "PROPN", "PRON")
+# In log probability. It was chosen on dev trees.
+_OPEN_TO_OBJECT = 3
 
 
 class _Choices:
@@ -73,6 +75,14 @@ class _Choices:
         for word in rivals[:-1]:
             self.forbid(word, relations)
         return True
+
+    def pair_objects(self, first: int, second: int) -> None:
+        """Each word was scored alone, and so was not told that the other is there, as in "gave us a kite"."""
+        wanted = {first: "iobj", second: "obj"}
+        losses = (self.scores[word].max() - self.scores[word, RELATIONS.index(name)] for word, name in wanted.items())
+        if self.chosen[first] == "obj" and max(losses) < _OPEN_TO_OBJECT:
+            for word, name in wanted.items():
+                self.forbid(word, [other for other in RELATIONS if other not in (name, "dep")])
 
     def settle(self, head_tag: str, words: Sequence[int]) -> None:
         """Make the dependents of one head agree with each other and with it."""
@@ -103,6 +113,10 @@ def best_relations(tags: Sequence[str], heads: Sequence[int], scores: Matrix) ->
         top_down += dependents[word]
     for head in reversed(top_down):
         if words := dependents[head]:
+            after = (word for word in words if word > head and choices.chosen[word] in ("obj", "obl"))
+            bare = [word for word in after if all(choices.chosen[own] != "case" for own in dependents[word])]
+            if len(bare) > 1 and tags[bare[1]] == "NOUN":
+                choices.pair_objects(*bare[:2])
             choices.settle(tags[head], words)
             below = {choices.chosen[word] for word in words}
             choices.forbid(head, [relation for relation, under in _UNDER.items() if not below <= under])
