@@ -64,7 +64,7 @@ def test_the_gpu_check_writes_its_figures_and_fails_on_a_wrong_score(small_shape
     assert ("FAILED" in report) == (fault != 1)
     assert all(
         name in report
-        for name in (*gpu.SCORERS, BASELINE, "| one-pass ", "one-pass, float32", "forward-cmi, window 8 ")
+        for name in (*gpu.SCORERS, BASELINE, "| student ", "| one-pass ", "one-pass, float32", "forward-cmi, window 8 ")
     )
 
 

@@ -417,14 +417,14 @@ def test_saved_files_say_what_they_are_and_keep_multiword_tokens(visit, files, d
 def test_the_reference_has_the_readmes_parser_in_every_language(visit, tmp_path):
     reference = REPOSITORY / "results/reference"
     kept = list(reference.glob("counts/trees/*.parquet"))
-    assert len(kept) == 20 and all(len(read_trees(path)["one-pass"][0]) == 200 for path in kept)
+    assert len(kept) == 20 and all(len(read_trees(path)["student"][0]) == 200 for path in kept)
     page = visit(explored(tmp_path, reference, "--dataset", "korean-200"))
     page.select_option("#dataset", label="korean-200 (a sample)")
     page.choose(sort="errors")
     found, edges = map(int, re.match(r"Finds (\d+) of (\d+)", page.inner_text(".tally")).groups())
     errors = [int(whole) - int(part) for part, whole in re.findall(r"(?m)^(\d+)/(\d+)$", page.inner_text("#list"))]
-    assert page.input_value("#system") == "one-pass" and edges - found == max(errors) > 5
-    whole = table(reference, "languages").query("language == 'Korean' and system == 'one-pass'")["uuas"].item()
+    assert page.input_value("#system") == "student" and edges - found == max(errors) > 5
+    whole = table(reference, "languages").query("language == 'Korean' and system == 'student'")["uuas"].item()
     assert float(page.uuas) == pytest.approx(whole, abs=0.03)
 
 

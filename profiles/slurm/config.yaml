@@ -26,6 +26,7 @@ default-resources:
 #     # gpu_model: a100
 #   train_model: *gpu
 #   train_heads: *gpu
+#   train_student: *gpu
 #   parse_by_layer: *gpu
 #   profile_direct: *gpu
 #   profile_by_layer: *gpu

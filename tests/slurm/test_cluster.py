@@ -142,7 +142,7 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
     datasets = {"ewt-dev-10": few, "ewt-dev": sources, "pud": None, "example": {"train": sources["train"]}}
     stand_ins = {"device": "cpu", "models": tiny_values(model)["models"], "datasets": datasets}
     heads = {"layers": [1, 2], "training": {"texts": [{"source": str(TRAIN)}]}}
-    stand_ins["scorers"] = {"one-pass": heads, "random-encoder": heads}
+    stand_ins["scorers"] = {"one-pass": heads, "random-encoder": heads, "student": {"training": heads["training"]}}
     (folder / "tiny.json").write_text(json.dumps(stand_ins))
     profile = folder / "profiles/slurm/config.yaml"
     start, site = profile.read_text().split("# set-resources:")
