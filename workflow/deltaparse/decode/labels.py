@@ -1,6 +1,7 @@
 """Chooses relations by their scores, among those that the UD validator allows at level 3."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -52,6 +53,11 @@ _NOUNS = ("NOUN", "PROPN", "PRON")
 _OPEN_TO_OBJECT = 3
 
 
+@cache
+def _among(relations: tuple[str, ...]) -> Mask:
+    return np.isin(RELATIONS, relations)
+
+
 class _Choices:
     """Each token has its best relation, until that is forbidden."""
 
@@ -60,7 +66,7 @@ class _Choices:
         self.chosen = [RELATIONS[index] for index in scores.argmax(1).tolist()]
 
     def _without(self, word: int, relations: Sequence[str]) -> Matrix:
-        return np.where([relation in relations for relation in RELATIONS], -np.inf, self.scores[word])
+        return np.where(_among(tuple(relations)), -np.inf, self.scores[word])
 
     def forbid(self, word: int, relations: Sequence[str]) -> None:
         self.scores[word] = self._without(word, relations)

@@ -1,5 +1,6 @@
 """A student's readout, and its scores for text."""
 
+import gc
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -120,6 +121,9 @@ def _loaded(settings: Student, resources: Resources) -> tuple[Encoder, Readout]:
     weights = Weights.load(settings.weights(resources))
     settings.require_fit(weights.about, len(weights.readout["mean"]), resources)
     encoder = resources.encoder.cut(settings.depth, alter=weights.alter)
+    # Loading leaves so many objects that Python would soon stop to look through them all, in the middle of a batch.
+    encoder.model.eval()
+    gc.collect()
     return encoder, readout_of(weights).to(resources.device)
 
 
