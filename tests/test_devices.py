@@ -85,7 +85,7 @@ def test_everything_runs_under_cudas_rules_unless_a_transfer_is_removed(model, f
     if fault:
         assert done.returncode and "two devices" in done.stderr
     else:
-        agreed = [f"{len(SCORERS) + 1} scorers", "the parsers", "the pairs"]
+        agreed = [f"{len(SCORERS) + 2} scorers", "the parsers", "the pairs"]
         assert done.stdout.splitlines() == [f"{part} agree" for part in agreed]
 
 

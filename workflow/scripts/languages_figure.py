@@ -11,7 +11,7 @@ with recorded(snakemake, __file__) as job, style():
     unseen = job.settings.get("unseen", [])
     data = by_language(job.root, job.settings["languages"], job.settings["beside"], job.settings["control"], unseen)
     data = data.dropna(subset="uuas")
-    figure, both = panels("Accuracy by language", PAGE, 1 + 0.3 * data["language"].nunique(), columns=2, sharey=True)
+    figure, both = panels("Accuracy by language", PAGE, 0.8 + 0.25 * data["language"].nunique(), columns=2, sharey=True)
     for axes, (measure, (low, high)) in zip(both, BOUNDS.items(), strict=True):
         names = {"language": "label", "system": "series", measure: "value", low: "low", high: "high"}
         intervals(axes, data.rename(columns=names))

@@ -46,7 +46,9 @@ class Document:
     def _exhibit(self, name: str) -> str:
         if name.startswith("tables/"):
             lines = (self.root / f"{name}.typ").read_text(encoding="utf-8").count("\n")
-            options = ", breakable: true" if lines > _MOST_LINES_KEPT_TOGETHER else ""
+            # The rows of the settings wrap, and so fill a page with fewer lines.
+            is_long = lines > _MOST_LINES_KEPT_TOGETHER or name == "tables/settings"
+            options = ", breakable: true" if is_long else ""
             return f"exhibit(include {typst(f'/{name}.typ')}, {self._origin(f'{name}.tsv')}{options})"
         title, _, caption = (self.root / f"{name}.caption.txt").read_text(encoding="utf-8").partition(". ")
         if (number := name.removeprefix("figures/figure")).isdigit():
