@@ -8,6 +8,7 @@ from functools import cache
 import pandas as pd
 import pytest
 
+from corrections import CALIBRATED
 from deltaparse.config.reading import read_yaml
 from deltaparse.files import project_file, published
 from deltaparse.study.profile import FREQUENCY, NEAREST, RANDOM
@@ -19,6 +20,7 @@ from quoted import figures, passage_with, passages, printed_like
 
 REFERENCE = REPOSITORY / "results/reference"
 DEV, TEST, MEAN = "ewt-dev-10", "ewt-test-10", "mean of 20"
+UNSEEN = "mean of 6 unseen"
 DELTA, SMALL, MASKING = "delta-energy", "delta-energy-gpt2", "perturbed-masking"
 UUAS, GAIN = "uuas ci_low ci_high", "gain gain_low gain_high"
 D_GAIN = "d_gain d_gain_low d_gain_high"
@@ -52,15 +54,16 @@ def in_language(language, system, columns):
 
 
 def languages():
-    return rows("languages").query("language not in (@MEAN, @DEV, @TEST)")
+    return rows("languages").query("language not in (@MEAN, @UNSEEN, @DEV, @TEST)")
 
 
 def language_count():
     return languages()["language"].nunique()
 
 
-def not_ahead_of_rules(system):
-    return languages().query("system == @system and gain_low <= 0")["language"].tolist()
+def not_ahead(system, control, measure="uuas"):
+    figures = languages().pivot(index="language", columns="system", values=measure)
+    return figures.index[figures[system] <= figures[control]].tolist()
 
 
 def measured(name, index):
@@ -72,28 +75,25 @@ def speeds():
     return measured("speed", "parser")["tokens_a_second"]
 
 
-def unseen_languages():
-    texts = read_yaml(REPOSITORY / "config/config.yaml")["scorers"]["one-pass"]["training"]["texts"]
-    seen = [text["source"]["ud"].partition("-")[0] for text in texts]
-    return languages()[~languages()["language"].isin(seen)].query("system == 'one-pass-own-tags'")
-
-
 def readme():
     def headline(system, constraints, datasets=(TEST, "pud", "languages-mean")):
         keys = {"system": system, "constraints": constraints}
         return each(lambda dataset: stored("summary", "uuas uas", dataset=dataset, **keys), datasets)
 
-    count, unseen = language_count(), unseen_languages()
-    ahead = count - len(not_ahead_of_rules("one-pass-own-tags"))
+    count, unseen = language_count(), len(measured("adaptation", "language"))
+    ahead = [count - len(not_ahead("student", control)) for control in ("rules", "refined-rules")]
+    systems = ("student", "student-small", "one-pass", "refined-rules", "supervised")
     return {
         "| UUAS / UAS": [count],
-        "| `one-pass`, given": headline("one-pass", "projective"),
-        "| `one-pass-own-tags`": headline("one-pass-own-tags", "projective"),
+        **{f"| `{system}`": headline(system, "projective") for system in systems},
         "| `rules`": headline("rules", "rules"),
         "| `best`": headline("best", "best", [TEST, "pud"]),
         "| `delta-energy`": headline(DELTA, "paper", [TEST]),
-        "tokens a second": [ahead, count, speeds().iloc[0], speeds().iloc[-1]],
-        "not in its training text": [count, len(unseen), unseen["uuas"].mean(), unseen["uas"].mean()],
+        "tokens a second": [*ahead, *speeds().iloc[[1, 0, -1]]],
+        "not in their training text": [
+            *(count, unseen),
+            *each(lambda system: in_language(UNSEEN, system, "uuas uas"), systems[:2]),
+        ],
     }
 
 
@@ -102,23 +102,38 @@ def twenty_languages():
         return in_language(MEAN, system, "uuas") + in_language("English", system, "uuas")
 
     count, raw = language_count(), measured("raw-text", "language").drop("Thai")
+    systems = ("student", "student-small", "one-pass", "one-pass-own-tags", "refined-rules", "rules", "random-encoder")
+    starts = {system: f"| `{system}` | 0" for system in systems} | {"supervised": "| `supervised`"}
     means = {
-        f"| `{system}` | 0": in_language(MEAN, system, f"{UUAS} uas las")
-        for system in ("one-pass", "one-pass-own-tags", "rules", "random-encoder")
+        start: in_language(MEAN, system, f"{UUAS} uas las") + in_language(UNSEEN, system, "uuas uas")
+        for system, start in starts.items()
     }
     return {
-        "trained without trees, finds": [headline("one-pass")[0], count, headline("one-pass")[1]],
-        "A page of rules over": headline("rules"),
+        "trained without trees, finds": [headline("student")[0], count, headline("student")[1]],
+        "Our best rules over": headline("refined-rules"),
         "three training seeds": [rows("languages").query("system.str.startswith('one-pass')")["seed_sd"].max()],
         "| mean of": [count],
         **means,
-        "| `adjacent` |": in_language(MEAN, "adjacent", f"{UUAS} uas"),
-        "the tagger is right": each(
-            lambda language: in_language(language, "one-pass-own-tags", "tag_accuracy"), ["Hindi", "Thai"]
-        ),
+        "| `adjacent` |": in_language(MEAN, "adjacent", f"{UUAS} uas") + in_language(UNSEEN, "adjacent", "uuas uas"),
+        "tags are right": each(lambda language: in_language(language, "student", "tag_accuracy"), ["Korean", "Thai"]),
         "sentence F1 is": [
             *(raw["sentences"].mean(), raw["sentences"].min(), raw["words"]["English"], raw["words"].min()),
             *(raw["uas"]["English"], raw["uas"].mean()),
+        ],
+    }
+
+
+def correcting():
+    bands, adapted = measured("calibration", "up_to"), measured("adaptation", "language")
+    return {
+        "measures both of these": [CALIBRATED],
+        **{
+            f"| {limit:.1f} |": [limit, *bands.loc[limit, ["probability", "right"]].to_numpy().ravel()]
+            for limit in bands.index.unique()
+        },
+        "In each unseen language": [
+            *adapted[["corrected", "tested", "las_before", "las_after", "uas_before", "uas_after"]].mean(),
+            (adapted["las_after"] - adapted["las_before"]).min(),
         ],
     }
 
@@ -198,7 +213,14 @@ def the_profiles():
 
 def performance():
     pairs = measured("pairs-speed", "library")
-    labels = ["`one-pass`, int8", "`one-pass`, float32", "forward CMI with", "spaCy's `en"]
+    labels = [
+        "`student-small`, int8",
+        "`student`, int8",
+        "`one-pass`, int8",
+        "`one-pass`, float32",
+        "forward CMI with",
+        "spaCy's `en",
+    ]
     return {
         **{f"| {label}": [speed] for label, speed in zip(labels, speeds(), strict=True)},
         "as fast as minicons": [pairs["times_ours"]["minicons"].min(), pairs["pairs"].max()],
@@ -207,7 +229,14 @@ def performance():
 
 SECTIONS = {
     "README.md": [readme],
-    "docs/results.md": [twenty_languages, what_the_scores_add, the_papers_gaps, the_cpmi_study, the_profiles],
+    "docs/results.md": [
+        twenty_languages,
+        correcting,
+        what_the_scores_add,
+        the_papers_gaps,
+        the_cpmi_study,
+        the_profiles,
+    ],
     "docs/performance.md": [performance],
 }
 # The size of a download.
@@ -229,9 +258,12 @@ def test_no_figure_is_left_unchecked(page):
     assert [passage for passage in others if figures(passage)] == []
 
 
-def test_one_pass_beats_the_rules_where_the_docs_say():
-    assert not_ahead_of_rules("one-pass") == ["Japanese"]
-    assert not_ahead_of_rules("one-pass-own-tags") == ["Hindi", "Japanese"]
+def test_the_student_beats_the_rules_where_the_docs_say():
+    assert languages().query("system == 'student'")["gain_low"].min() > 0
+    assert not_ahead("student", "rules", "uas") == ["Hindi", "Japanese"]
+    assert (
+        not_ahead("student", "refined-rules") == not_ahead("student", "refined-rules", "uas") == ["Hindi", "Japanese"]
+    )
 
 
 def test_figures_are_told_from_names():
