@@ -44,7 +44,8 @@ class _Words:
         return np.array([likings.get(word, 0.0) for word in zip(forms, self.text.scored_tags, strict=True)])
 
     def just_before(self, marked: Matrix) -> Matrix:
-        return marked @ (self.beside & self.head_after)
+        found: Matrix = marked @ (self.beside & self.head_after)
+        return found
 
     @staticmethod
     def between(marked: Matrix) -> Matrix:
