@@ -182,10 +182,11 @@ def over_defaults(defaults: Values, user: Values) -> Values:
     shipped = read_yaml(project_file("config/config.yaml"))
     for section, names in ADDED_NAMES.items():
         for name in names:
-            ours = shipped[section][name]
+            ours = _mapping(shipped[section], name)
             # A parser's defaults differ from the workflow's in `retag` alone.
             theirs = _mapping(_mapping(defaults, section), name)
-            if theirs | {"retag": None} == ours | {"retag": None} and _is_another_entry(section, name, ours, user):
+            is_ours = bool(ours) and theirs | {"retag": None} == ours | {"retag": None}
+            if is_ours and _is_another_entry(section, name, ours, user):
                 log.warning(
                     "config: %s.%s is read as your own entry; the built-in one is built-in-%s", section, name, name
                 )
