@@ -94,6 +94,11 @@ class Encoder(Engine):
             return [pieces.framed([tokenizer.bos_token_id]) for pieces in apart]
         return [self.frame((), pieces) for pieces in apart]
 
+    def _pooling(self, encoded: Sequence[Pieces]) -> tuple[Tensor, Tensor]:
+        """[sentence, token, piece]: the weights that give the sum, and the mean, over each token's pieces."""
+        sums = self.tensor(membership(encoded)).float()
+        return sums, sums / sums.sum(-1, keepdim=True).clamp(min=1)
+
     def read(self, texts: Sequence[Text]) -> Iterator[Reading]:
         encoded = self.encode(texts)
         inputs = [pieces.ids for pieces in encoded]
@@ -101,8 +106,7 @@ class Encoder(Engine):
         def run(batch: list[int]) -> Reading:
             ids, mask = self.padded([inputs[number] for number in batch])
             output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **self._wanted)
-            sums = self.tensor(membership([encoded[number] for number in batch])).float()
-            means = sums / sums.sum(-1, keepdim=True).clamp(min=1)
+            sums, means = self._pooling([encoded[number] for number in batch])
             states = means @ torch.stack(output.hidden_states).float()
             attention = means[:, None] @ torch.cat(output.attentions, 1).float() @ sums.mT[:, None]
             return Reading(batch, self.finite(states), attention.sqrt().movedim(1, -1))
@@ -112,9 +116,9 @@ class Encoder(Engine):
     def by_token(self, model: Callable[..., Any], encoded: Sequence[Pieces]) -> Tensor:
         """[sentence, token, width]: the mean of the last layer's states over each token's pieces."""
         ids, mask = self.padded([pieces.ids for pieces in encoded])
-        sums = self.tensor(membership(encoded)).float()
+        _, means = self._pooling(encoded)
         states: Tensor = model(input_ids=ids, attention_mask=mask).last_hidden_state.float()
-        return sums / sums.sum(-1, keepdim=True).clamp(min=1) @ states
+        return means @ states
 
     def last_states(self, texts: Sequence[Text]) -> Iterator[tuple[list[int], Tensor]]:
         """Batch by batch, some sentences' places among those that were asked for, and their states by token."""

@@ -77,13 +77,12 @@ def _accuracy(parser: Parser, sentences: Sequence[Sentence]) -> dict[str, float]
 
 def _train(parser: Parser, sentences: Sequence[Sentence], source: Path, seed: int, output: Path) -> None:
     from deltaparse.methods.student.lessons import from_trees
+    from deltaparse.methods.student.network import fitting_weights
     from deltaparse.methods.student.tuning import Schedule, fine_tune
-    from deltaparse.methods.student.weights import Weights
 
     student, resources = parser.first_scorer
     assert isinstance(student, Student)
-    start = Weights.load(student.weights(resources))
-    student.require_fit(start.about, len(start.readout["mean"]), resources)
+    start = fitting_weights(student, resources)
     epochs = int(np.clip(_TOKENS / sum(len(sentence.text) for sentence in sentences), 1, _MOST_EPOCHS))
     schedule = Schedule(start.about["training"]["tuned_layers"], epochs, _RATE, _BATCH)
     tuned = fine_tune(from_trees(sentences), resources.encoder.cut(student.depth), start, schedule, seed)

@@ -117,11 +117,16 @@ def read_out(texts: Sequence[Text], encoder: Encoder, readout: Readout) -> list[
     return [results[number] for number in range(len(texts))]
 
 
-def _loaded(settings: Student, resources: Resources) -> tuple[Encoder, Readout]:
+def fitting_weights(settings: Student, resources: Resources) -> Weights:
     weights = Weights.load(settings.weights(resources))
     settings.require_fit(weights.about, len(weights.readout["mean"]), resources)
+    return weights
+
+
+def _loaded(settings: Student, resources: Resources) -> tuple[Encoder, Readout]:
+    weights = fitting_weights(settings, resources)
     encoder = resources.encoder.cut(settings.depth, alter=weights.alter)
-    # Loading leaves so many objects that Python would soon stop to look through them all, in the middle of a batch.
+    # Load it now, and collect after it. Python would otherwise stop in the middle of a batch to do that.
     encoder.model.eval()
     gc.collect()
     return encoder, readout_of(weights).to(resources.device)
