@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import tiny
-from deltaparse.methods.delta_energy import DeltaEnergy, metropolis
+from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis
 from deltaparse.models.align import as_rows
 from deltaparse.models.device import cast_layers
 from deltaparse.models.trie import BLOCK, Prefixes, room_for_prefixes
@@ -59,6 +59,19 @@ def test_the_sampler_walks_the_same_chain_for_fewer_tokens(resources, texts, mon
     expected, tokens_without = run()
     assert found == pytest.approx(expected, abs=1e-3)
     assert tokens < 0.8 * tokens_without
+
+
+@pytest.mark.parametrize("room", [50, 100_000])
+def test_joint_gives_the_same_scores_when_it_takes_up_what_the_sweep_ran(resources, texts, monkeypatch, room):
+    def run(capacity):
+        monkeypatch.setattr(joint, "room_for_prefixes", lambda *_: capacity)
+        held = resources()
+        results = DeltaEnergy(estimator="joint", candidates=6).score(texts[:2], held)
+        return np.hstack([result.matrices["score"].ravel() for result in results]), held.target.tokens_run
+
+    (found, tokens), (expected, tokens_without) = run(room), run(0)
+    assert found == pytest.approx(expected, abs=1e-3, nan_ok=True)
+    assert tokens < tokens_without
 
 
 @pytest.mark.parametrize(("device", "budget"), [("cpu", 2**30), ("cuda", 2**21)])

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property, partial
-from itertools import accumulate
 from math import ceil
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
@@ -22,6 +21,8 @@ from deltaparse.models.trie import BLOCK, Pack, Prefixes, Recall, Trie, attendin
 from deltaparse.progress import log
 
 Floats = NDArray[np.float64]
+# A store, and for each row the length of a prefix that is worth keeping there for later calls.
+Keep = tuple[Prefixes, Integers]
 
 
 class CausalEngine(Engine):
@@ -185,7 +186,10 @@ class CausalEngine(Engine):
         return states
 
     def log_probs(
-        self, sequences: Sequence[Ids], alternatives: Sequence[tuple[int, int, Sequence[int]]] = ()
+        self,
+        sequences: Sequence[Ids],
+        alternatives: Sequence[tuple[int, int, Sequence[int]]] = (),
+        keep: Prefixes | None = None,
     ) -> tuple[list[Floats], Floats]:
         """For each sequence, the log probability of its first t + 1 tokens at [t]; the first token is given.
 
@@ -195,22 +199,23 @@ class CausalEngine(Engine):
         needed = [max(len(sequence) - 1, 1) for sequence in sequences]
         for index, place, _ in alternatives:
             needed[index] = max(needed[index], place)
-        states, paths = self.states([sequence[:count] for sequence, count in zip(sequences, needed, strict=True)])
-        predictions = np.array([len(sequence) - 1 for sequence in sequences])
-        rows = paths[np.arange(paths.shape[1]) < predictions[:, None]].tolist()
-        pieces = [token for sequence in sequences for token in sequence[1:]]
+        trie = Trie(as_rows([sequence[:count] for sequence, count in zip(sequences, needed, strict=True)]))
+
+        nodes = [int(trie.paths[index, max(len(sequence) - 2, 0)]) for index, sequence in enumerate(sequences)]
+        pieces = [sequence[-1] for sequence in sequences]
         for index, place, others in alternatives:
-            rows += [int(paths[index, place - 1])] * len(others)
+            nodes += [int(trie.paths[index, place - 1])] * len(others)
             pieces += others
-        values = self._read(states, np.array(rows), np.array(pieces))
-        *by_sequence, rest = np.split(values, list(accumulate(len(sequence) - 1 for sequence in sequences)))
-        return [np.concatenate([[0], part.cumsum()]) for part in by_sequence], rest
+        by_node, asked = self._walk(trie, (keep, np.array(needed)) if keep else None, np.array(nodes), np.array(pieces))
 
-    def totals(self, rows: Integers, keep: tuple[Prefixes, Integers] | None = None) -> Floats:
-        """The log probability of each padded row, given its first token. It takes no Python step for each row.
+        running = []
+        for sequence, path, of_last in zip(sequences, trie.paths, asked, strict=False):
+            steps = np.append(by_node[path[: len(sequence) - 1]], of_last) if len(sequence) > 1 else np.zeros(1)
+            running.append(steps.cumsum())
+        return running, asked[len(sequences) :]
 
-        `keep` is a store, and for each row the length of a prefix that is worth keeping there for later calls.
-        """
+    def totals(self, rows: Integers, keep: Keep | None = None) -> Floats:
+        """The log probability of each padded row, given its first token. It takes no Python step for each row."""
         every_row = np.arange(len(rows))
         last = (rows != PAD).sum(1) - 1
         # Nothing is predicted from a last token, so it needs no node.
@@ -218,22 +223,20 @@ class CausalEngine(Engine):
         contexts[every_row, last] = PAD
         contexts[:, 0] = rows[:, 0]
         trie = Trie(contexts)
-        recall = keep[0].recall(trie, keep[1]) if keep and self._can_pack(trie) else Recall.nothing(trie)
-
-        children = recall.new[trie.depths[recall.new] > 0]
-        parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         before_last = trie.paths[every_row, np.maximum(last - 1, 0)]
-        nodes, pieces = np.hstack([parents, before_last]), np.hstack([trie.tokens[children], rows[every_row, last]])
-        states, places = recall.states(self._new_states(trie, recall), nodes)
-        of_children, of_last = np.split(self._read(states, places, pieces), [len(children)])
-
-        by_node = np.zeros(len(trie))
-        by_node[children] = of_children
-        by_node = recall.with_known_log_probs(by_node)
+        by_node, of_last = self._walk(trie, keep, before_last, rows[every_row, last])
         result: Floats = by_node[trie.paths].sum(1, where=trie.paths != PAD) + np.where(last > 0, of_last, 0)
         return result
 
-    def _read(self, states: Tensor, nodes: ArrayLike, pieces: ArrayLike) -> Floats:
-        """The log probability of each piece after its node."""
-        values = self.output.log_probs(states, self.tensor(nodes), self.tensor(pieces))
-        return values.cpu().numpy().astype(np.float64)
+    def _walk(self, trie: Trie, keep: Keep | None, nodes: Integers, pieces: Integers) -> tuple[Floats, Floats]:
+        """The log probability of every node's own piece, and of each of `pieces` after its node in `nodes`."""
+        recall = keep[0].recall(trie, keep[1]) if keep and self._can_pack(trie) else Recall.nothing(trie)
+        children = recall.new[trie.depths[recall.new] > 0]
+        parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
+        states, places = recall.states(self._new_states(trie, recall), np.hstack([parents, nodes]))
+        wanted = np.hstack([trie.tokens[children], pieces])
+        values = self.output.log_probs(states, self.tensor(places), self.tensor(wanted)).cpu().numpy()
+
+        by_node = np.zeros(len(trie))
+        by_node[children] = values[: len(children)]
+        return recall.with_known_log_probs(by_node), values[len(children) :].astype(np.float64)

@@ -14,11 +14,14 @@ from deltaparse.methods.delta_energy import DeltaEnergy, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.resources import Resources
 from deltaparse.models.align import Integers
+from deltaparse.models.trie import Prefixes, room_for_prefixes
 from deltaparse.treebank.text import Matrix, Text
 
 # Rows and columns.
 Cells = tuple[Integers, ...]
 _FITTING_ROUNDS = 20
+# With this much room, few prefixes take over another's slot.
+_SLOTS_A_WORD = 8
 
 
 def heaviest(log_weights: Matrix, count: int) -> Cells:
@@ -49,14 +52,18 @@ def tables(
     texts: Sequence[Text], draws: dict[sweep.Slot, sweep.Draw], settings: DeltaEnergy, resources: Resources
 ) -> Iterator[sweep.Table]:
     """For each sentence and pair, the log probability of the sentence with each two candidates in it."""
-    swept = list(sweep.tables(texts, draws, settings.window, resources))
+    # Up to its second word, a cell's sentence is one that the sweep has run.
+    engine = resources.target
+    swept_words = sum(len(draw.words) * len(texts[number]) for (number, _), draw in draws.items())
+    prefixes = Prefixes(min(_SLOTS_A_WORD * swept_words, room_for_prefixes(engine.model.config, engine.device)))
+    swept = list(sweep.tables(texts, draws, settings.window, resources, prefixes))
     chosen = [heaviest(sweep.weighted(table, draws), settings.cells_scored(table[-1].size)) for table in swept]
     gaps = [Gaps(texts[n], (i, j), (draws[n, i].members, draws[n, j].members)) for n, i, j, _ in swept]
 
     counts = [len(rows) for rows, _ in chosen]
     owners = np.repeat(np.arange(len(gaps)), counts)
     firsts, seconds = np.hstack(chosen)
-    exact = Fillings(gaps, resources.target).log_probs(owners, firsts, seconds)
+    exact = Fillings(gaps, engine, prefixes).log_probs(owners, firsts, seconds)
     for (number, i, j, table), cells, log_probs in zip(
         swept, chosen, np.split(exact, np.cumsum(counts)[:-1]), strict=True
     ):

@@ -16,6 +16,7 @@ from deltaparse.methods.candidates import WordClass, gumbel_top_k, log_sum_exp, 
 from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.methods.resources import Resources
 from deltaparse.models.masked import Read
+from deltaparse.models.trie import Prefixes
 from deltaparse.treebank.text import Matrix, Text
 
 # A sentence's number in the batch, and a position in it.
@@ -55,7 +56,13 @@ def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Res
     return draws
 
 
-def tables(texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, resources: Resources) -> Iterator[Table]:
+def tables(
+    texts: Sequence[Text],
+    draws: dict[Slot, Draw],
+    window: int | None,
+    resources: Resources,
+    keep: Prefixes | None = None,
+) -> Iterator[Table]:
     """For each sentence and pair, L[a, b] up to a constant."""
     engine = resources.target
     variants: list[Text] = []
@@ -72,7 +79,7 @@ def tables(texts: Sequence[Text], draws: dict[Slot, Draw], window: int | None, r
     first_pieces = {slot: [encoded[k].ids[start(k, slot[1])] for k in rows] for slot, rows in members.items()}
     pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
     asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
-    running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked)
+    running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked, keep)
 
     def after_first_piece(variant: int, word: int) -> float:
         return float(running_totals[variant][-1] - running_totals[variant][start(variant, word)])
