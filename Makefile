@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections estimates blimp pairs-speed reference-profile gpu-check rebuild rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections estimates blimp pairs-speed reference-profile gpu-check rebuild reference rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -70,6 +70,15 @@ gpu-check: $(READY)
 
 rebuild: $(READY)
 	$(BIN)/deltaparse rebuild results/reference results/rebuilt
+
+# After a run with config/cpu.yaml and config/reference.yaml. Records of tables and figures stay loose, to be browsed.
+RUN ?= results
+ZIPPED := $$(ls -d */ | grep -vE '^(tables|figures)/')
+reference: $(READY)
+	$(BIN)/deltaparse archive $(RUN) results/archive
+	cd results/archive/provenance && python -m zipfile --create records.zip $(ZIPPED) && rm -r $(ZIPPED)
+	cp results/reference/README.md results/archive
+	rm -r results/reference && mv results/archive results/reference
 
 rulegraph: $(READY)
 	$(BIN)/snakemake table1 table2 table3 table4 table5 figure2 figure3 figure4 figure5 --rulegraph | dot -Tsvg > docs/rulegraph.svg

@@ -1,6 +1,8 @@
 import json
+import random
 import re
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -74,6 +76,45 @@ def test_audit_tells_absent_files_from_a_broken_chain(copied):
     assert (done.returncode, list(json.loads(done.stdout)["problems"])) == (1, ["provenance/sentences/demo.json"])
 
 
+def zip_records(root, *folders):
+    command = sys.executable, "-m", "zipfile", "--create", "records.zip", *folders
+    run(*command, cwd=root / "provenance")
+    for folder in folders:
+        shutil.rmtree(root / "provenance" / folder)
+    return root / "provenance/records.zip"
+
+
+def test_zipped_records_serve_as_loose_ones_do(finished, copied, tmp_path):
+    zip_records(copied, "shards", "scores", "trees", "figures")
+    assert records(copied) == records(finished) and records(copied, "shards") == records(finished, "shards")
+    assert audit(copied / FIGURE).as_json() == audit(finished / FIGURE).as_json()
+    export(copied, tmp_path / "crate")
+    archive(copied, tmp_path / "archive")
+    name = "provenance/figures/figure4.json"
+    assert sha256(tmp_path / "crate" / name) == sha256(tmp_path / "archive" / name) == sha256(finished / name)
+
+    (copied / name).parent.mkdir()
+    (copied / name).write_text((finished / name).read_text().replace('"started": "2', '"started": "1'))
+    assert list(audit(copied / FIGURE).problems) == [name], "the loose one comes first"
+
+
+def test_a_damaged_zip_of_records_gives_the_same_records_or_is_named(copied):
+    expected, path, rng = records(copied), zip_records(copied, "sentences"), random.Random(0)
+    whole, refused = path.read_bytes(), 0
+    for number in range(60):
+        data, place = bytearray(whole), rng.randrange(len(whole))
+        data[place] ^= 1 << rng.randrange(8)
+        path.write_bytes(data if number % 3 else data[:place])
+        try:
+            found = records(copied, "sentences")
+        except InputError as error:
+            assert "records.zip is damaged" in str(error)
+            refused += 1
+        else:
+            assert all(job in expected for job in found)
+    assert refused > 30
+
+
 @pytest.mark.slow
 def test_audit_sees_an_input_that_was_made_again(copied, model):
     make(tiny_values(model, datasets={"demo": {"max_words": 5}}), copied, "sentences/demo.conllu")
@@ -99,6 +140,10 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
         rebuild(stored, tmp_path / "one", ["tabel4"])
     assert rebuild(stored, tmp_path / "again") == []
     assert not audit(tmp_path / "again/tables/table4.md").problems
+    archive(tmp_path / "again", second := tmp_path / "second")
+    assert {path.relative_to(second) for path in second.rglob("*")} == {
+        path.relative_to(stored) for path in stored.rglob("*")
+    }
     (stored / "tables/table4.tsv").write_text("other numbers")
     assert rebuild(stored, tmp_path / "again") == ["tables/table4.tsv"]
 

@@ -15,6 +15,7 @@ from deltaparse.report.arcs import to_tikz
 from deltaparse.report.plot import Plot, look, panels, style
 from deltaparse.report.render import Table
 from deltaparse.study import notes
+from deltaparse.study.claims import departures
 from deltaparse.study.cost import balance
 from deltaparse.study.counts import FACTS
 from deltaparse.study.formats import read_scores, read_trees
@@ -211,6 +212,14 @@ def test_only_a_scorer_with_a_model_has_a_precision():
         return notes.models_and_settings(FACTS | {"scorers": [scorer]})
 
     assert (note("corpus-pmi", []), note("pmi", ["bert"])) == ("", "bert, half precision")
+
+
+@pytest.mark.parametrize(("precisions", "named"), [(["half"], False), (["int8"], True), (["float32", "int8"], True)])
+def test_int8_is_named_beside_the_result_and_its_verdicts(precisions, named):
+    scorer = {"name": "pmi", "settings": {"method": "pmi"}, "models": ["bert"], "precisions": precisions}
+    facts = FACTS | {"scorers": [scorer]}
+    assert notes.in_brief(facts) == ("bert, int8" if named else "bert")
+    assert any("int8" in words for words in departures(facts, [("*", {"models": ["bert"]})])) == named
 
 
 def test_markdown_cells_stay_text():

@@ -94,7 +94,11 @@ def write_document(path: Path, kind: str, version: int, body: dict[str, object],
 
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
-    check_seal(path, data := path.read_bytes())
+    return parse_document(path, path.read_bytes(), kind, version)
+
+
+def parse_document(path: Path, data: bytes, kind: str, version: int) -> dict[str, Any]:
+    check_seal(path, data)
     try:
         document: dict[str, Any] = json.loads(data.decode())
     except ValueError as error:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from graphlib import TopologicalSorter
+from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -22,7 +23,16 @@ from deltaparse.study.compat import todays_records
 from deltaparse.study.formats import read_scores
 from deltaparse.study.journal import Journal
 from deltaparse.study.notes import precision_phrases
-from deltaparse.study.provenance import FOLDER, Record, precisions_of_scores, read_record, record_path, records
+from deltaparse.study.provenance import (
+    FOLDER,
+    Record,
+    precisions_of_scores,
+    read_record,
+    record_bytes,
+    record_path,
+    record_paths,
+    records,
+)
 
 KEPT_TREES = "counts/trees"
 _COSTLY = ("gather", "grammar", "train", "model", "count")
@@ -31,12 +41,15 @@ _FINAL = ("table", "figure", "document")
 
 def _copy(path: str, source: Path, destination: Path) -> None:
     (destination / path).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source / path, destination / path)
+    if path.startswith(f"{FOLDER}/"):
+        (destination / path).write_bytes(record_bytes(source / path))
+    else:
+        shutil.copyfile(source / path, destination / path)
 
 
 def _documents(root: Path) -> list[Record]:
     """They lie at the top of a results folder."""
-    return [read_record(path) for path in sorted((root / FOLDER).glob("[!.]*.json"))]
+    return [read_record(path) for path in record_paths(root) if path.parent == root / FOLDER]
 
 
 def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
@@ -117,7 +130,9 @@ def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | N
             needed[record["name"]] = record
             waiting += [source["path"] for source in record["inputs"].values()]
         else:
-            for file in (path, *verified(stored / path, "rebuilt").jobs):
+            chain = verified(stored / path, "rebuilt")
+            costly = _worth_keeping(chain.jobs[record_path(path)], chain.jobs)
+            for file in {path, *chain.jobs, *(file for file in costly if chain.files[file] == "ok")}:
                 _copy(file, stored, destination)
     bar = progress("rebuilding", len(needed))
     with ProcessPoolExecutor(cores or min(os.cpu_count() or 1, 4)) as pool:
@@ -232,7 +247,8 @@ def export(root: Path, destination: Path, licence: str | None = None) -> None:
         action["description"], action["instrument"] = canonical(job["settings"]), tool
         action["object"] = [files[source["path"]] for source in job["inputs"].values() if source["path"] in files]
         action["result"] = [files[path] for path in job["outputs"]]
-        action["subjectOf"] = crate.add_file(root / record, record, properties={"encodingFormat": "application/json"})
+        content = BytesIO(record_bytes(root / record))
+        action["subjectOf"] = crate.add_file(content, record, properties={"encodingFormat": "application/json"})
         actions.append(action)
     crate.root_dataset["mentions"] = actions
     if destination.suffix == ".zip":

@@ -213,6 +213,8 @@ def departures(facts: Facts, published_with: Sequence[tuple[str, Mapping[str, An
         for model, published in zip(scorer["models"], theirs["models"], strict=False):
             if (ours := model.rpartition("/")[2]) != published:
                 yield f"{ours} in place of {published}"
+        if "int8" in scorer["precisions"]:
+            yield "weights rounded to int8"
         for key, value in scorer["settings"].items():
             if value != theirs.get(key, value):
                 yield f"{key} {value} in place of {theirs[key]}"

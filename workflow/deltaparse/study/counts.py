@@ -27,14 +27,27 @@ FORMAT, VERSION = "deltaparse-counts", 2
 # Edges and words leave punctuation out, and tags do not. A relation is right only where the head is.
 COUNTS = ["edges", "right_edges", "predicted", "words", "right_heads", "right_relations", "tagged", "right_tags"]
 _KEYS = ["seed", "sentence", "by", "group"]
-# Every fact, with its value where a result does not give it. docs/reference.md says what each means.
+# Every fact, with its value where a result does not give it.
 FACTS: Facts = {
-    **dict.fromkeys(("dataset", "system", "variant", "constraints", "label", "cite", "not_run", "target"), ""),
-    **dict.fromkeys(("title", "suits", "language_code", "trained_on", "wording", "file"), ""),
-    **dict.fromkeys(("sentences", "dataset_sentences", "subsample", "max_words", "trained_up_to", "trained_sample"), 0),
-    **dict.fromkeys(("is_own", "pos", "adjacent", "function", "gold_root", "prior", "retag"), False),
-    **dict.fromkeys(("published", "sign", "symmetrise", "decoder", "layer", "language"), None),
-    **dict.fromkeys(("scorers", "precisions"), ()),
+    # Which result it is, the file that has it, and whether its constraints are the system's own.
+    **dict.fromkeys(("dataset", "system", "variant", "constraints", "file"), ""),
+    "is_own": False,
+    # What tables call it, and the dataset and the figure that are cited beside it.
+    **{"label": "", "title": "", "language": None, "cite": "", "published": None},
+    # Why it has no rows.
+    "not_run": "",
+    # Each scorer's settings, models and precisions; the causal model; and in earlier releases the same as prose.
+    **{"scorers": (), "target": "", "wording": ""},
+    # Its sample.
+    **dict.fromkeys(("sentences", "dataset_sentences", "subsample", "max_words"), 0),
+    # What was switched on.
+    **dict.fromkeys(("pos", "adjacent", "function", "gold_root", "prior", "retag"), False),
+    # The language that the system suits, and the dataset's, if they differ.
+    **{"suits": "", "language_code": ""},
+    # How a grammar or a layer's parser was trained.
+    **{"trained_on": "", "trained_up_to": 0, "trained_sample": 0, "precisions": (), "layer": None},
+    # A reading of the CPMI study.
+    **dict.fromkeys(("sign", "symmetrise", "decoder"), None),
 }
 Breakdown = Literal["sentence", "length", "relation"]
 Result = tuple[Facts, pd.DataFrame]

@@ -11,6 +11,7 @@ from deltaparse.study.provenance import record_of
 
 # A longer table may run over the end of a page.
 _MOST_LINES_KEPT_TOGETHER = 45
+_CHARACTERS_A_LINE = 130
 _MOST_HASHES = 30
 
 
@@ -45,10 +46,9 @@ class Document:
 
     def _exhibit(self, name: str) -> str:
         if name.startswith("tables/"):
-            lines = (self.root / f"{name}.typ").read_text(encoding="utf-8").count("\n")
-            # The rows of the settings wrap, and so fill a page with fewer lines.
-            is_long = lines > _MOST_LINES_KEPT_TOGETHER or name == "tables/settings"
-            options = ", breakable: true" if is_long else ""
+            rows = (self.root / f"{name}.typ").read_text(encoding="utf-8").splitlines()
+            lines = sum(1 + len(row) // _CHARACTERS_A_LINE for row in rows)
+            options = ", breakable: true" if lines > _MOST_LINES_KEPT_TOGETHER else ""
             return f"exhibit(include {typst(f'/{name}.typ')}, {self._origin(f'{name}.tsv')}{options})"
         title, _, caption = (self.root / f"{name}.caption.txt").read_text(encoding="utf-8").partition(". ")
         if (number := name.removeprefix("figures/figure")).isdigit():

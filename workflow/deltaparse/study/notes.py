@@ -68,6 +68,8 @@ def in_brief(facts: Facts) -> str:
     for scorer in facts["scorers"]:
         phrases += [model.rpartition("/")[2] for model in scorer["models"][:1]]
         phrases += scorer_settings(scorer["settings"]).in_brief()
+        if scorer["models"] and "int8" in scorer["precisions"]:
+            phrases.append("int8")
     if facts["gold_root"] and not facts["not_run"]:
         phrases.append("gold root")
     return ", ".join(filter(None, phrases))

@@ -6,6 +6,7 @@ import platform
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
@@ -15,7 +16,8 @@ from typing import Any
 from deltaparse.errors import InputError, repair
 from deltaparse.files import PACKAGE
 from deltaparse.hashes import code_digest, digest
-from deltaparse.stored import damaged, read_document, write_document
+from deltaparse.stored import damaged, parse_document, write_document
+from deltaparse.study import zipped
 from deltaparse.study.compat import unrecorded_precision
 from deltaparse.version import __version__
 
@@ -36,9 +38,14 @@ def write_record(path: Path, record: Record) -> None:
     write_document(path, FORMAT, VERSION, record | {"checksum": digest(record)}, seal=False)
 
 
+def record_bytes(path: Path) -> bytes:
+    folder = next((folder for folder in path.parents if folder.name == FOLDER), path.parent)
+    return zipped.read_bytes(path, folder)
+
+
 def read_record(path: Path) -> Record:
     """Refuses a record that has changed since its job wrote it."""
-    document = read_document(path, FORMAT, VERSION)
+    document = parse_document(path, record_bytes(path), FORMAT, VERSION)
     record = {key: value for key, value in document.items() if key not in ("format", "version", "checksum")}
     if digest(record) != document.get("checksum"):
         raise damaged(path, "the record does not match its own checksum")
@@ -62,18 +69,23 @@ def check_against_record(file: Path, data: bytes) -> None:
     """For a file that has no seal. If it lies in a results folder, its job's record has its hash."""
     if root := root_of(file):
         path = Path(os.path.normpath(file.absolute())).relative_to(root).as_posix()
-        record = root / record_path(path)
-        expected = read_record(record)["outputs"].get(path) if record.is_file() else None
-        if expected not in (None, hashlib.sha256(data).hexdigest()):
-            raise damaged(file, "it was altered after it was written")
+        with suppress(FileNotFoundError):
+            expected = read_record(root / record_path(path))["outputs"].get(path)
+            if expected not in (None, hashlib.sha256(data).hexdigest()):
+                raise damaged(file, "it was altered after it was written")
+
+
+def record_paths(root: Path) -> list[Path]:
+    if not (root / FOLDER).is_dir():
+        raise InputError(f"{root}: not a results folder, since it has no {FOLDER}/")
+    paths = {*(root / FOLDER).rglob("*.json"), *zipped.paths(root / FOLDER)}
+    return sorted(path for path in paths if path.match("[!.]*.json"))
 
 
 def records(root: Path, *folders: str) -> list[Record]:
     """The records of the jobs that wrote into `folders`, or of all jobs."""
-    if not (root / FOLDER).is_dir():
-        raise InputError(f"{root}: not a results folder, since it has no {FOLDER}/")
-    paths = (path for folder in folders or [""] for path in sorted((root / FOLDER / folder).rglob("[!.]*.json")))
-    return [read_record(path) for path in paths]
+    paths, wanted = record_paths(root), [root / FOLDER / folder for folder in folders or [""]]
+    return [read_record(path) for folder in wanted for path in paths if path.is_relative_to(folder)]
 
 
 def computing_runs(facts: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
