@@ -7,13 +7,16 @@ import sys
 
 import pytest
 
+from deltaparse.hashes import sha256
 from deltaparse.pairs.sources import MIRROR
 from helpers import REPOSITORY, WARM, run, warm_server
 
 pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-# Other tests run these or what they call, or they need conda, Java, a licensed treebank or many minutes.
-NOT_RUN = ("make ", "pip install", "java ", "deltaparse bench", "deltaparse fidelity", "deltaparse rebuild")
+# Other tests run these or what they call, or they need Java and a licensed treebank.
+NOT_RUN = ("make ", "pip install", "java ")
+# These take hours, so only their options are checked here. tests/test_bench.py runs them on tiny models.
+MEASURING = ("deltaparse bench", "deltaparse fidelity")
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +45,10 @@ class User:
     def install(self, *arguments):
         pins = REPOSITORY / "envs/requirements.txt"
         run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
+
+    def installed_files(self):
+        (package,) = self.home.glob("venv/lib/*/site-packages/deltaparse")
+        return {path: sha256(path) for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc"}
 
     def parses(self):
         done = self('deltaparse parse --system student --text "The long line moved slowly."', cwd=self.home, cold=True)
@@ -75,6 +82,8 @@ def to_run(command):
         return None
     if command.startswith("snakemake") and not re.search("(demo|my-treebank).yaml", command):
         return f"{command} --dry-run"
+    if command.startswith(MEASURING):
+        return f"{command} --help"
     if command.startswith("deltaparse profile"):
         return f"{command} --treebank resources/demo-test.conllu --pairs resources/pairs.tsv"
     return command
@@ -101,7 +110,11 @@ def test_the_docs_run_as_written(user, page):
 
 
 def test_a_git_url_installs_the_same(user):
+    """File for file, so what the docs' commands showed of the wheel holds here too."""
+    from_the_wheel = user.installed_files()
     user.install("--force-reinstall", "--no-deps", f"git+{REPOSITORY.as_uri()}")
+    if not run("git", "status", "--porcelain", cwd=REPOSITORY).stdout:
+        assert user.installed_files() == from_the_wheel and len(from_the_wheel) > 200
     assert user.parses()
     user("deltaparse init other", cwd=user.home, cold=True)
     planned = user(
