@@ -136,8 +136,9 @@ class Soak:
                 arguments = ["table4", "--unlock"]
             elif "with the --rerun-incomplete flag" in said:
                 options = ["--rerun-incomplete"]
-            elif files := re.findall(r"To repair it: snakemake (.+?) --force", said):
-                arguments = [*(shlex.split(file)[0].removeprefix("../") for file in dict.fromkeys(files)), "--force"]
+            elif repairs := re.findall(r"To repair it: snakemake (.+?) --force", said):
+                files = dict.fromkeys(file.removeprefix("../") for repair in repairs for file in shlex.split(repair))
+                arguments = [*files, "--force"]
             else:
                 raise AssertionError(f"the run stopped and named no repair:\n{said[-6000:]}")
         raise AssertionError(f"the repairs did not end:\n{said[-6000:]}")

@@ -149,6 +149,20 @@ def test_a_change_is_noticed_when_snakemake_has_forgotten_the_settings(tmp_path,
 
 
 @pytest.mark.slow
+def test_the_repair_of_shards_that_differ_reaches_the_stale_one(tmp_path):
+    soak = Soak(tmp_path, seed=0)
+    soak.between_runs("shards")
+    soak.finish()
+    soak.between_runs("setting")
+    shutil.rmtree(soak.root / "work/.snakemake")
+    snakemake(soak.values, soak.root, "shards/demo/forward-cmi/seed0-2of2.parquet", "--force", check=False)
+    refused = snakemake(soak.values, soak.root, "table4", check=False)
+    assert re.search(r"different settings. To repair it: snakemake \S+1of2.parquet \S+2of2.parquet", refused.stderr)
+    soak.finish()
+    soak.check_tables()
+
+
+@pytest.mark.slow
 def test_a_slice_of_the_soak(tmp_path):
     soak, server = Soak(tmp_path, seed=0), psutil.Process(int(WARM["WARM_SERVER"]))
     soak.finish()

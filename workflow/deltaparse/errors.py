@@ -47,9 +47,10 @@ class WrongKindError(ModelError):
     """A model is sound, but its architecture cannot do what is asked."""
 
 
-def repair(path: Path) -> str:
-    """How to make one file of a results folder again. Scores come back from the journal, without a model."""
-    return f"To repair it: snakemake {shlex.quote(os.path.relpath(path))} --force, with the run's other options"
+def repair(*paths: Path) -> str:
+    """How to make files of a results folder again. Scores come back from the journal, without a model."""
+    targets = shlex.join(os.path.relpath(path) for path in paths)
+    return f"To repair it: snakemake {targets} --force, with the run's other options"
 
 
 def short(value: object) -> str:

@@ -14,9 +14,9 @@ with recorded(snakemake, __file__) as job:
     # Machines may differ in what they can run, and the file then names the least exact precision.
     identities = [identity for _, identity in shards.values()]
     shared = max(identities, key=lambda identity: PRECISIONS.index(identity.get("precision", PRECISIONS[0])))
-    for path, (_, identity) in shards.items():
-        if identity | {"precision": None} != shared | {"precision": None}:
-            raise InputError(f"{path} was scored under other settings than its fellow shards. {repair(path)}")
+    if any(identity | {"precision": None} != shared | {"precision": None} for identity in identities):
+        # Which of them is out of date cannot be told here. The others stay as they are.
+        raise InputError(f"the shards of {matrices} were scored under different settings. {repair(*shards)}")
 
     rows = {key: scores for part, _ in shards.values() for key, scores in part.items()}
     write_scores(matrices, {key: replace(scores, evidence={}) for key, scores in rows.items()}, shared)
