@@ -149,6 +149,19 @@ def test_a_change_is_noticed_when_snakemake_has_forgotten_the_settings(tmp_path,
 
 
 @pytest.mark.slow
+def test_a_job_that_finds_its_model_changed_names_the_repair(tmp_path):
+    soak = Soak(tmp_path, seed=0)
+    soak.finish()
+    soak.between_runs("older model")
+    for folder in ("work/.snakemake", "cache", "shards", "scores", "trees", "tables"):
+        shutil.rmtree(soak.root / folder)
+    refused = snakemake(soak.values, soak.root, "table4", check=False)
+    assert re.search(r"the folder has changed.* To repair it: snakemake \S*models/", refused.stderr)
+    soak.finish()
+    soak.check_tables()
+
+
+@pytest.mark.slow
 def test_the_repair_of_shards_that_differ_reaches_the_stale_one(tmp_path):
     soak = Soak(tmp_path, seed=0)
     soak.between_runs("shards")

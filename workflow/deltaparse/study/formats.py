@@ -148,7 +148,7 @@ def fetched_model(path: Path, location: str | None = None) -> Checkpoint:
         return Checkpoint(fetched["name"], fetched["revision"], Path())
     found = locate(location, fetched["revision"], allow_pickle=fetched["allow_pickle"], offline=True)
     if found.revision != fetched["revision"]:
-        raise InputError(f"{location}: the folder has changed since it was fetched; run the workflow again")
+        raise InputError(f"{location}: the folder has changed since it was fetched. {repair(path)}")
     return found
 
 
