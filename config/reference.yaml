@@ -32,8 +32,16 @@ scorers:
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
   joint-gpt2: {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
-  joint-large:
-    {<<: *gpt2, estimator: joint, target: large-target, proposal: large-proposal, subsample: 10, shards: 2}
+  joint-large: &large
+    <<: *gpt2
+    estimator: joint
+    target: large-target
+    proposal: large-proposal
+    precision: int8
+    subsample: 120
+    shards: 2
+  joint-large-float32: {<<: *large, precision: float32, subsample: 10}  # to show what int8 changes
+  delta-energy-gpt2-authors: {<<: *gpt2, conventions: authors, precision: float32, subsample: 200}
   pmi-large: {method: pmi, proposal: large-proposal, subsample: 200, shards: 2}
 
 systems:
@@ -41,6 +49,8 @@ systems:
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}
   joint-gpt2: {scores: [joint-gpt2], constraints: paper, tables: [table2]}
   joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
+  joint-large-float32: {scores: [joint-large-float32], constraints: paper, tables: []}
+  delta-energy-gpt2-authors: {scores: [delta-energy-gpt2-authors], constraints: paper, tables: []}
   pmi-signed: {scores: [pmi], tables: []}
   pmi-large: {scores: [pmi-large], absolute: true, tables: []}
   pmi-large-signed: {scores: [pmi-large], tables: []}
@@ -51,6 +61,8 @@ report:
     delta-energy-gpt2-no-pos: Delta-energy
     joint-gpt2: Delta-energy
     joint-large: Delta-energy
+    joint-large-float32: Delta-energy
+    delta-energy-gpt2-authors: Delta-energy
     pmi-signed: Signed PMI
     pmi-large: PMI
     pmi-large-signed: Signed PMI
@@ -59,11 +71,13 @@ report:
     - [delta-energy, delta-energy-gpt2]
     - [delta-energy-gpt2, perturbed-masking]
     - [delta-energy-gpt2-no-pos, delta-energy-gpt2]
+    - [delta-energy-gpt2-authors, delta-energy-gpt2]
     - [joint-gpt2, delta-energy-gpt2]
     - [joint-gpt2, perturbed-masking]
     - [joint-large, perturbed-masking]
     - [joint-large, delta-energy]
     - [joint-large, joint-gpt2]
+    - [joint-large, joint-large-float32]
     - [pmi-signed, pmi]
     - [pmi-large, pmi]
     - [pmi-large-signed, pmi]
