@@ -140,9 +140,13 @@ def the_papers_gaps():
 
     return {
         "changes one thing at a time": stored("table1", "cohens_d published_d", system=DELTA),
-        "raises d over": change(D_GAIN, "joint-gpt2", SMALL),
-        "larger models change": change(D_GAIN, DELTA, SMALL),
-        "Both together are": change(f"sentences {D_GAIN}", "joint-large", MASKING),
+        "a third of the gap": change(f"sentences {D_GAIN}", "joint-large", DELTA) + change(D_GAIN, "joint-gpt2", SMALL),
+        "larger models do not help": change(D_GAIN, DELTA, SMALL),
+        "Nor do the authors'": change(D_GAIN, f"{SMALL}-authors", SMALL),
+        "The claim still fails": [
+            *change(f"d {D_GAIN}", "joint-large", MASKING),
+            *change(f"sentences {D_GAIN}", "joint-large", "joint-large-float32"),
+        ],
         "takes absolute values": [
             *stored("table2", "uuas published", system="pmi"),
             *each(lambda system: change(GAIN, system, "pmi"), ["pmi-signed", "pmi-large", "pmi-large-signed"]),

@@ -7,7 +7,7 @@ from deltaparse.errors import InputError
 from deltaparse.stored import write_document
 from deltaparse.study.audit import audit, summarise
 from deltaparse.study.formats import read_scores, write_table
-from deltaparse.study.provenance import read_record
+from deltaparse.study.provenance import computing_runs, read_record, records
 from helpers import REPOSITORY, run
 
 REFERENCE = REPOSITORY / "results/reference"
@@ -53,6 +53,11 @@ def test_delta_energy_ran_on_the_full_sets_with_each_model(system, target):
     rows = rows.set_index("dataset").loc[["ewt-dev-10", "ewt-test-10"]]
     assert rows["sentences"].tolist() == [981, 1020]
     assert set(rows["target"]) == {f"openai-community/{target}"}
+
+
+def test_only_earlier_releases_left_records_of_uncommitted_code():
+    runs = [run for job in records(REFERENCE) for run in (job["environment"], *computing_runs(job["facts"]))]
+    assert {run["code"]["version"] for run in runs if run["code"]["dirty"]} <= {"0.1.0", "0.2.0"}
 
 
 def test_a_later_releases_files_are_refused_clearly(tmp_path):

@@ -14,7 +14,7 @@
   table.hline(stroke: 0.3pt),
   table.cell(colspan: 7, align: left, emph("Other systems")),
   "Delta-energy", "gpt2, sweep 24", "981", "40.3", "< 1e-300", "0.91 [0.87, 0.95]", "",
-  "Delta-energy", "gpt2-large, joint 96", "10", "4.7", "1.8e-05", "1.18 [0.94, 1.62]", "",
+  "Delta-energy", "gpt2-large, joint 96, int8", "120", "14.7", "9.3e-43", "0.98 [0.87, 1.09]", "",
   "True CMI", "gpt2-large, sweep 24", "981", "42.5", "< 1e-300", "0.95 [0.91, 0.99]", "",
   "Forward CMI", "gpt2", "981", "68.1", "< 1e-300", "1.37 [1.32, 1.43]", "",
   "Masked embedding", "roberta-base", "981", "62.4", "< 1e-300", "1.20 [1.15, 1.24]", "",
