@@ -16,6 +16,7 @@ import pandas as pd
 from deltaparse.config.merging import merge, read_values
 from deltaparse.files import project_file
 from deltaparse.stored import write_text
+from deltaparse.study.provenance import record_bytes
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
@@ -160,7 +161,7 @@ def configure(folder, values):
 
 
 def record(root, name):
-    return json.loads((root / f"provenance/{name}.json").read_text())
+    return json.loads(record_bytes(root / f"provenance/{name}.json"))
 
 
 def released_project(release, folder):

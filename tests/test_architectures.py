@@ -61,6 +61,12 @@ class PlainCausal(CausalEngine):
     def states_hiding(self, inputs, hidden, reads):
         return torch.cat([self.logits(*given)[list(at)] for *given, at in zip(inputs, hidden, reads, strict=True)])
 
+    def log_probs(self, sequences, alternatives=(), keep=None):
+        tables = [self.logits(ids).log_softmax(-1).double().numpy() for ids in sequences]
+        steps = [table[range(len(ids) - 1), ids[1:]] for table, ids in zip(tables, sequences, strict=True)]
+        others = [tables[index][place - 1, piece] for index, place, pieces in alternatives for piece in pieces]
+        return [np.append(0, values.cumsum()) for values in steps], np.array(others)
+
     def totals(self, rows, keep=None):
         _ = self.model
         return np.array([tiny.plain_log_prob(self.stock, row[row != PAD].tolist()) for row in rows])

@@ -71,7 +71,7 @@ def test_so_it_is_in_counts_and_in_the_first_releases_scores(tmp_path):
     reference, old = REPOSITORY / "results/reference", "scores/ewt-dev-10/mlmbias/seed0"
     write_counts(tmp_path / "counts", stored_results(reference / "counts/ewt-dev-10.parquet"))
     assert_noticed_or_harmless(tmp_path / "counts", stored_results)
-    for name in (f"{old}.parquet", f"provenance/{old}.json"):
+    for name in (f"{old}.parquet", "provenance/records.zip"):
         (tmp_path / name).parent.mkdir(parents=True)
         shutil.copyfile(reference / name, tmp_path / name)
     assert b"deltaparse-sha256" not in (tmp_path / f"{old}.parquet").read_bytes()
