@@ -98,7 +98,7 @@ def test_zipped_records_serve_as_loose_ones_do(finished, copied, tmp_path):
     assert list(audit(copied / FIGURE).problems) == [name], "the loose one comes first"
 
 
-def test_a_damaged_zip_of_records_gives_the_same_records_or_is_named(copied):
+def test_a_damaged_zip_of_records_gives_no_wrong_record(copied):
     expected, path, rng = records(copied), zip_records(copied, "sentences"), random.Random(0)
     whole, refused = path.read_bytes(), 0
     for number in range(60):

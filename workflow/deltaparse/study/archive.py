@@ -122,6 +122,7 @@ def _stages(jobs: Mapping[str, Record]) -> Iterator[list[str]]:
 def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | None = None) -> None:
     """Make these files of an archive in `destination`: copy the costly files behind them, and run the cheap jobs."""
     cheap, needed, waiting, seen = cheap_jobs(stored), dict[str, Record](), list(paths), set[str]()
+    to_copy: set[str] = set()
     while waiting:
         if (path := waiting.pop()) in seen:
             continue
@@ -132,8 +133,9 @@ def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | N
         else:
             chain = verified(stored / path, "rebuilt")
             costly = _worth_keeping(chain.jobs[record_path(path)], chain.jobs)
-            for file in {path, *chain.jobs, *(file for file in costly if chain.files[file] == "ok")}:
-                _copy(file, stored, destination)
+            to_copy |= {path, *chain.jobs, *(file for file in costly if chain.files[file] == "ok")}
+    for path in to_copy:
+        _copy(path, stored, destination)
     bar = progress("rebuilding", len(needed))
     with ProcessPoolExecutor(cores or min(os.cpu_count() or 1, 4)) as pool:
         for stage in _stages(needed):

@@ -75,17 +75,17 @@ def check_against_record(file: Path, data: bytes) -> None:
                 raise damaged(file, "it was altered after it was written")
 
 
-def record_paths(root: Path) -> list[Path]:
+def record_paths(root: Path, folder: str = "") -> list[Path]:
     if not (root / FOLDER).is_dir():
         raise InputError(f"{root}: not a results folder, since it has no {FOLDER}/")
-    paths = {*(root / FOLDER).rglob("*.json"), *zipped.paths(root / FOLDER)}
-    return sorted(path for path in paths if path.match("[!.]*.json"))
+    wanted = root / FOLDER / folder
+    in_zip = (path for path in zipped.paths(root / FOLDER) if path.is_relative_to(wanted))
+    return sorted(path for path in {*wanted.rglob("*.json"), *in_zip} if path.match("[!.]*.json"))
 
 
 def records(root: Path, *folders: str) -> list[Record]:
     """The records of the jobs that wrote into `folders`, or of all jobs."""
-    paths, wanted = record_paths(root), [root / FOLDER / folder for folder in folders or [""]]
-    return [read_record(path) for folder in wanted for path in paths if path.is_relative_to(folder)]
+    return [read_record(path) for folder in folders or [""] for path in record_paths(root, folder)]
 
 
 def computing_runs(facts: Mapping[str, Any]) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from deltaparse.config.base import FUNCTION_TAGS
-from deltaparse.decode.directed import best_trees
+from deltaparse.decode.directed import best_trees, in_batches
+from deltaparse.decode.projective import marginals
 from deltaparse.methods.base import Scores
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.rules import RuleTable
@@ -139,9 +140,14 @@ class RefinedRulebook(Rulebook):
     def grammar(self, text: Text) -> Matrix:
         return super().grammar(text) + self._weighted(_by_position(_Words(text), self.habits))
 
-    def correction(self, text: Text, probabilities: Matrix) -> Matrix:
-        refinements = self._weighted(_by_dependents(_Words(text), self.habits, probabilities))
-        return refinements + super().correction(text, probabilities)
+    def corrections(self, texts: Sequence[Text], scores: Sequence[Matrix]) -> list[Matrix]:
+        found = []
+        for text, chances in zip(texts, in_batches(marginals, scores), strict=True):
+            total = self._weighted(_by_dependents(_Words(text), self.habits, chances))
+            if weights := self.table.second_order:
+                total += self.second_order(text.scored_tags, chances, weights)
+            found.append(total)
+        return found
 
 
 def score(texts: Sequence[Text], settings: RefinedRules, resources: Resources) -> list[Scores]:

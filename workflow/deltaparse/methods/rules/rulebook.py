@@ -147,12 +147,10 @@ class Rulebook:
 
     def corrections(self, texts: Sequence[Text], scores: Sequence[Matrix]) -> list[Matrix]:
         """The second-order terms, with the probabilities that these scores give."""
-        return list(map(self.correction, texts, in_batches(marginals, scores)))
-
-    def correction(self, text: Text, probabilities: Matrix) -> Matrix:
-        if weights := self.table.second_order:
-            return self.second_order(text.scored_tags, probabilities, weights)
-        return np.zeros(probabilities.shape)
+        if not (weights := self.table.second_order):
+            return [np.zeros(matrix.shape) for matrix in scores]
+        together = zip(texts, in_batches(marginals, scores), strict=True)
+        return [self.second_order(text.scored_tags, probabilities, weights) for text, probabilities in together]
 
     def scores(self, texts: Sequence[Text]) -> list[Matrix]:
         first = [self.grammar(text) + self.nearness(text) for text in texts]
