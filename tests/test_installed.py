@@ -15,8 +15,14 @@ pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # Other tests run these or what they call, or they need Java and a licensed treebank.
 NOT_RUN = ("make ", "pip install", "java ")
-# These take hours, so only their options are checked here. tests/test_bench.py runs them on tiny models.
-MEASURING = ("deltaparse bench", "deltaparse fidelity")
+# These take hours as written, so they get tiny models and a few of the demo's sentences. The last option counts.
+MEASURING = {
+    "deltaparse bench --parsers": "--parsers 3",
+    "deltaparse bench --sentences": "--sentences 2 --steps 2",
+    "deltaparse fidelity": "--sentences 2 --pairs 3 --max-words 5",
+}
+TINY = "--target ../llama --proposal ../bert"
+DEMO = "--treebank resources/demo-test.conllu --lexicon resources/demo-train.conllu"
 
 
 @pytest.fixture(scope="session")
@@ -56,12 +62,14 @@ class User:
 
 
 @pytest.fixture(scope="module")
-def user(tmp_path_factory):
+def user(tmp_path_factory, model):
     made = User(tmp_path_factory.mktemp("home"))
     run(sys.executable, "-m", "build", "--outdir", made.home, REPOSITORY)
     made.install(f"{next(made.home.glob('*.whl'))}[word2vec]")
     made("deltaparse init 'my project'", cwd=made.home, cold=True)
     shutil.copytree(REPOSITORY / "results/reference", made.folder / "results/reference")
+    for name in ("llama", "bert"):
+        shutil.copytree(model(name), made.home / name)
     with warm_server(made.home / "venv/bin/python", env=os.environ | made.env):
         made("snakemake --cores 2 --configfile config/demo.yaml")
         yield made
@@ -82,8 +90,9 @@ def to_run(command):
         return None
     if command.startswith("snakemake") and not re.search("(demo|my-treebank).yaml", command):
         return f"{command} --dry-run"
-    if command.startswith(MEASURING):
-        return f"{command} --help"
+    for start, sizes in MEASURING.items():
+        if command.startswith(start):
+            return f"{command} {sizes} {TINY} {DEMO}"
     if command.startswith("deltaparse profile"):
         return f"{command} --treebank resources/demo-test.conllu --pairs resources/pairs.tsv"
     return command
