@@ -14,17 +14,17 @@
 # that enough never could. Otherwise it is undecided, as it is when it was not run. Intervals are not corrected for the
 # number of checks.
 #
-#
 # The margins come from the sources, and not from our results. For UUAS it is 0.04, which is just under the lead of 0.046
 # that the paper's conclusion rests on. For Cohen's d it is 0.2, Cohen's small effect.
-# The results of `sweep` and of `joint-gpt2` were known when these rules were written. Those of `joint-large` were not.
+# The results of `sweep` and of `joint-gpt2` were known when these rules were written. Those of the other `joint`
+# systems were not.
 
 # What the sources ran, by "dataset/system". The first pattern that matches counts.
 published_with:
   pud/delta-energy: {models: [opt-125m, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
   "*/delta-energy*": &paper {models: [gpt2-large, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
   "*/cmi": *paper
-  "*/joint-large": *paper
+  "*/joint-*": *paper
   "*/perturbed-masking": &masking {models: [bert-base-uncased]}
   "*/released": *masking
   "*/corrected": *masking
@@ -134,11 +134,17 @@ delta-energy paper:
     systems: [delta-energy]
     against: [delta-energy/paper-no-adjacent]
     rule: above 0
-  - where: Table 3
+  - &pos
+    where: Table 3
     claim: The POS constraint helps.
     systems: [delta-energy]
     against: [delta-energy-no-pos]
     rule: above 0
+  - <<: *pos
+    claim: By the joint estimator, the POS constraint helps.
+    systems: [joint-gpt2]
+    against: [joint-gpt2-no-pos]
+    if_run: true
   - where: Table 3
     claim: Adjacent-connect mends orphaned words.
     measure: edges left out
