@@ -13,7 +13,10 @@ from deltaparse.study.job import Job, recorded
 from deltaparse.study.plan import Facts
 
 COLUMNS = ["system", "run_with", "pieces", "d", "d_low", "d_high", "uuas", "uuas_low", "uuas_high"]
-KEY = "Bars are 95% intervals. The cost is estimated from the settings."
+KEY = (
+    "Bars are 95% intervals. The cost is estimated from the settings. Since joint scores a small table whole, fewer "
+    "candidates can cost more."
+)
 
 
 def pieces_a_sentence(job: Job, facts: Facts, sentences: "pd.Series[int]") -> float:
