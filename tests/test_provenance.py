@@ -1,18 +1,19 @@
 import json
-import random
 import re
 import shutil
 import sys
 import zipfile
+from itertools import product
 
 import pytest
 from rocrate.rocrate import ROCrate
 
 from deltaparse.errors import InputError
 from deltaparse.hashes import sha256
+from deltaparse.study import zipped
 from deltaparse.study.archive import archive, export, rebuild, reuse
 from deltaparse.study.audit import audit, summarise
-from deltaparse.study.provenance import records
+from deltaparse.study.provenance import records, write_record
 from helpers import REPOSITORY, make, record, run, tiny_values
 
 FIGURE = "figures/figure4.png"
@@ -98,21 +99,23 @@ def test_zipped_records_serve_as_loose_ones_do(finished, copied, tmp_path):
     assert list(audit(copied / FIGURE).problems) == [name], "the loose one comes first"
 
 
-def test_a_damaged_zip_of_records_gives_no_wrong_record(copied):
-    expected, path, rng = records(copied), zip_records(copied, "sentences"), random.Random(0)
+def test_a_damaged_zip_of_records_gives_every_record_or_an_error(tmp_path):
+    (tmp_path / "provenance/trees").mkdir(parents=True)
+    for name in "ab":
+        write_record(tmp_path / f"provenance/trees/{name}.json", {"name": name})
+    path = zip_records(tmp_path, "trees")
     whole, refused = path.read_bytes(), 0
-    for number in range(60):
-        data, place = bytearray(whole), rng.randrange(len(whole))
-        data[place] ^= 1 << rng.randrange(8)
-        path.write_bytes(data if number % 3 else data[:place])
+    for place, bit in product(range(len(whole)), (0, 2, 6)):
+        data = bytearray(whole)
+        data[place] ^= 1 << bit
+        path.write_bytes(data if bit else data[:place])
+        zipped._opened.cache_clear()
         try:
-            found = records(copied, "sentences")
+            assert records(tmp_path) == [{"name": "a"}, {"name": "b"}]
         except InputError as error:
             assert "records.zip is damaged" in str(error)
             refused += 1
-        else:
-            assert all(job in expected for job in found)
-    assert refused > 30
+    assert refused > len(whole)
 
 
 @pytest.mark.slow

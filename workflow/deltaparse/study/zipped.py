@@ -9,16 +9,27 @@ from zipfile import BadZipFile, ZipFile
 from deltaparse.stored import damaged
 
 NAME = "records.zip"
-_DAMAGE = (BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError, zlib.error)
+_DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, RuntimeError, ValueError, zlib.error)
+
+
+def _check_listing(zipped: ZipFile) -> None:
+    """A zip's list of entries has no checksum, and damage to it could hide a record."""
+    for entry in zipped.infolist():
+        if entry.comment:
+            raise BadZipFile(f"the entry of {entry.filename} runs into the next")
+        zipped.open(entry).close()  # This compares the listed name with the one beside the data.
 
 
 @lru_cache(4)
 def _opened(path: Path, _changed: int) -> ZipFile:
     """In memory, since processes that are forked from this one would share a file's position."""
+    data = io.BytesIO(path.read_bytes())
     try:
-        return ZipFile(io.BytesIO(path.read_bytes()))
+        zipped = ZipFile(data)
+        _check_listing(zipped)
     except _DAMAGE as error:
         raise damaged(path, error) from None
+    return zipped
 
 
 def _zip_in(folder: Path) -> ZipFile | None:
