@@ -73,12 +73,14 @@ rebuild: $(READY)
 
 # After a run with config/cpu.yaml and config/reference.yaml. Records of tables and figures stay loose, to be browsed.
 RUN ?= results
+NEXT := results/.next-reference
 ZIPPED := $$(ls -d */ | grep -vE '^(tables|figures)/')
 reference: $(READY)
-	$(BIN)/deltaparse archive $(RUN) results/archive
-	cd results/archive/provenance && python -m zipfile --create records.zip $(ZIPPED) && rm -r $(ZIPPED)
-	cp results/reference/README.md results/archive
-	rm -r results/reference && mv results/archive results/reference
+	rm -rf $(NEXT)
+	$(BIN)/deltaparse archive $(RUN) $(NEXT)
+	cd $(NEXT)/provenance && python -m zipfile --create records.zip $(ZIPPED) && rm -r $(ZIPPED)
+	cp results/reference/README.md $(NEXT)
+	rm -r results/reference && mv $(NEXT) results/reference
 
 rulegraph: $(READY)
 	$(BIN)/snakemake table1 table2 table3 table4 table5 figure2 figure3 figure4 figure5 --rulegraph | dot -Tsvg > docs/rulegraph.svg

@@ -68,6 +68,10 @@ def _measure(name: str, run: Run, sentences: Sequence[Sentence], device: torch.d
     return {"parser": name, "sentences": len(sentences), "tokens": tokens, "seconds": seconds, **rates, "peak_gb": peak}
 
 
+def _rate(figure: float) -> str:
+    return number(figure, ",.0f" if figure >= 20 else ".1f")
+
+
 def compare(
     target: str,
     encoder: str | None,
@@ -106,9 +110,8 @@ def compare(
     data = pd.DataFrame(rows).assign(times_forward_cmi=lambda frame: frame["tokens_a_second"] / baseline)
     shown = [["parser", "tokens", "tokens a second", "tokens a CPU second", "times forward-cmi", "peak GB"]]
     for row in data.to_dict("records"):
-        figures = (row[key] for key in ("tokens", "tokens_a_second", "tokens_a_cpu_second", "times_forward_cmi"))
-        shown.append([row["parser"], *(number(figure, ",.0f" if figure >= 20 else ".1f") for figure in figures)])
-        shown[-1].append(number(row["peak_gb"], ".1f"))
+        rates = (_rate(row[key]) for key in ("tokens_a_second", "tokens_a_cpu_second", "times_forward_cmi"))
+        shown.append([row["parser"], f"{row['tokens']:,}", *rates, number(row["peak_gb"], ".1f")])
     notes = [
         f"{count} sentences of {treebank.name}, on {describe(device, 'float32')}, {processor()}. Loading is not timed.",
         "The students, one-pass and spaCy split, tag and parse running text; spaCy runs without its entities and "
