@@ -10,6 +10,7 @@ import pytest
 from matplotlib import font_manager
 
 from deltaparse.config.merging import read_values
+from deltaparse.config.reading import read_yaml
 from deltaparse.evaluate import bootstrap_interval, cohens_d, paired_test
 from deltaparse.report.arcs import to_tikz
 from deltaparse.report.plot import Plot, look, panels, style
@@ -214,6 +215,23 @@ def test_only_a_scorer_with_a_model_has_a_precision():
     assert (note("corpus-pmi", []), note("pmi", ["bert"])) == ("", "bert, half precision")
 
 
+def test_a_caveat_is_said_once_with_where_it_holds():
+    def result(label, dataset, sentences, wording):
+        sizes = {"sentences": sentences, "dataset_sentences": 9}
+        return FACTS | sizes | {"label": label, "dataset": dataset, "wording": wording}
+
+    sizes = {"a": 5, "b": 5, "c": 9}
+    results = [result(label, dataset, size, "small") for label in "xy" for dataset, size in sizes.items()]
+    results += [result("z", "a", 9, "small"), result("z", "b", 2, "large")]
+    assert notes.caveats(results) == [
+        "x, y: small.",
+        "z on a: small.",
+        "z on b: large.",
+        "x, y, except on c: seeded subsample of 5 sentences.",
+        "z on b: seeded subsample of 2 sentences.",
+    ]
+
+
 @pytest.mark.parametrize(("precisions", "named"), [(["half"], False), (["int8"], True), (["float32", "int8"], True)])
 def test_int8_is_named_beside_the_result_and_its_verdicts(precisions, named):
     scorer = {"name": "pmi", "settings": {"method": "pmi"}, "models": ["bert"], "precisions": precisions}
@@ -289,7 +307,8 @@ def test_figures_have_a_columns_width_intervals_and_a_caption_beside_them(finish
 
 def test_each_system_has_a_look_of_its_own():
     with style():
-        names = [*read_values()["systems"], "delta-energy-gpt2", "joint-gpt2", "joint-large"]
+        rungs = read_yaml(REPOSITORY / "config/reference.yaml")["report"]["ladder"]
+        names = [*read_values()["systems"], "joint-large", *rungs]
         looks = {name: (look(name)["color"], look(name)["marker"]) for name in names}
     assert len(set(looks.values())) == len(names)
     assert len({looks[name][0] for name in read_values()["report"]["paper"]}) == 3

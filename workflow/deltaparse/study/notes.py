@@ -1,6 +1,7 @@
 """The one place where a result's facts become prose."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import pandas as pd
 
@@ -117,19 +118,29 @@ def scope(results: Sequence[Facts]) -> str:
     return f"{ran['dataset']} ({size} sentences)"
 
 
+def _where(datasets: Collection[str], everywhere: Collection[str]) -> str:
+    others = [dataset for dataset in everywhere if dataset not in datasets]
+    if not others:
+        return ""
+    return f", except on {', '.join(others)}" if len(others) < len(datasets) else f" on {', '.join(datasets)}"
+
+
+def _said_once(results: Sequence[Facts], describe: Callable[[Facts], str]) -> list[str]:
+    """Each description after the systems that share it, and after the datasets unless it holds on them all."""
+    sharing: dict[str, list[str]] = defaultdict(list)
+    for label in dict.fromkeys(facts["label"] for facts in results):
+        described = [(facts["dataset"], describe(facts)) for facts in results if facts["label"] == label]
+        everywhere = dict.fromkeys(dataset for dataset, _ in described)
+        for wording in dict.fromkeys(wording for _, wording in described if wording):
+            datasets = [dataset for dataset in everywhere if (dataset, wording) in described]
+            sharing[f"{_where(datasets, everywhere)}: {wording}."].append(label)
+    return [", ".join(labels) + statement for statement, labels in sharing.items()]
+
+
 def caveats(results: Iterable[Facts]) -> list[str]:
-    """Each system's models, settings and subsample, with the datasets where they differ between datasets."""
-    by_label: dict[str, dict[str, list[str]]] = {}
-    for facts in results:
-        if not facts["not_run"]:
-            by_label.setdefault(facts["label"], {}).setdefault(note(facts), []).append(facts["dataset"])
-    lines = []
-    for label, wordings in by_label.items():
-        for wording, datasets in wordings.items():
-            where = f" on {', '.join(dict.fromkeys(datasets))}" if len(wordings) > 1 else ""
-            if wording:
-                lines.append(f"{label}{where}: {wording}.")
-    return lines
+    """The systems' models and settings, and then their subsamples."""
+    ran = [facts for facts in results if not facts["not_run"]]
+    return _said_once(ran, models_and_settings) + _said_once(ran, sample)
 
 
 def is_cited(facts: Facts) -> bool:
