@@ -10,6 +10,10 @@
 #show table: set par(justify: false, leading: 0.4em)
 #show table: set align(center)
 #set table.cell(breakable: false)
+#show table: it => {
+  show regex(`[-+.\d]+ (\[[-+.\d]+, [-+.\d]+\];?|±[.\d]+)`.text): box
+  it
+}
 
 #let opening(title, subtitle) = {
   set document(title: title)

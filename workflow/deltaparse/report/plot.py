@@ -31,7 +31,7 @@ _SYSTEMS = (
     *("delta-energy", "perturbed-masking", "pmi", "cmi", "forward-cmi", "masked-embedding", "rules", "distance"),
     *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
     *("joint-large", "best-control", "corpus-pmi", "joint-gpt2", "conditional-pmi", "random", "delta-energy-gpt2"),
-    *("refined-rules", "supervised", "student", "student-small"),
+    *("refined-rules", "supervised", "student", "student-small", "joint-gpt2-24", "joint-gpt2-256"),
 )
 CONTROL: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"}
 BY_LENGTH = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."

@@ -27,8 +27,10 @@ LATEX = str.maketrans(
 )
 # In points: a column and a page of an ACL paper, a generous width for a small character, and a cell's padding.
 _COLUMN, _PAGE, _CHARACTER, _PADDING = 219, 455, 4.6, 3
-# The characters across a page of our documents.
-_LINE = 125
+# The characters across a page of our documents, and between two of its columns.
+_LINE, _GAP = 130, 3
+# A word, a bound, or a figure with its interval. document.typ keeps the last on one line.
+_UNBROKEN = re.compile(r"(?:<=? )?\S+(?: \[\S+ \S+| ±\S+)?")
 # A column with a longer cell than this is prose, and its lines are wrapped.
 _LONGEST_CELL = 28
 _FIGURE = re.compile(r"[<=+ -]*\.?\d")
@@ -103,16 +105,17 @@ class _Grid:
         return found
 
     def _room(self) -> list[int]:
-        """The characters that each column gets. On a full page, prose gives way first, and no word is broken."""
-        least, wanted = [], []
-        for (header, *cells), kind in zip(self.columns, self.kinds("text", "text", "figures"), strict=True):
-            lengths = [len(cell) for cell in cells if cell] or [0]
-            usual = max(lengths) if kind == "figures" else min(sum(lengths) // len(lengths), 2 * _LONGEST_CELL)
-            unbroken = [*map(len, " ".join([header, *cells]).split()), min(usual, 14) if kind == "figures" else 0]
-            least.append(3 + max(unbroken))
-            wanted.append(max(2 + usual, least[-1]))
-        spare, asked = max(_LINE - sum(least), 0), max(sum(wanted) - sum(least), 1)
-        return [low + round((high - low) * min(spare / asked, 1)) for low, high in zip(least, wanted, strict=True)]
+        """The characters that each column gets: as far towards its longest cell as the page lets all columns go."""
+        import numpy as np
+
+        needs = []
+        for header, *cells in self.columns:
+            unbroken = max(map(len, _UNBROKEN.findall("\n".join([header, *cells]))), default=0)
+            lengths = [min(len(cell), 2 * _LONGEST_CELL) for cell in cells if cell] or [0]
+            least, usual, longest = unbroken, max(unbroken, sum(lengths) // len(lengths)), max(unbroken, *lengths)
+            needs.append(np.array([least, usual, longest]) + _GAP)
+        totals = np.sum(needs, axis=0)
+        return [round(float(np.interp(_LINE, totals, need))) for need in needs]
 
     def to_markdown(self) -> str:
         from tabulate import tabulate
@@ -190,7 +193,7 @@ class Table:
 
     def to_typst(self) -> str:
         title = f"#block(sticky: true)[#strong({typst(self.title + '.')}) #{typst(self.caption)}]"
-        notes = [f"#text(size: 0.8em, {typst(' '.join(self.notes))})"] if self.notes else []
+        notes = [f"#block(sticky: true, text(size: 0.8em, {typst(' '.join(self.notes))}))"] if self.notes else []
         return "\n\n".join([title, *(grid.to_typst() for grid in self._grids), *notes]) + "\n"
 
     def save(self, stem: Path) -> None:
