@@ -31,7 +31,8 @@ scorers:
     proposal: large-proposal
   delta-energy-gpt2: &gpt2 {method: delta-energy, estimator: sweep, window: 11}
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
-  joint-gpt2: {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
+  joint-gpt2: &joint {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
+  joint-gpt2-no-pos: {<<: *joint, pos: false, shards: 1}
   joint-large: &large
     <<: *gpt2
     estimator: joint
@@ -48,6 +49,7 @@ systems:
   delta-energy-gpt2: {scores: [delta-energy-gpt2], constraints: paper, tables: [table1, table2, table4]}
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}
   joint-gpt2: {scores: [joint-gpt2], constraints: paper, tables: [table2]}
+  joint-gpt2-no-pos: {scores: [joint-gpt2-no-pos], constraints: paper, tables: []}
   joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
   joint-large-float32: {scores: [joint-large-float32], constraints: paper, tables: []}
   delta-energy-gpt2-authors: {scores: [delta-energy-gpt2-authors], constraints: paper, tables: []}
@@ -60,6 +62,7 @@ report:
     delta-energy-gpt2: Delta-energy
     delta-energy-gpt2-no-pos: Delta-energy
     joint-gpt2: Delta-energy
+    joint-gpt2-no-pos: Delta-energy
     joint-large: Delta-energy
     joint-large-float32: Delta-energy
     delta-energy-gpt2-authors: Delta-energy
@@ -74,6 +77,7 @@ report:
     - [delta-energy-gpt2-authors, delta-energy-gpt2]
     - [joint-gpt2, delta-energy-gpt2]
     - [joint-gpt2, perturbed-masking]
+    - [joint-gpt2-no-pos, joint-gpt2]
     - [joint-large, perturbed-masking]
     - [joint-large, delta-energy]
     - [joint-large, joint-gpt2]
