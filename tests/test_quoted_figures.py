@@ -143,6 +143,7 @@ def the_papers_gaps():
         "a third of the gap": change(f"sentences {D_GAIN}", "joint-large", DELTA) + change(D_GAIN, "joint-gpt2", SMALL),
         "larger models do not help": change(D_GAIN, DELTA, SMALL),
         "Nor do the authors'": change(D_GAIN, f"{SMALL}-authors", SMALL),
+        "Dropping the POS constraint": change(f"{D_GAIN} {GAIN}", "joint-gpt2-no-pos", "joint-gpt2"),
         "best still fails": [
             *change(f"d {D_GAIN}", "joint-large", MASKING),
             *change(f"sentences {D_GAIN}", "joint-large", "joint-large-float32"),

@@ -15,4 +15,4 @@
   table.hline(),
 )
 
-#text(size: 0.8em, "A tenth of the training treebank's sample is held out. It also chooses the epoch that is kept. The baseline is a unigram model's perplexity, or the commonest tag's share of word pieces. The probes are supervised with gold tags, and ON-LSTM-SYD with distances from gold dependency brackets.")
+#block(sticky: true, text(size: 0.8em, "A tenth of the training treebank's sample is held out. It also chooses the epoch that is kept. The baseline is a unigram model's perplexity, or the commonest tag's share of word pieces. The probes are supervised with gold tags, and ON-LSTM-SYD with distances from gold dependency brackets."))

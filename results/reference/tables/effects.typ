@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Paired differences in Cohen's d and UUAS, on ewt-dev-10 (981 sentences).") #"Two systems are compared on the n sentences that both have. Brackets hold 95% paired intervals."]
 
 #table(
-  columns: (31fr, 31fr, 6fr, 7fr, 20fr, 8fr, 22fr,),
+  columns: (30fr, 30fr, 6fr, 7fr, 23fr, 8fr, 26fr,),
   align: (left, left, right, right, right, right, right,),
   stroke: none,
   table.hline(),
@@ -14,6 +14,7 @@
   "Delta-energy (gpt2, sweep 24, authors' conventions)", "Delta-energy (gpt2, sweep 24)", "200", "0.86", "-0.03 [-0.10, +0.05]", "0.600", "-0.015 [-0.037, +0.011]",
   "Delta-energy (gpt2, joint 96)", "Delta-energy (gpt2, sweep 24)", "200", "0.97", "+0.08 [+0.00, +0.16]", "0.632", "+0.017 [-0.009, +0.042]",
   "Delta-energy (gpt2, joint 96)", "Perturbed masking (bert-base-uncased, gold root)", "200", "0.97", "-0.28 [-0.38, -0.18]", "0.632", "+0.016 [-0.016, +0.048]",
+  "Delta-energy (gpt2, joint 96, no POS)", "Delta-energy (gpt2, joint 96)", "200", "0.98", "+0.01 [-0.07, +0.09]", "0.621", "-0.010 [-0.037, +0.017]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Perturbed masking (bert-base-uncased, gold root)", "120", "0.98", "-0.30 [-0.44, -0.16]", "0.616", "-0.014 [-0.056, +0.029]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Delta-energy (gpt2-large, sweep 24)", "120", "0.98", "+0.11 [-0.00, +0.21]", "0.616", "+0.002 [-0.034, +0.037]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Delta-energy (gpt2, joint 96)", "120", "0.98", "-0.09 [-0.17, -0.01]", "0.616", "-0.019 [-0.051, +0.012]",

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("UUAS of every scorer under every constraint set, on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval. The control links the nearest words, with no model. The TSV file has each cell's paired test against it."]
 
 #table(
-  columns: (15fr, 13fr, 13fr, 13fr, 13fr, 13fr, 13fr,),
+  columns: (22fr, 13fr, 13fr, 13fr, 13fr, 13fr, 13fr,),
   align: (left, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),
@@ -23,4 +23,4 @@
   table.hline(),
 )
 
-#text(size: 0.8em, "Delta-energy: gpt2-large, sweep 24. True CMI: gpt2-large, sweep 24. Forward CMI: gpt2. PMI: bert-base-cased. Perturbed masking: bert-base-uncased. Masked embedding: roberta-base. mlmbias: bert-base-cased, 15 sweeps, seeded subsample of 60 sentences of up to 10 words. Conditional PMI: bert-base-cased, 15 sweeps, seeded subsample of 60 sentences of up to 10 words. Two scores combined: gpt2, roberta-base.")
+#block(sticky: true, text(size: 0.8em, "Delta-energy: gpt2-large, sweep 24. True CMI: gpt2-large, sweep 24. Forward CMI: gpt2. PMI: bert-base-cased. Perturbed masking: bert-base-uncased. Masked embedding: roberta-base. mlmbias: bert-base-cased, 15 sweeps, seeded subsample of 60 sentences of up to 10 words. Conditional PMI: bert-base-cased, 15 sweeps, seeded subsample of 60 sentences of up to 10 words. Two scores combined: gpt2, roberta-base."))

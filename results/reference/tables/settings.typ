@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("The models and settings of each system.") #""]
 
 #table(
-  columns: (22fr, 29fr, 20fr, 54fr,),
+  columns: (22fr, 29fr, 23fr, 56fr,),
   align: (left, left, left, left,),
   stroke: none,
   table.hline(),
@@ -32,6 +32,7 @@
   "Released softmax", "perturbed-masking-decoders", "ewt-test-10, pud-300, ewt-dev-10", "google-bert/bert-base-uncased, half precision; the decoder is given the gold root",
   "Corrected, no root", "perturbed-masking-decoders", "ewt-test-10, pud-300, ewt-dev-10", "google-bert/bert-base-uncased, half precision",
   "Delta-energy", "delta-energy-gpt2-authors", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, sweep with 24 candidates, not the paper's sampler, the authors' conventions, window 11",
+  "Delta-energy", "joint-gpt2-no-pos", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 96 candidates and 144 cells, not the paper's sampler, no POS constraint, window 11",
   "Delta-energy", "joint-large-float32", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, joint with 96 candidates and 144 cells, not the paper's sampler, window 11",
   "Signed PMI", "pmi-signed", "ewt-dev-10", "google-bert/bert-base-cased, half precision",
   "PMI", "pmi-large", "ewt-dev-10", "google-bert/bert-large-cased",

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Table 1. How well each score separates dependencies from other pairs, on ewt-dev-10 (981 sentences).") #"Welch's t-test treats the pairs of one sentence as independent, so p is too small. Brackets hold 95% intervals over sentences. Published figures are cited from the paper."]
 
 #table(
-  columns: (15fr, 21fr, 12fr, 7fr, 11fr, 19fr, 12fr,),
+  columns: (20fr, 31fr, 12fr, 7fr, 11fr, 20fr, 12fr,),
   align: (left, left, right, right, right, right, right,),
   stroke: none,
   table.hline(),

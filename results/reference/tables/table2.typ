@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Table 2. UUAS on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper. The gain is paired, with its 95% interval."]
 
 #table(
-  columns: (15fr, 21fr, 20fr, 12fr, 10fr, 25fr,),
+  columns: (26fr, 31fr, 21fr, 12fr, 10fr, 26fr,),
   align: (left, left, right, right, right, right,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Table 3. The constraints, on and off, on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper. Precision differs from UUAS where zero scores leave a forest."]
 
 #table(
-  columns: (6fr, 11fr, 11fr, 13fr, 12fr, 10fr, 12fr, 25fr,),
+  columns: (6fr, 11fr, 11fr, 13fr, 12fr, 10fr, 12fr, 26fr,),
   align: (left, left, left, right, right, right, right, right,),
   stroke: none,
   table.hline(),

@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Table 4. UUAS of every system on every dataset.") #"± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper."]
 
 #table(
-  columns: (15fr, 21fr, 20fr, 12fr, 10fr, 13fr, 12fr, 10fr,),
+  columns: (24fr, 29fr, 20fr, 12fr, 10fr, 13fr, 12fr, 10fr,),
   align: (left, left, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),
@@ -29,7 +29,7 @@
 )
 
 #table(
-  columns: (15fr, 24fr, 18fr, 12fr, 10fr, 19fr, 12fr, 10fr,),
+  columns: (21fr, 33fr, 16fr, 12fr, 10fr, 17fr, 12fr, 10fr,),
   align: (left, left, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),

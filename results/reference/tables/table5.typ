@@ -1,7 +1,7 @@
 #block(sticky: true)[#strong("Table 5. Perturbed masking with its released and its corrected softmax.") #"The released softmax inflates every arc from the gold root. ± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper."]
 
 #table(
-  columns: (19fr, 26fr, 14fr, 12fr, 10fr, 13fr, 12fr, 10fr,),
+  columns: (21fr, 31fr, 14fr, 12fr, 10fr, 13fr, 12fr, 10fr,),
   align: (left, left, right, right, right, right, right, right,),
   stroke: none,
   table.hline(),
@@ -14,7 +14,7 @@
 )
 
 #table(
-  columns: (19fr, 26fr, 13fr, 12fr, 10fr,),
+  columns: (21fr, 31fr, 13fr, 12fr, 10fr,),
   align: (left, left, right, right, right,),
   stroke: none,
   table.hline(),
