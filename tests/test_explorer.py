@@ -428,19 +428,6 @@ def test_the_reference_has_the_readmes_parser_in_every_language(visit, tmp_path)
     assert float(page.uuas) == pytest.approx(whole, abs=0.03)
 
 
-def test_an_archive_keeps_the_trees_that_config_names(model, tmp_path):
-    languages = {"systems": [], "control": None, "layers": {"dataset": None}, "kept": ["pmi"]}
-    root = make(tiny_values(model, languages=languages), tmp_path / "run", "languages")
-    run("deltaparse", "archive", root, tmp_path / "archive")
-    assert not (tmp_path / "archive/scores").exists()
-    edges = [
-        read_trees(path)
-        for path in (tmp_path / "archive/counts/trees/demo-200.parquet", root / "trees/demo-200/pmi.parquet")
-    ]
-    kept, whole = ([tree.edges for tree in next(iter(trees.values()))[0].values()] for trees in edges)
-    assert kept == whole and len(kept) == 42
-
-
 def test_a_thousand_sentences_of_awkward_words(visit, tmp_path):
     words = ["</script><script>window.hit=1</script>", "<img/src/onerror=window.hit=1>", "{{7*7}}", "$x$"]
     (source := tmp_path / "in.conllu").write_text(

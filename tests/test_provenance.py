@@ -13,6 +13,7 @@ from deltaparse.hashes import sha256
 from deltaparse.study import zipped
 from deltaparse.study.archive import archive, export, rebuild, reuse
 from deltaparse.study.audit import audit, summarise
+from deltaparse.study.formats import read_trees
 from deltaparse.study.provenance import records, write_record
 from helpers import REPOSITORY, make, record, run, tiny_values
 
@@ -149,6 +150,20 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
     }
     (stored / "tables/table4.tsv").write_text("other numbers")
     assert rebuild(stored, tmp_path / "again") == ["tables/table4.tsv"]
+
+
+@pytest.mark.slow
+def test_an_archive_keeps_the_trees_that_config_names(model, tmp_path):
+    languages = {"systems": [], "control": None, "layers": {"dataset": None}, "kept": ["pmi"]}
+    root = make(tiny_values(model, languages=languages), tmp_path / "run", "languages")
+    run("deltaparse", "archive", root, tmp_path / "archive")
+    assert not (tmp_path / "archive/scores").exists()
+    edges = [
+        read_trees(path)
+        for path in (tmp_path / "archive/counts/trees/demo-200.parquet", root / "trees/demo-200/pmi.parquet")
+    ]
+    kept, whole = ([tree.edges for tree in next(iter(trees.values()))[0].values()] for trees in edges)
+    assert kept == whole and len(kept) == 42
 
 
 @pytest.mark.slow
