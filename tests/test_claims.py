@@ -174,15 +174,17 @@ def test_a_study_that_was_run_stays_in_the_document(model, finished):
 
 
 @pytest.mark.slow
-def test_the_ladder_sets_estimates_against_their_cost_on_shared_sentences(model, finished, tmp_path):
+def test_the_ladder_sets_estimates_against_the_last_though_an_earlier_one_costs_more(model, finished, tmp_path):
     root = shutil.copytree(finished, tmp_path / "run")
-    scorers = {"closer": {"method": "delta-energy", "estimator": "joint", "candidates": 8, "subsample": 12}}
-    report = {"ladder": ["closer", "delta-energy"], "effects": [["delta-energy", "closer"]]}
-    systems = {"closer": {"scores": ["closer"], "constraints": "paper", "tables": []}}
+    scorers = {"rough": {"method": "delta-energy", "estimator": "joint", "candidates": 8, "subsample": 12}}
+    report = {"ladder": ["rough", "delta-energy"], "effects": [["rough", "delta-energy"]]}
+    systems = {"rough": {"scores": ["rough"], "constraints": "paper", "tables": []}}
     make(tiny_values(model, scorers=scorers, systems=systems, report=report, **FINISHED), root, "ladder", "effects")
-    cheap, costly = table(root, "ladder", "figures").itertuples()
+    first, last = table(root, "ladder", "figures").itertuples()
     paired = table(root, "effects").iloc[-1]
-    assert (cheap.system, costly.system) == ("delta-energy", "closer") and cheap.pieces < costly.pieces
+    assert (first.system, last.system) == ("rough", "delta-energy") and first.pieces > last.pieces
     expected = paired[["d", "other_d", "uuas", "other_uuas", "d_gain_low"]].tolist()
-    assert [cheap.d, costly.d, cheap.uuas, costly.uuas, cheap.d_gain_low] == pytest.approx(expected)
-    assert "on 12 sentences" in (root / "figures/ladder.caption.txt").read_text()
+    assert [first.d, last.d, first.uuas, last.uuas, first.d_gain_low] == pytest.approx(expected)
+    caption = (root / "figures/ladder.caption.txt").read_text()
+    assert "on 12 sentences" in caption
+    assert (f"From {first.run_with} on, Cohen's d" in caption) == (paired["d_gain_high"] >= 0)

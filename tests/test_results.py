@@ -312,6 +312,7 @@ def test_each_system_has_a_look_of_its_own():
         looks = {name: (look(name)["color"], look(name)["marker"]) for name in names}
     assert len(set(looks.values())) == len(names)
     assert len({looks[name][0] for name in read_values()["report"]["paper"]}) == 3
+    assert len({looks[name][0] for name in rungs}) == len(rungs)
 
 
 def test_a_missing_font_is_found_or_named(tmp_path, caplog, monkeypatch):

@@ -2114,7 +2114,8 @@ $defs:
         type: array
       ladder:
         default: []
-        description: Systems that estimate one score ever more closely, whose d and UUAS are drawn against their cost.
+        description: Systems that estimate one score, from the roughest to the closest. Their d and UUAS are drawn against
+          cost.
         items:
           type: string
         title: Ladder

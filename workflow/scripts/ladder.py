@@ -1,5 +1,7 @@
 """Cohen's d and UUAS of ever closer estimates of one score, against what they cost."""
 
+from itertools import takewhile
+
 import pandas as pd
 from matplotlib.ticker import LogLocator
 
@@ -26,12 +28,11 @@ def pieces_a_sentence(job: Job, facts: Facts, sentences: "pd.Series[int]") -> fl
 
 
 def levelling(data: pd.DataFrame, name: str, measure: str) -> str:
-    """The cheapest rung from which none is measurably below the costliest."""
-    is_below = data[f"{measure}_high"] < 0
-    level = data[data["pieces"] > data["pieces"][is_below].max()] if is_below.any() else data
+    """The first rung from which none is measurably below the last. Cost is no guide to their order."""
+    level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, reversed(data.to_dict("records"))))
     if len(level) < 2:
-        return f"{name} has not levelled off: it is measurably higher at the costliest estimate than below."
-    return f"From {level['run_with'].iloc[0]} on, {name} is not measurably below that of the costliest estimate."
+        return f"{name} has not levelled off: it still rises at the closest estimate."
+    return f"From {level[-1]['run_with']} on, {name} is not measurably below that of the closest estimate."
 
 
 with recorded(snakemake, __file__) as job, style():
@@ -54,13 +55,12 @@ with recorded(snakemake, __file__) as job, style():
         nothing(both[0], "no estimate was run")
         Plot(figure, data).save(job.outputs[0])
     else:
-        top = int(data["pieces"].argmax())
         below_top = [
-            paired(found, rungs[top][1]) | paired_effects(pairs, scores[top])
+            paired(found, rungs[-1][1]) | paired_effects(pairs, scores[-1])
             for (_, found), pairs in zip(rungs, scores, strict=True)
         ]
         gaps = ["d_gain", "d_gain_low", "d_gain_high", "gain", "gain_low", "gain_high"]
-        data = data.join(pd.DataFrame(below_top)[gaps]).sort_values("pieces", kind="stable")
+        data = data.join(pd.DataFrame(below_top)[gaps])
         for axes, measure, name in zip(both, ("d", "uuas"), ("Cohen's d", "UUAS"), strict=True):
             for row in data.to_dict("records"):
                 axes.plot(row["pieces"], row[measure], label=row["run_with"], **look(row["system"], linestyle=""))

@@ -30,7 +30,7 @@ COLUMN, PAGE = 3.03, 6.3
 _SYSTEMS = (
     *("delta-energy", "perturbed-masking", "pmi", "cmi", "forward-cmi", "masked-embedding", "rules", "distance"),
     *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
-    *("joint-large", "best-control", "corpus-pmi", "joint-gpt2", "conditional-pmi", "random", "delta-energy-gpt2"),
+    *("joint-large", "best-control", "joint-gpt2", "corpus-pmi", "conditional-pmi", "random", "delta-energy-gpt2"),
     *("refined-rules", "supervised", "student", "student-small", "joint-gpt2-24", "joint-gpt2-256"),
 )
 CONTROL: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"}

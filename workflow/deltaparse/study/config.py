@@ -42,7 +42,7 @@ class Report(Section):
     effects: tuple[tuple[str, str], ...] = ()
     """More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are."""
     ladder: tuple[str, ...] = ()
-    """Systems that estimate one score ever more closely, whose d and UUAS are drawn against their cost."""
+    """Systems that estimate one score, from the roughest to the closest. Their d and UUAS are drawn against cost."""
     names: dict[str, str] = Field(default_factory=dict)
     """What tables and figures call a system, where that is not its key."""
 
