@@ -33,6 +33,8 @@ scorers:
   delta-energy-gpt2-no-pos: {<<: *gpt2, pos: false}
   joint-gpt2: &joint {<<: *gpt2, estimator: joint, precision: float32, subsample: 200, shards: 2}
   joint-gpt2-no-pos: {<<: *joint, pos: false, shards: 1}
+  joint-gpt2-24: &rung {<<: *joint, candidates: 24, subsample: 80, shards: 1}
+  joint-gpt2-256: {<<: *rung, candidates: 256, cells: 576}
   joint-large: &large
     <<: *gpt2
     estimator: joint
@@ -50,6 +52,8 @@ systems:
   delta-energy-gpt2-no-pos: {scores: [delta-energy-gpt2-no-pos], constraints: paper, tables: [table2]}
   joint-gpt2: {scores: [joint-gpt2], constraints: paper, tables: [table2]}
   joint-gpt2-no-pos: {scores: [joint-gpt2-no-pos], constraints: paper, tables: []}
+  joint-gpt2-24: {scores: [joint-gpt2-24], constraints: paper, tables: []}
+  joint-gpt2-256: {scores: [joint-gpt2-256], constraints: paper, tables: []}
   joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
   joint-large-float32: {scores: [joint-large-float32], constraints: paper, tables: []}
   delta-energy-gpt2-authors: {scores: [delta-energy-gpt2-authors], constraints: paper, tables: []}
@@ -63,13 +67,15 @@ report:
     delta-energy-gpt2-no-pos: Delta-energy
     joint-gpt2: Delta-energy
     joint-gpt2-no-pos: Delta-energy
+    joint-gpt2-24: Delta-energy
+    joint-gpt2-256: Delta-energy
     joint-large: Delta-energy
     joint-large-float32: Delta-energy
     delta-energy-gpt2-authors: Delta-energy
     pmi-signed: Signed PMI
     pmi-large: PMI
     pmi-large-signed: Signed PMI
-  ladder: [delta-energy-gpt2, joint-gpt2]
+  ladder: [delta-energy-gpt2, joint-gpt2-24, joint-gpt2, joint-gpt2-256]
   effects:
     - [delta-energy, delta-energy-gpt2]
     - [delta-energy-gpt2, perturbed-masking]
@@ -78,6 +84,9 @@ report:
     - [joint-gpt2, delta-energy-gpt2]
     - [joint-gpt2, perturbed-masking]
     - [joint-gpt2-no-pos, joint-gpt2]
+    - [joint-gpt2-24, joint-gpt2]
+    - [joint-gpt2-256, joint-gpt2]
+    - [joint-gpt2-256, perturbed-masking]
     - [joint-large, perturbed-masking]
     - [joint-large, delta-energy]
     - [joint-large, joint-gpt2]
