@@ -138,6 +138,10 @@ def the_papers_gaps():
     def change(columns, system, other):
         return stored("effects", columns, system=system, other=other)
 
+    def candidates(system):
+        (run_with,) = stored("ladder", "run_with", system=system)
+        return int(run_with.split()[-1])
+
     return {
         "changes one thing at a time": stored("table1", "cohens_d published_d", system=DELTA),
         "a third of the gap": change(f"sentences {D_GAIN}", "joint-large", DELTA) + change(D_GAIN, "joint-gpt2", SMALL),
@@ -147,6 +151,13 @@ def the_papers_gaps():
         "best still fails": [
             *change(f"d {D_GAIN}", "joint-large", MASKING),
             *change(f"sentences {D_GAIN}", "joint-large", "joint-large-float32"),
+        ],
+        "UUAS hardly moves": [
+            *change("sentences", "joint-gpt2-256", "joint-gpt2"),
+            candidates("joint-gpt2"),
+            *(candidates("joint-gpt2-24"), *change(D_GAIN, "joint-gpt2-24", "joint-gpt2")),
+            *(candidates("joint-gpt2-256"), *change(D_GAIN, "joint-gpt2-256", "joint-gpt2")),
+            *change(f"d {D_GAIN}", "joint-gpt2-256", MASKING),
         ],
         "takes absolute values": [
             *stored("table2", "uuas published", system="pmi"),

@@ -33,6 +33,8 @@
   "Corrected, no root", "perturbed-masking-decoders", "ewt-test-10, pud-300, ewt-dev-10", "google-bert/bert-base-uncased, half precision",
   "Delta-energy", "delta-energy-gpt2-authors", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, sweep with 24 candidates, not the paper's sampler, the authors' conventions, window 11",
   "Delta-energy", "joint-gpt2-no-pos", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 96 candidates and 144 cells, not the paper's sampler, no POS constraint, window 11",
+  "Delta-energy", "joint-gpt2-24", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 24 candidates and 576 cells, not the paper's sampler, window 11",
+  "Delta-energy", "joint-gpt2-256", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 256 candidates and 576 cells, not the paper's sampler, window 11",
   "Delta-energy", "joint-large-float32", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, joint with 96 candidates and 144 cells, not the paper's sampler, window 11",
   "Signed PMI", "pmi-signed", "ewt-dev-10", "google-bert/bert-base-cased, half precision",
   "PMI", "pmi-large", "ewt-dev-10", "google-bert/bert-large-cased",
