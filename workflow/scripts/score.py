@@ -8,7 +8,7 @@ from deltaparse.study.job import Job, recorded
 from deltaparse.study.journal import Saved, score_missing
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
-from deltaparse.treebank.select import with_context
+from deltaparse.treebank.select import sample_rank, with_context
 from deltaparse.treebank.text import Text
 
 
@@ -16,7 +16,10 @@ def shard_of(job: Job, scorer: Scorer) -> dict[str, tuple[Text, str]]:
     """What the scorer reads, and its origin. Keys are of the sentence alone, so that readers need no treebank."""
     corpus = [sentence.text for sentence in read(job.input["treebank"])] if job.input["treebank"] else []
     inputs = {}
-    for sentence in read_sentences(job.input["sentences"], scorer.subsample, job.settings["sample_seed"]).values():
+    seed = job.settings["sample_seed"]
+    sentences = read_sentences(job.input["sentences"], scorer.subsample, seed).values()
+    # In this order, a run that is cut short has finished a smaller sample, from which tables can be made.
+    for sentence in sorted(sentences, key=lambda sentence: sample_rank(sentence, seed)):
         text = sentence.text
         if scorer.context_words:
             text = with_context(corpus, int(sentence.comment(INDEX) or 0), scorer.context_words)

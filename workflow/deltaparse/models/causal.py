@@ -113,6 +113,15 @@ class CausalEngine(Engine):
     def prepare(self, model: Any) -> None:
         self._head = self._output_layer(model, is_linear=self._has_linear_output)
         self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
+        if isinstance(self._head, LinearOutput) and self.type_that_runs == "int8":
+            self._head.normalise_in_int8(self._typical_states(model))
+
+    def _typical_states(self, model: Any) -> Tensor:
+        """Final states for random text, which is always the same. Most vocabularies list their common pieces first."""
+        common = min(self.config.vocab_size, 5000)
+        ids = np.random.default_rng(0).integers(common, size=(8, min(16, self.limit)))
+        states: Tensor = self.run_body(model, input_ids=self.tensor(ids), use_cache=False)[0]
+        return states[:, 1:].flatten(0, 1)
 
     def _can_pack(self, trie: Trie) -> bool:
         """Attention along a trie knows no window, so text that is longer than a model's runs in padded batches."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import getpass
+import math
 import os
 import platform
 import tempfile
@@ -43,6 +44,13 @@ def _in_bytes(inputs: Tensor) -> tuple[Tensor, Tensor]:
         return torch.from_numpy((inputs / steps).add_(128.5).numpy().astype(np.uint8, order="C")), steps
 
 
+def _tanh_gelu(values: Tensor) -> Tensor:
+    """In place, by way of the sigmoid. torch's own kernel takes three times as long on a CPU."""
+    slope = math.sqrt(8 / math.pi)
+    gate = torch.addcmul(values.new_tensor(slope), values, values, value=0.044715 * slope)
+    return values.mul_(gate.mul_(values).sigmoid_())
+
+
 def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
     """Each row of weights and each token's input has its own scale, so a sentence does not depend on its batch."""
     # With 7 bits, a sum of two products fits the 16 bits that processors without VNNI keep of it.
@@ -56,7 +64,9 @@ def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
         plain = None, 1.0, 0, torch.float32, "none", list[float](), ""
         products = torch.ops.onednn.qlinear_pointwise(unsigned, 1.0, 128, packed, scales, zeros, *plain)
         result = torch.addcmul(offset, products, steps, out=products)
-        return nn.functional.gelu(result, approximate=gelu) if gelu else result
+        if gelu == "tanh":
+            return _tanh_gelu(result)
+        return nn.functional.gelu(result) if gelu else result
 
     return apply
 

@@ -1,6 +1,6 @@
 """A model's output layer, run apart from the body: in float32, and only on the states that are read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,8 @@ from torch import Tensor
 from deltaparse.models import ROWS
 from deltaparse.models.device import Linear, linear, tf32_products
 
-_VOCABULARY_BLOCK = 4096
+# On a CPU, the logits of this many states for this many pieces stay in the processor's cache.
+_ROWS_IN_CACHE, _VOCABULARY_BLOCK = 256, 4096
 
 
 class OutputLayer:
@@ -54,6 +55,7 @@ class LinearOutput(OutputLayer):
         self.weight, self.bias = weight, weight.new_zeros(len(weight)) if bias is None else bias
         self._blocks: list[Linear] = []
         self._block_size = _VOCABULARY_BLOCK if weight.device.type == "cpu" else len(weight)
+        self._rounded_normalisers: Linear | None = None
         self.restricted_products = 0
         super().__init__(lambda states: torch.cat([block(states) for block in self.blocks()], -1))
 
@@ -79,27 +81,39 @@ class LinearOutput(OutputLayer):
 
         return apply
 
-    def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
-        """The logits come a tile at a time: some states by one block. Each tile gives up those that are asked for."""
-        self.rows_run += len(states)
-        blocks, height = self.blocks(), min(self.most_rows, ROWS) if states.device.type == "cpu" else self.most_rows
-        parts = states.split(height)
-        tiles = rows // height * len(blocks) + pieces // self._block_size
-        counts = torch.bincount(tiles, minlength=len(parts) * len(blocks))
-        asked_by_tile = iter(tiles.argsort().split(counts.tolist()))
-        tile_rows, tile_columns = rows % height, pieces % self._block_size
+    def normalise_in_int8(self, typical: Tensor) -> None:
+        """On a CPU, sum over the vocabulary in int8. The logits of the pieces that are asked for stay float32.
 
-        chosen, normalisers = states.new_zeros(len(rows)), []
-        for part in parts:
-            by_block = []
-            for block in blocks:
-                with tf32_products(self.tf32):
-                    logits = block(part)
-                asked = next(asked_by_tile)
-                chosen[asked] = logits[tile_rows[asked], tile_columns[asked]]
-                by_block.append(_log_sum_exp(logits))
-            normalisers.append(torch.stack(by_block).logsumexp(0))
-        return chosen - torch.cat(normalisers)[rows]
+        A few of a state's dimensions are far larger than the rest, and would use up the bits. So each dimension is
+        first standardised by its values in `typical` states [rows, width], and the matrix makes up for that.
+        """
+        centre, spread = typical.mean(0), typical.std(0).clamp(min=1e-6)
+        mean_row = self.weight.mean(0)
+        blocks = []
+        for weight, bias in zip(self.weight.split(self._block_size), self.bias.split(self._block_size), strict=True):
+            centred = weight - mean_row
+            blocks.append(linear(centred * spread, bias + centred @ centre, torch.int8))
+
+        def normalisers(states: Tensor) -> Tensor:
+            return _log_sum_exp(blocks, (states - centre) / spread) + states @ mean_row
+
+        self._rounded_normalisers = normalisers
+
+    def _normalisers(self, states: Tensor) -> Tensor:
+        if self._rounded_normalisers:
+            return self._rounded_normalisers(states)
+        with tf32_products(self.tf32):
+            return _log_sum_exp(self.blocks(), states)
+
+    def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
+        """Each logit that is asked for is one product of two vectors, so the host need not wait to sort them."""
+        self.rows_run += len(states)
+        height = min(self.most_rows, _ROWS_IN_CACHE) if states.device.type == "cpu" else self.most_rows
+        normalisers = torch.cat([self._normalisers(part) for part in states.split(height)])
+        products = []
+        for some_rows, some_pieces in zip(rows.split(4 * height), pieces.split(4 * height), strict=True):
+            products.append((states[some_rows] * self.weight[some_pieces]).sum(1))
+        return torch.cat(products) + self.bias[pieces] - normalisers[rows]
 
 
 def stock_output(model: Any, body_output: Any, ids: Tensor) -> OutputLayer:
@@ -117,6 +131,10 @@ def stock_output(model: Any, body_output: Any, ids: Tensor) -> OutputLayer:
     return OutputLayer(logits)
 
 
-def _log_sum_exp(logits: Tensor) -> Tensor:
-    """By way of log_softmax, whose kernel is fused and twice as fast as logsumexp."""
-    return logits[:, 0] - logits.log_softmax(-1)[:, 0]
+def _log_sum_exp(blocks: Sequence[Linear], states: Tensor) -> Tensor:
+    """Of each state's logits in all the blocks. It goes by log_softmax, whose kernel is twice as fast as logsumexp."""
+    by_block = []
+    for block in blocks:
+        logits = block(states)
+        by_block.append(logits[:, 0] - logits.log_softmax(-1)[:, 0])
+    return by_block[0] if len(blocks) == 1 else torch.stack(by_block).logsumexp(0)

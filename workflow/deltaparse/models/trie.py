@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
+import psutil
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -162,13 +163,16 @@ def attending_to(pack: Pack, extend: Extend) -> Iterator[None]:
         _pack.reset(token)
 
 
-_BYTES = 2**30
+MOST_HOST_BYTES = 4 * 2**30
 _STATES = "states"
 
 
 def room_for_prefixes(config: Any, device: torch.device) -> int:
-    """How many fit in a gigabyte, or in a quarter of the memory that is free on a CUDA device."""
-    budget = torch.cuda.mem_get_info(device)[0] // 4 if device.type == "cuda" else _BYTES
+    """How many fit in a quarter of the memory that is free. They take at most 4 GB of the host's."""
+    if device.type == "cuda":
+        budget = torch.cuda.mem_get_info(device)[0] // 4
+    else:
+        budget = min(psutil.virtual_memory().available // 4, MOST_HOST_BYTES)
     shape = config.get_text_config()
     vectors = 2 * shape.num_hidden_layers + 1  # each layer's key and value, and the final state
     return int(budget // (vectors * shape.hidden_size * torch.float32.itemsize))

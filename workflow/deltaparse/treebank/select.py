@@ -20,11 +20,16 @@ def within(sentence: Sentence, max_words: int | None, min_words: int = 2) -> boo
     return min_words <= count <= (max_words or count)
 
 
+def sample_rank(sentence: Sentence, seed: int) -> str:
+    """Sorts sentences into the order in which they join a growing sample."""
+    return digest([seed, sentence.composed_forms])
+
+
 def subsample(sentences: Sequence[Sentence], size: int | None, seed: int) -> list[int]:
     """The indices of a seeded sample, in order. A sample holds every smaller one of the same seed."""
     if size is None:
         return list(range(len(sentences)))
-    ranked = sorted(range(len(sentences)), key=lambda index: digest([seed, sentences[index].composed_forms]))
+    ranked = sorted(range(len(sentences)), key=lambda index: sample_rank(sentences[index], seed))
     return sorted(ranked[:size])
 
 
