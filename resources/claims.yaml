@@ -8,6 +8,7 @@
 # rule                      above, below or away from a value, or within a margin of it
 # needs                     all of the checks, or most
 # if_run                    leave the claim out of a run that lacks its system
+# sampler_only              no other estimator gives scores of zero, so none can test the claim
 #
 # There is one check for each dataset, system, rival and group of edges. It holds if its whole interval obeys the rule,
 # and fails if none of the interval does. A claim is reproduced if enough checks hold, and not reproduced if so many fail
@@ -16,8 +17,13 @@
 #
 # The margins come from the sources, and not from our results. For UUAS it is 0.04, which is just under the lead of 0.046
 # that the paper's conclusion rests on. For Cohen's d it is 0.2, Cohen's small effect.
-# The results of `sweep` and of `joint-gpt2` were known when these rules were written. Those of the other `joint`
-# systems were not.
+#
+# A run may score delta-energy by a cheaper estimator, and have the paper's sampler on a sample, as `report.sampler`.
+# Each claim is then first checked with the sampler's scores in their place, by the same rule. If that decides the claim,
+# it is the verdict. If not, the cheaper estimator's verdict stands, and both figures are given.
+#
+# The results of `sweep` and of `joint-gpt2` were known when the rules were written. Those of the other `joint`
+# systems and of the sampler were not.
 
 # What the sources ran, by "dataset/system". The first pattern that matches counts.
 published_with:
@@ -145,13 +151,20 @@ delta-energy paper:
     systems: [joint-gpt2]
     against: [joint-gpt2-no-pos]
     if_run: true
+  # Fewer than one word in a hundred could not change UUAS by a hundredth. The interval is the exact binomial one.
+  - where: Table 3
+    claim: The sampler leaves some words with no score at all.
+    measure: share of words with no score
+    systems: [delta-energy]
+    rule: above 0.01
+    sampler_only: true
   - where: Table 3
     claim: Adjacent-connect mends orphaned words.
     measure: edges left out
     systems: [delta-energy/paper-no-adjacent]
     against: [delta-energy]
     rule: above 0
-    remark: orphans come from scores of zero, which only the sampler gives
+    sampler_only: true
   - where: Figure 5
     claim: The function-word constraint helps the semantic relations.
     systems: [delta-energy]
