@@ -8,16 +8,21 @@ dependencies:
       - conllu==6.1.1
       - filelock==4.7.0
       - gensim==4.4.0
+      - greenlet==3.5.6
       - huggingface_hub==2.8.0
       - Jinja2==3.1.6
+      - langcodes==3.5.2
       - matplotlib==3.11.2
       - numpy==2.4.6
       - pandas==3.1.2
       - platformdirs==4.16.0
       - pooch==1.9.0
       - protobuf==7.37.1
+      - psutil==7.2.2
       - pyarrow==27.0.0
+      - pycld2==0.42
       - pydantic==2.14.4
+      - pyparsing==3.3.4
       - PyYAML==6.0.5
       - regex==2026.12.23
       - requests==2.34.2
@@ -34,3 +39,4 @@ dependencies:
       - transformers==5.27.1
       - typer==0.29.5
       - typst==0.15.2
+      - wordfreq==3.1.1

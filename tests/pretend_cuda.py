@@ -1,34 +1,19 @@
-"""A stand-in for a CUDA device, and a program that runs every scorer on it.
+"""A stand-in for a CUDA device.
 
 Its tensors hold their values on the CPU, and say that they are on `cuda:0`. So CUDA's autocast rules apply, and mixing
 devices is an error. It shows nothing about kernels, memory, streams or backward passes. It changes private parts of
 torch on Linux, so it needs a process of its own.
-
-    python pretend_cuda.py CAUSAL MASKED TAGGER [FAULT]
 """
 
 import ctypes
-import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
-
-from deltaparse import Parser, read, score_pairs
-from deltaparse.methods.one_pass import OnePass
-from deltaparse.methods.one_pass.readout import untrained_readout
-from deltaparse.methods.student.lessons import from_trees
-from deltaparse.methods.student.network import untrained
-from deltaparse.methods.student.pruning import busiest_units
-from deltaparse.methods.student.tuning import Schedule, fine_tune
-from deltaparse.methods.student.weights import Weights
-from deltaparse.models.engine import Engine
-from deltaparse.study.bench import Setting
-from deltaparse.study.bench.gpu import agreement_with_the_cpu
-from tiny import DEMO, TRAIN
 
 ATEN = torch.ops.aten
 CUDA, CPU = torch.device("cuda", 0), torch.device("cpu")
@@ -105,8 +90,19 @@ class Transfers(TorchDispatchMode):
         return compute(operation, arguments, options or {})
 
 
+class Stream:
+    """Its work is done at once. An event says so only at the second look, so that pieces of work take turns."""
+
+    def __init__(self, _device=None):
+        pass
+
+    def record_event(self):
+        answers = iter([False])
+        return SimpleNamespace(query=lambda: next(answers, True))
+
+
 @contextmanager
-def pretend_cuda():
+def pretend_cuda(free_bytes=2**26):
     # A build for the CPU has no guard for CUDA devices. That of the meta device does nothing, and will serve.
     library = ctypes.CDLL(str(Path(torch.__file__).parent / "lib/libc10.so"))
     guards, cuda, meta = (ctypes.c_void_p * 15).in_dll(library, "_ZN3c104impl26device_guard_impl_registryE"), 1, 14
@@ -114,69 +110,15 @@ def pretend_cuda():
     torch._C._set_only_lift_cpu_tensors(True)
     torch.__future__.set_overwrite_module_params_on_conversion(True)
     answers = {"_lazy_init": None, "is_available": True, "is_bf16_supported": True, "current_device": 0}
-    answers |= {"mem_get_info": (2**26, 2**26), "get_device_name": "pretend", "is_current_stream_capturing": False}
-    stubs = {name: mock.Mock(return_value=answer) for name, answer in answers.items()}
+    answers |= {"get_device_name": "pretend", "is_current_stream_capturing": False, "synchronize": None}
+    answers |= {"mem_get_info": (free_bytes, free_bytes), "memory_reserved": 0, "memory_allocated": 0}
+    answers |= {"current_stream": Stream(), "stream": nullcontext()}
+    stubs = {name: lambda *_, answer=answer: answer for name, answer in answers.items()}
     # A backward pass asks the real driver for a stream, so training runs only forward.
-    with mock.patch.multiple(torch.cuda, **stubs), mock.patch.object(torch.Tensor, "backward"), Transfers():
-        yield
-
-
-def check_the_scorers(setting):
-    found = agreement_with_the_cpu(setting).data
-    assert found["passed"].all(), found.to_string()
-    print(f"{found['scorer'].nunique()} scorers agree")
-
-
-def check_the_parsers(setting, causal, masked, tagger):
-    untrained_readout(OnePass(), setting.resources).save(heads := Path(setting.scratch.name, "parser.safetensors"))
-    (config := heads.with_name("config.yaml")).write_text("scorers: {one-pass: {layers: [2, 2]}}")
-    untrained(setting.resources).save(student := heads.with_name("student.safetensors"))
-    sentences = [str(sentence.text) for sentence in read(DEMO)][:3]
-    for options in (
-        {"system": "one-pass", "encoder": masked, "trained": heads, "config": config},
-        {"encoder": masked, "trained": student},
-        {"scorer": "forward-cmi", "target": causal, "tagger": tagger, "lexicon": TRAIN},
+    on_tensors = {"backward": mock.DEFAULT, "pin_memory": lambda tensor: tensor}
+    with (
+        mock.patch.multiple(torch.cuda, Stream=Stream, **stubs),
+        mock.patch.multiple(torch.Tensor, **on_tensors),
+        Transfers(),
     ):
-        parsers = (Parser(**options, device=device, precision="float32") for device in ("cuda:0", "cpu"))
-        on_device, on_host = ([parse.heads for parse in parser.parse_all(sentences)] for parser in parsers)
-        assert on_device == on_host
-    print("the parsers agree")
-
-
-def check_a_students_training(setting):
-    encoder, sentences = setting.resources.encoder.cut(2, alter=Weights().alter), list(read(DEMO))[:3]
-    start = Weights(*busiest_units(encoder, [sentence.text for sentence in sentences], 8))
-    tuned = fine_tune(from_trees(sentences), encoder, start, Schedule(1, 1, 1e-3, 100), 0)
-    assert {values.device.type for part in (tuned.readout, tuned.changes) for values in part.values()} == {"cpu"}
-
-
-def check_the_pairs(*models):
-    for model in models:
-        runs = (score_pairs("resources/pairs.tsv", model, device=device, resume=False) for device in ("cuda:0", "cpu"))
-        on_device, on_host = (scores.items["log_prob_good"] for scores in runs)
-        assert (on_device - on_host).abs().max() < 1e-3
-    print("the pairs agree")
-
-
-def check_that_weights_arrive_halved(setting):
-    SENT.clear()
-    weight = setting.resources.target.model.base_model.h[0].mlp.c_fc.weight
-    assert weight.device == CUDA and SENT[tuple(weight.shape)] == {torch.float16}
-
-
-def main(causal, masked, tagger, fault=None):
-    if fault == "inputs stay on the host":
-        Engine.tensor = lambda _, values: torch.as_tensor(values, dtype=torch.long)
-    elif fault == "a trie's arrays stay on the host":
-        mock.patch("deltaparse.models.trie.send", lambda tensor, _: tensor).start()
-    with pretend_cuda():
-        setting = Setting.of(causal, masked, DEMO, TRAIN, "cuda:0", "half")
-        check_that_weights_arrive_halved(setting)
-        check_the_scorers(setting)
-        check_the_parsers(setting, causal, masked, tagger)
-        check_the_pairs(causal, masked)
-        check_a_students_training(setting)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        yield

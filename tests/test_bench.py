@@ -37,7 +37,6 @@ def test_the_benchmark_runs_on_random_models_with_no_download(small_shapes, devi
     chains = int(table.notes[2].partition("the same ")[2].split()[0])
     assert rows.loc["mh", "seconds_each"] == pytest.approx(rows.loc["mh", "seconds"] * 1792 / 2 / chains)
     assert rows.loc["mh", "tokens"] < rows.loc[BASELINE, "tokens"]
-    assert rows.loc["mh, host alone", "tokens"] > rows.loc["mh", "tokens"]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from scipy.stats import entropy
 
 from deltaparse.methods.candidates import WordClass, gumbel_top_k, word_class
-from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis, sweep
+from deltaparse.methods.delta_energy import DeltaEnergy, chains, joint, metropolis, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.scoring import score
 from deltaparse.study.bench.baseline import PlainSampler
@@ -50,7 +50,7 @@ def converges(held, pos):
     expected = np.array([exact(held, *pair, pos) for pair in TEXT.pairs()])
     assert expected.max() > 0.3, "the toy must have dependence to find"
     settings = DeltaEnergy(pos=pos, **CHAIN)
-    (samples,) = metropolis.Sampler([(TEXT, 0, 2)], settings, held).sample([held.rng(TEXT, 0, 2)])
+    (samples,) = metropolis.sampler_of([(TEXT, 0, 2)], settings, held).sample([held.rng(TEXT, 0, 2)])
     error = softmax(log_probs(held, 0, 2, pos))
     np.subtract.at(error, tuple(samples.T), 1 / settings.samples)
     return np.allclose(found, expected, rtol=0.12, atol=0.025) and np.abs(error).sum() / 2 < 0.06
@@ -68,7 +68,7 @@ def test_mh_converges_to_the_exact_values(toy, pos):
     ids=["always", "single-try"],
 )
 def test_a_wrong_acceptance_ratio_does_not(toy, monkeypatch, wrong):
-    monkeypatch.setattr(metropolis, "acceptance", wrong)
+    monkeypatch.setattr(chains, "acceptance", wrong)
     assert not converges(toy, pos=False)
 
 
@@ -175,16 +175,18 @@ def test_the_sampler_tokenises_words_and_not_sentences(resources, texts, monkeyp
     held, tokenised = resources(), []
     settings, ids = DeltaEnergy(estimator="mh", samples=60, thinning=1, burn_in=0), held.target.aligner.ids
     monkeypatch.setattr(held.target.aligner, "ids", lambda texts: tokenised.extend(texts) or ids(texts))
-    sampler = metropolis.Sampler([(texts[1], 1, 3)], settings, held)
+    sampler = metropolis.sampler_of([(texts[1], 1, 3)], settings, held)
     sampler.sample([np.random.default_rng(0)])
-    assert len(tokenised) <= 3 + sum(len(members.words) for members in sampler.gaps[0].classes)
+    assert len(tokenised) <= 3 + sum(
+        len(members.words) for members in metropolis.whole_gaps((texts[1], 1, 3), settings, held).classes
+    )
     assert max(map(len, tokenised)) <= 3
 
 
 def test_the_fast_sampler_walks_the_plain_samplers_chain(resources, texts):
     held, settings = resources(), DeltaEnergy(estimator="mh", samples=15, thinning=1, burn_in=0, tries=4)
     pairs = [(texts[1], i, 3) for i in (0, 1, 2)]
-    samples = metropolis.Sampler(pairs, settings, held).sample([held.rng(*pair) for pair in pairs])
+    samples = metropolis.sampler_of(pairs, settings, held).sample([held.rng(*pair) for pair in pairs])
     assert samples[:, -1].tolist() == PlainSampler(settings, held).last_states(pairs).tolist()
     assert len(np.unique(samples.reshape(-1, 2), axis=0)) > 3
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 from transformers import AutoTokenizer
 
+import tiny
 from deltaparse.errors import ConfigError, ModelError, UnusableGpuError
 from deltaparse.methods.cpmi import Pmi
 from deltaparse.methods.delta_energy import DeltaEnergy
@@ -81,7 +82,7 @@ def test_a_run_stops_at_the_first_job_that_finds_such_a_card(model, tmp_path):
 @pytest.mark.parametrize("fault", [None, "inputs stay on the host", "a trie's arrays stay on the host"])
 def test_everything_runs_under_cudas_rules_unless_a_transfer_is_removed(model, fault):
     arguments = [*map(model, ("gpt2", "bert", "tagger")), *filter(None, [fault])]
-    done = run(sys.executable, REPOSITORY / "tests/pretend_cuda.py", *arguments, check=not fault)
+    done = run(sys.executable, REPOSITORY / "tests/under_cuda.py", *arguments, check=not fault)
     if fault:
         assert done.returncode and "two devices" in done.stderr
     else:
@@ -168,11 +169,7 @@ def test_each_process_claims_a_gpu_of_its_own(tmp_path):
     ids=range(8),
 )
 def test_an_overflow_of_float16_is_an_error_and_no_score(resources, texts, monkeypatch, settings):
-    monkeypatch.setattr("deltaparse.models.engine.accelerate", kernels.cast_layers)
-    monkeypatch.setattr(
-        "deltaparse.models.engine.computing_in",
-        lambda _, dtype: torch.autocast("cpu", torch.float16, enabled=dtype != torch.float32),
-    )
+    tiny.as_on_a_gpu(monkeypatch, torch.float16)
     held = resources(precision="half")
     engine = getattr(held, settings.roles[0])
     engine.dtype = torch.float16

@@ -17,7 +17,7 @@ from deltaparse.methods.masking import PerturbedMasking
 from deltaparse.methods.scoring import score
 from deltaparse.models.align import Aligner, as_rows
 from deltaparse.models.causal import CausalEngine
-from deltaparse.models.device import _has_bfloat16, cast_layers
+from deltaparse.models.device import _has_bfloat16
 from deltaparse.models.hub import locate
 from deltaparse.models.masked import MaskedEngine
 from deltaparse.models.trie import Trie
@@ -96,10 +96,7 @@ def test_bfloat16_is_not_used_where_it_is_emulated(monkeypatch, native):
 @pytest.mark.parametrize("name", ["gpt2", "opt", "llama", "gemma2", "granite", "cohere"])
 def test_the_gpus_way_to_half_precision_on_the_cpu(resources, texts, monkeypatch, name):
     expected = score(texts[:1], DeltaEnergy(candidates=500), resources(name))[0].matrices["score"]
-    monkeypatch.setattr("deltaparse.models.engine.accelerate", cast_layers)
-    monkeypatch.setattr(
-        "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
-    )
+    tiny.as_on_a_gpu(monkeypatch)
     half = resources(name, precision="half")
     found = score(texts[:1], DeltaEnergy(candidates=500), half)[0].matrices["score"]
     assert 0 < np.nanmean(np.abs(found - expected)) < 0.15 * np.nanmean(expected)
@@ -216,3 +213,18 @@ def test_pickles_and_remote_code_are_never_loaded_unasked(model, resources, tmp_
     with pytest.raises(ModelError, match="its own Python code"):
         CausalEngine.open(replace(checkpoint))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", ["gpt2", "llama", "qwen2_moe"])
+def test_on_a_gpu_all_large_weights_but_the_output_layers_are_halved(resources, monkeypatch, name):
+    rows = as_rows(branching(6, 4))
+    expected = resources(name).target.totals(rows)
+    tiny.as_on_a_gpu(monkeypatch)
+    engine = resources(name, precision="half").target
+    assert engine.totals(rows) == pytest.approx(expected, rel=0.03)
+    matrices = {key: values for key, values in engine.model.named_parameters() if values.ndim > 1}
+    left = [
+        key for key, values in matrices.items() if values.dtype == torch.float32 and values is not engine.output.weight
+    ]
+    assert all(key.endswith(("wpe.weight", "mlp.gate.weight")) for key in left), left
+    assert "NewGELUActivation" not in {type(module).__name__ for module in engine.model.modules()}

@@ -1,6 +1,7 @@
 """Stored scores are reused until a method's version rises, so its numbers may change only with its version.
 
-If this fails and the change is meant, raise the version, and run this file to add the new numbers.
+If this fails and the change is meant, raise the version or list a fault in study/faults.py, and run
+this file to add the new numbers.
 """
 
 import json
@@ -14,6 +15,7 @@ from deltaparse.methods import scorer_settings
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
 from deltaparse.models.hub import locate
+from deltaparse.study.faults import FAULTS
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.text import Text
@@ -39,6 +41,14 @@ SCORERS = {
         "burn_in": 2,
         "tries": 3,
         "margin": 1,
+    },
+    "mh with no margin": {
+        "method": "delta-energy",
+        "estimator": "mh",
+        "samples": 16,
+        "thinning": 2,
+        "burn_in": 70,
+        "tries": 3,
     },
     "one-pass": {"method": "one-pass", "layers": [1, 2]},
     "causal pmi": {"method": "pmi", "causal": True},
@@ -72,7 +82,9 @@ def numbers(name, folder):
         files["trained"] = RELEASED / "0.1.0/onlstm.safetensors"
     (scores,) = score([TEXT], settings, Resources(0, models, Lexicon.build(read(train), ""), files, device_name="cpu"))
     cells = np.hstack([matrix.ravel() for matrix in scores.matrices.values()])
-    return str(settings.version), " ".join("_" if np.isnan(cell) else f"{cell:.5g}" for cell in cells)
+    # The stored scores of a sentence that a known fault touched are not reused either.
+    faults = [f" less fault {n}" for n, fault in enumerate(FAULTS[1:], 1) if fault.may_touch(TEXT, settings)]
+    return f"{settings.version}{''.join(faults)}", " ".join("_" if np.isnan(cell) else f"{cell:.5g}" for cell in cells)
 
 
 @pytest.mark.parametrize("name", SCORERS)

@@ -1,14 +1,17 @@
 """Prefixes that are kept between calls change what a call costs, and never what it gives."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
 import tiny
-from deltaparse.methods.delta_energy import DeltaEnergy, joint, metropolis
+from deltaparse.methods.delta_energy import DeltaEnergy, metropolis
 from deltaparse.models.align import as_rows
-from deltaparse.models.device import cast_layers
-from deltaparse.models.trie import BLOCK, Prefixes, room_for_prefixes
+from deltaparse.models.causal import CausalEngine
+from deltaparse.models.device import spare_bytes
+from deltaparse.models.trie import BLOCK, Prefixes
 from test_engines import DEVICES, branching
 
 
@@ -27,10 +30,7 @@ def test_calls_that_share_prefixes_equal_plain_calls(resources, name, capacity, 
 
 @pytest.mark.parametrize("name", ["gpt2", "llama"])
 def test_prefixes_are_kept_in_the_gpus_way_to_half_precision(resources, monkeypatch, name):
-    monkeypatch.setattr("deltaparse.models.engine.accelerate", cast_layers)
-    monkeypatch.setattr(
-        "deltaparse.models.engine.computing_in", lambda _, dtype: torch.autocast("cpu", enabled=dtype != torch.float32)
-    )
+    tiny.as_on_a_gpu(monkeypatch)
     engine, rows = resources(name, precision="half").target, as_rows(branching(10, 20))
     keep = Prefixes(1000), np.full(len(rows), 6)
     assert engine.totals(rows, keep) == pytest.approx(engine.totals(rows, keep), rel=0.01)
@@ -55,7 +55,7 @@ def test_the_sampler_walks_the_same_chain_for_fewer_tokens(resources, texts, mon
         return np.array(metropolis.estimate_pairs(pairs, settings, held)), held.target.tokens_run
 
     found, tokens = run()
-    monkeypatch.setattr(metropolis, "room_for_prefixes", lambda *_: 0)
+    monkeypatch.setattr(CausalEngine, "room_for_prefixes", lambda *_: 0)
     expected, tokens_without = run()
     assert found == pytest.approx(expected, abs=1e-3)
     assert tokens < 0.8 * tokens_without
@@ -64,7 +64,7 @@ def test_the_sampler_walks_the_same_chain_for_fewer_tokens(resources, texts, mon
 @pytest.mark.parametrize("room", [50, 100_000])
 def test_joint_gives_the_same_scores_when_it_takes_up_what_the_sweep_ran(resources, texts, monkeypatch, room):
     def run(capacity):
-        monkeypatch.setattr(joint, "room_for_prefixes", lambda *_: capacity)
+        monkeypatch.setattr(CausalEngine, "room_for_prefixes", lambda *_: capacity)
         held = resources()
         results = DeltaEnergy(estimator="joint", candidates=6).score(texts[:2], held)
         return np.hstack([result.matrices["score"].ravel() for result in results]), held.target.tokens_run
@@ -74,10 +74,15 @@ def test_joint_gives_the_same_scores_when_it_takes_up_what_the_sweep_ran(resourc
     assert tokens < tokens_without
 
 
-@pytest.mark.parametrize(("device", "budget"), [("cpu", 2**30), ("cuda", 2**21)])
-def test_the_kept_prefixes_stay_within_their_memory(resources, monkeypatch, device, budget):
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (2**23, 2**30))
+def test_the_kept_prefixes_stay_within_their_memory(resources, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2**23))
     engine, prefixes = resources().target, Prefixes(1)
     engine.totals(as_rows([(2, 7, 8)]), (prefixes, np.array([2])))
     bytes_each = sum(table.nbytes for table in prefixes.tables.values())
-    assert room_for_prefixes(engine.config, torch.device(device)) == budget // bytes_each
+    assert engine.room_for_prefixes() == 2**21 // bytes_each
+
+
+def test_a_gpus_caches_take_a_quarter_of_what_is_free_or_has_been_freed(monkeypatch):
+    for name, answer in {"mem_get_info": (600, 2000), "memory_reserved": 500, "memory_allocated": 300}.items():
+        monkeypatch.setattr(torch.cuda, name, lambda _, answer=answer: answer)
+    assert spare_bytes(torch.device("cuda")) == 200

@@ -8,6 +8,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from deltaparse.config.base import UPOS
 from deltaparse.files import project_file
+from deltaparse.models.device import prepare_for_gpu
 from deltaparse.models.random import word_tokenizer
 from deltaparse.treebank.read import read
 
@@ -121,3 +122,16 @@ def plain_log_prob(model, ids):
     """The oracle for the causal engine: one ordinary call."""
     table = model(input_ids=torch.tensor([ids])).logits[0].double().log_softmax(-1)
     return sum(table[place, token].item() for place, token in enumerate(ids[1:]))
+
+
+def as_on_a_gpu(monkeypatch, dtype=None):
+    """Models are prepared and run on the CPU in the GPU's way."""
+
+    def prepare(engine, model):
+        prepare_for_gpu(model, engine.dtype)
+
+    def computing_in(_, wanted):
+        return torch.autocast("cpu", dtype, enabled=wanted != torch.float32)
+
+    monkeypatch.setattr("deltaparse.models.engine.Engine._prepare_layers", prepare)
+    monkeypatch.setattr("deltaparse.models.engine.computing_in", computing_in)

@@ -1,11 +1,15 @@
 """Score one shard: the expensive step. It takes what the journal has, and loads a model only for the rest."""
 
+from contextlib import suppress
+
+from deltaparse.errors import InputError
 from deltaparse.methods import scorer_settings
 from deltaparse.methods.base import Scorer
 from deltaparse.study.cost import balance
 from deltaparse.study.formats import INDEX, fetched_model, read_scores, read_sentences, write_scores
 from deltaparse.study.job import Job, recorded
-from deltaparse.study.journal import Saved, score_missing
+from deltaparse.study.journal import Journal, Saved, score_missing, taken_from
+from deltaparse.study.provenance import read_record, record_path
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import sample_rank, with_context
@@ -27,6 +31,17 @@ def shard_of(job: Job, scorer: Scorer) -> dict[str, tuple[Text, str]]:
     work = {key: scorer.work(len(text)) for key, (text, _) in inputs.items()}
     keys = balance(work, job.settings["shards"])[job.settings["shard"]]
     return {key: given for key, given in inputs.items() if key in keys}
+
+
+def keep_earlier_scores(job: Job, journal_keys: dict[str, str]) -> None:
+    """Put what the shard holds into the journal, so that nothing is scored twice even if the cache was deleted."""
+    with suppress(InputError, FileNotFoundError):
+        earlier = read_record(job.root / record_path(job.name))
+        if earlier["outputs"] == job.hashed_outputs() and earlier["inputs"] == job.record["inputs"]:
+            scores, identity = read_scores(job.outputs[0])
+            still_wanted = {journal_keys[key]: row for key, row in scores.items() if key in journal_keys}
+            ((path, checksum),) = earlier["outputs"].items()
+            Journal(job.root / "cache", identity).take_in(still_wanted, taken_from(path, checksum, [earlier]))
 
 
 def score_shard(job: Job, scorer: Scorer, inputs: dict[str, tuple[Text, str]]) -> None:
@@ -58,4 +73,5 @@ with recorded(snakemake, __file__) as job:
     # An earlier release may have dealt the sentences among the shards in another way.
     if job.must_run() or read_scores(job.outputs[0])[0].keys() != dealt.keys():
         job.is_kept = False
+        keep_earlier_scores(job, {key: text.key for key, (text, _) in dealt.items()})
         score_shard(job, method, dealt)

@@ -15,6 +15,8 @@ from deltaparse.treebank.text import Matrix, Text
 
 Need = Literal["target", "proposal", "encoder", "lexicon", "corpus", "trained", "treebank", "heads"]
 PIECES_PER_WORD = 1.25
+# How many of a CPU's batches make one of a GPU's.
+_GPU_BATCHES = 32
 
 
 def seeded(quantity: str, seed: int) -> str:
@@ -35,6 +37,8 @@ class Scores:
     """The scorer's own tag for each token, if it has a tagger."""
     relations: Matrix | None = None
     """[token, relation]: a score for each of `decode.labels.RELATIONS`, if the scorer labels arcs."""
+    positive: tuple[str, ...] = ()
+    """The quantities that are never below zero but for rounding. The others are signed, and on a log scale already."""
 
     def of_seed(self, seed: int) -> "Scores":
         """With one training seed's matrices under the plain names, where there are several."""
@@ -68,6 +72,8 @@ class Scorer(Section):
     gives_tags: ClassVar[bool] = False
     may_leave_gaps: ClassVar[bool] = False
     quantities: ClassVar[tuple[str, ...]] = ("score",)
+    # Those of the quantities that are never below zero but for rounding, such as a distance or a divergence.
+    positive: ClassVar[tuple[str, ...]] = ()
 
     method: str
     """A built-in method, an entry point's name, or `module:function`."""
@@ -102,6 +108,14 @@ class Scorer(Section):
     def batch_work(self) -> float:
         """The work in one batch on a CPU: a few seconds' worth."""
         return 12_000
+
+    def cache_megabytes(self, *, on_gpu: bool) -> float:
+        """What the method keeps in the host's memory while it scores a batch, if that is much."""
+        return 0
+
+    def share_of_batch(self, text: Text, *, on_gpu: bool) -> float:
+        """How much of a full batch this sentence is."""
+        return self.work(len(text)) / (self.batch_work * (_GPU_BATCHES if on_gpu else 1))
 
     @property
     def stored(self) -> bool:
@@ -144,9 +158,12 @@ class Scorer(Section):
         reach = min(self.window or words, max(words - 1, 0))
         return reach * words - reach * (reach + 1) / 2
 
-    def tokens(self, words: int) -> dict[Need, float]:
-        """Estimated tokens through each model for a sentence of `words` tokens."""
-        length = words * PIECES_PER_WORD + 2 + self.context_words
+    def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
+        """Estimated tokens through each model for a sentence of `words` words.
+
+        `pieces_per_word` is all the sentence's pieces, those of punctuation too, over its words.
+        """
+        length = words * pieces_per_word + 2 + self.context_words
         return {need: (self.pairs(words) + words) * length for need in self.roles}
 
     def work(self, words: int) -> float:

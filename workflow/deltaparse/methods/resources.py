@@ -11,6 +11,7 @@ import numpy as np
 from deltaparse.config.base import Precision
 from deltaparse.errors import ConfigError
 from deltaparse.hashes import digest
+from deltaparse.methods.unfinished import Unfinished
 from deltaparse.models.hub import Checkpoint
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.text import Text
@@ -40,6 +41,8 @@ class Resources:
     exclusive: bool = False
     tagged_text: Callable[[], Iterable[Text]] = tuple
     """Reads text in the language that is parsed, with its tags and without its heads."""
+    unfinished: Unfinished | None = None
+    """Where a long method may save its work between batches."""
     batch_share: float = field(default=1, init=False)
     """How much of a usual batch fits in memory."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -80,6 +83,12 @@ class Resources:
         from deltaparse.models.encoder import Encoder
 
         return Encoder.open(_given(self.models.get("encoder"), "encoder"), self.device, self.precision)
+
+    def with_seed(self, seed: int) -> "Resources":
+        """The same, without loading any model again."""
+        other = self.with_target(self.target)
+        other.seed = seed
+        return other
 
     def with_target(self, engine: "CausalEngine") -> "Resources":
         other = replace(self)

@@ -1,5 +1,6 @@
 """Runs any method on batches of sentences, and checks what goes in and what comes out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import compress
@@ -13,8 +14,6 @@ from deltaparse.methods.resources import Resources
 from deltaparse.treebank.text import Text
 
 T = TypeVar("T")
-# How many of a CPU's batches make one of a GPU's.
-_GPU_BATCHES = 32
 
 
 def check(text: Text, origin: str, settings: Scorer, resources: Resources) -> int:
@@ -61,24 +60,52 @@ def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list
     blank = partial(Scores.blank, quantities=settings.quantities)
     results = [next(made) if wanted else blank(text) for text, wanted in zip(texts, scorable, strict=True)]
     for text, result in zip(texts, results, strict=True):
+        result.positive = settings.positive
         infinite = any(np.isinf(matrix).any() for matrix in result.matrices.values())
         if infinite or not is_complete(text, result, settings):
             raise ModelError(f"{settings.method} gave a score that is not finite for {str(text)!r}")
     return results
 
 
+def equal_runs(items: Sequence[T], sizes: Sequence[float], count: int) -> list[list[T]]:
+    """Cut the items, in their order, into at most `count` runs whose sizes add up to about the same."""
+    middles = np.cumsum(sizes) - np.divide(sizes, 2)
+    numbers = np.minimum(middles * count // (sum(sizes) or 1), count - 1)
+    runs: dict[float, list[T]] = {}
+    for number, item in zip(numbers, items, strict=True):
+        runs.setdefault(number, []).append(item)
+    return list(runs.values())
+
+
+def _on_gpu(settings: Scorer, resources: Resources) -> bool:
+    return bool(settings.roles) and resources.device.type != "cpu"
+
+
+def equal_batches(texts: Sequence[Text], settings: Scorer, resources: Resources) -> Iterator[list[Text]]:
+    """As few batches as will hold the sentences, all of one size. A small last one would take as long as the others."""
+    shares = [settings.share_of_batch(text, on_gpu=_on_gpu(settings, resources)) for text in texts]
+    done = 0
+    while done < len(texts):
+        room = resources.batch_share
+        count = max(math.ceil(sum(shares[done:]) / room), 1)
+        for batch in equal_runs(texts[done:], shares[done:], count):
+            yield batch
+            done += len(batch)
+            if resources.batch_share != room:
+                break  # Memory ran out, so the rest is cut again.
+
+
 def batches(
     items: Iterable[T], settings: Scorer, resources: Resources, text: Callable[[T], Text] | None = None
 ) -> Iterator[list[T]]:
-    """Fill batches across sentences up to a token budget. A batch is also the most that an interruption can lose."""
-    on_gpu = bool(settings.roles) and resources.device.type != "cpu"
-    budget = settings.batch_work * _GPU_BATCHES if on_gpu else settings.batch_work
+    """Fill batches from a stream of sentences, whose end is not known."""
+    on_gpu = _on_gpu(settings, resources)
     batch: list[T] = []
     total = 0.0
     for item in items:
         batch.append(item)
-        total += settings.work(len(text(item) if text else cast(Text, item)))
-        if total >= budget * resources.batch_share:
+        total += settings.share_of_batch(text(item) if text else cast(Text, item), on_gpu=on_gpu)
+        if total >= resources.batch_share:
             yield batch
             batch, total = [], 0.0
     if batch:

@@ -15,9 +15,11 @@ from torch import Tensor
 
 from deltaparse.errors import InputError, ModelError
 from deltaparse.models.align import PAD, Ids, Integers, Pieces, SpacedAligner, as_rows
+from deltaparse.models.device import spare_bytes
 from deltaparse.models.engine import CPU, Engine
 from deltaparse.models.output import LinearOutput, OutputLayer, stock_output
 from deltaparse.models.trie import BLOCK, Pack, Prefixes, Recall, Trie, attending_to, trie_attention
+from deltaparse.models.turns import fetch
 from deltaparse.progress import log
 
 Floats = NDArray[np.float64]
@@ -50,12 +52,34 @@ class CausalEngine(Engine):
         return (self.bos,)
 
     @cached_property
-    def on_bare_tokens(self) -> "CausalEngine":
-        """The same model, reading tokens joined by spaces with nothing before them. The first piece is not scored."""
+    def own_opening(self) -> Ids:
+        """The special pieces that the tokeniser itself puts before a text. GPT-2's has none, and OPT's has one."""
+        tokenizer = self.aligner.tokenizer
+        framed, bare = (tokenizer.encode("a", add_special_tokens=special) for special in (True, False))
+        return tuple(framed[: framed.index(bare[0])])
+
+    @cached_property
+    def with_own_opening(self) -> "CausalEngine":
+        """The same model, with `own_opening` before each text. If that is empty, the first piece is not scored."""
         _ = self.model
         engine = copy(self)
-        engine.aligner, engine.opening = SpacedAligner(self.aligner.tokenizer), ()
+        engine.opening = self.own_opening
         return engine
+
+    @cached_property
+    def on_bare_tokens(self) -> "CausalEngine":
+        """As `with_own_opening`, and reading tokens joined by spaces."""
+        engine = copy(self.with_own_opening)
+        engine.aligner = SpacedAligner(self.aligner.tokenizer)
+        return engine
+
+    def room_for_prefixes(self) -> int:
+        """How many prefixes one piece of work may keep."""
+        shape = self.model.config.get_text_config()
+        key_bytes = torch.float32.itemsize if self.device.type == "cpu" else self.dtype.itemsize
+        # Each layer's key and value, and the final state in float32.
+        bytes_each = shape.hidden_size * (2 * shape.num_hidden_layers * key_bytes + torch.float32.itemsize)
+        return int(spare_bytes(self.device) // bytes_each)
 
     @property
     def output(self) -> OutputLayer:
@@ -76,6 +100,7 @@ class CausalEngine(Engine):
         ids, host = torch.tensor(probes), copy(self)
         host.device, host.dtype = CPU, torch.float32
         expected = model(input_ids=ids).logits.log_softmax(-1).flatten(0, 1)
+        host.finite(expected.exp())
         plain = host.run_body(model, input_ids=ids, use_cache=False)[0].flatten(0, 1)
 
         def agrees(output: OutputLayer, states: Tensor) -> bool:
@@ -113,6 +138,9 @@ class CausalEngine(Engine):
     def prepare(self, model: Any) -> None:
         self._head = self._output_layer(model, is_linear=self._has_linear_output)
         self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
+        if isinstance(self._head, LinearOutput) and self._head.tf32:
+            # The model's own output layer is never called again, so its matrix need not be kept beside the centred one.
+            model.get_output_embeddings().weight = torch.nn.Parameter(self._head.weight, requires_grad=False)
         if isinstance(self._head, LinearOutput) and self.type_that_runs == "int8":
             self._head.normalise_in_int8(self._typical_states(model))
 
@@ -138,7 +166,7 @@ class CausalEngine(Engine):
     def states(self, sequences: Sequence[Ids]) -> tuple[Tensor, Integers]:
         """States [nodes, width] and paths: `states[paths[k, t]]` predicts what follows `sequences[k][: t + 1]`."""
         trie = Trie(as_rows(sequences))
-        return torch.cat(self._new_states(trie, Recall.nothing(trie))), trie.paths
+        return self.finite(torch.cat(self._new_states(trie, Recall.nothing(trie)))), trie.paths
 
     def _new_states(self, trie: Trie, recall: Recall) -> list[Tensor]:
         """The states of the nodes that are not known, a pack at a time."""
@@ -149,8 +177,7 @@ class CausalEngine(Engine):
             return [self._padded_states(trie)]
         size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
         with trie_attention(model.config):
-            packs = list(self.in_batches(len(recall.new), size, run))
-        return [self.finite(states) for states in packs]
+            return list(self.in_batches(len(recall.new), size, run))
 
     def _pack_size(self, trie: Trie, recall: Recall, start: int) -> int:
         """Equal packs of whole blocks, so that the last is not a small and slow one."""
@@ -183,7 +210,7 @@ class CausalEngine(Engine):
         def run(batch: list[int]) -> Tensor:
             return self._run_hiding(model, [inputs[index] for index in batch], [hidden[index] for index in batch])
 
-        return self.read_padded(inputs, reads, run)
+        return self.finite(self.read_padded(inputs, reads, run))
 
     def _run_hiding(self, model: Any, inputs: Sequence[Ids], hidden: Sequence[Sequence[int]]) -> Tensor:
         ids, mask = self.padded(inputs)
@@ -197,7 +224,7 @@ class CausalEngine(Engine):
     def log_probs(
         self,
         sequences: Sequence[Ids],
-        alternatives: Sequence[tuple[int, int, Sequence[int]]] = (),
+        alternatives: Sequence[tuple[int, int, Sequence[int] | Integers]] = (),
         keep: Prefixes | None = None,
     ) -> tuple[list[Floats], Floats]:
         """For each sequence, the log probability of its first t + 1 tokens at [t]; the first token is given.
@@ -210,12 +237,12 @@ class CausalEngine(Engine):
             needed[index] = max(needed[index], place)
         trie = Trie(as_rows([sequence[:count] for sequence, count in zip(sequences, needed, strict=True)]))
 
-        nodes = [int(trie.paths[index, max(len(sequence) - 2, 0)]) for index, sequence in enumerate(sequences)]
-        pieces = [sequence[-1] for sequence in sequences]
-        for index, place, others in alternatives:
-            nodes += [int(trie.paths[index, place - 1])] * len(others)
-            pieces += others
-        by_node, asked = self._walk(trie, (keep, np.array(needed)) if keep else None, np.array(nodes), np.array(pieces))
+        # Each sequence's last piece is asked for as one more alternative, before the others.
+        lasts = [(index, max(len(sequence) - 1, 1), sequence[-1:]) for index, sequence in enumerate(sequences)]
+        indices, places, others = zip(*lasts, *alternatives, strict=True)
+        nodes = trie.paths[indices, np.array(places) - 1].repeat(list(map(len, others)))
+        pieces = np.concatenate(others).astype(np.int64)
+        by_node, asked = self._walk(trie, (keep, np.array(needed)) if keep else None, nodes, pieces)
 
         running = []
         for sequence, path, of_last in zip(sequences, trie.paths, asked, strict=False):
@@ -244,7 +271,8 @@ class CausalEngine(Engine):
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         states, places = recall.states(self._new_states(trie, recall), np.hstack([parents, nodes]))
         wanted = np.hstack([trie.tokens[children], pieces])
-        values = self.output.log_probs(states, self.tensor(places), self.tensor(wanted)).cpu().numpy()
+        values = fetch(self.output.log_probs(states, self.tensor(places), self.tensor(wanted)))
+        self.require_finite(values)
 
         by_node = np.zeros(len(trie))
         by_node[children] = values[: len(children)]

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 from torch import Tensor, nn
@@ -22,6 +23,7 @@ from transformers.pytorch_utils import Conv1D
 
 from deltaparse.config.base import Precision
 from deltaparse.errors import ConfigError, UnusableGpuError
+from deltaparse.models import MOST_HOST_CACHE_BYTES
 from deltaparse.progress import log
 
 Linear = Callable[[Tensor], Tensor]
@@ -125,10 +127,34 @@ def _layers(root: nn.Module) -> list[Any]:
     return [module for module in root.modules() if type(module) in (nn.Linear, Conv1D)]
 
 
-def cast_layers(root: nn.Module, dtype: torch.dtype) -> None:
-    """For a GPU. The model must then run under `computing_in`."""
-    for layer in _layers(root):
+def _in_float32(_: nn.Module, __: Any, output: Any) -> Any:
+    return output.float()
+
+
+def prepare_for_gpu(model: Any, dtype: torch.dtype) -> None:
+    """Halve the large weights of a model's body, and fuse its activations. It must then run under `computing_in`.
+
+    Norms and the residual stream stay float32, and so does the output layer.
+    """
+    body = model.base_model
+    for module in list(body.modules()):
+        for name, child in module.named_children():
+            # transformers spells this one out, which takes ten kernels.
+            if type(child).__name__ == "NewGELUActivation":
+                setattr(module, name, nn.GELU("tanh"))
+    if dtype == torch.float32:
+        return
+    for layer in _layers(body):
         layer.to(dtype)
+
+    words, output = body.get_input_embeddings(), model.get_output_embeddings()
+    if type(words) is nn.Embedding and words.weight is not getattr(output, "weight", None):
+        words.to(dtype).register_forward_hook(_in_float32)
+    for module in body.modules():
+        # A mixture's experts are matrices stacked in one module, whose products autocast does not see.
+        if type(module).__name__.endswith("Experts") and list(module.parameters(recurse=False)):
+            module.to(dtype).register_forward_hook(_in_float32)
+            module.register_forward_pre_hook(lambda _, inputs: (inputs[0].to(dtype), *inputs[1:]))
 
 
 def computing_type(device: torch.device, wanted: torch.dtype) -> torch.dtype:
@@ -155,7 +181,7 @@ def accelerate(root: nn.Module, dtype: torch.dtype) -> None:
 
 @contextmanager
 def computing_in(device: torch.device, dtype: torch.dtype) -> Iterator[None]:
-    """On a GPU, casts the inputs of the layers that `cast_layers` halved, and keeps attention away from cuDNN.
+    """On a GPU, casts the inputs of the layers that `prepare_for_gpu` halved, and keeps attention away from cuDNN.
 
     torch prefers cuDNN on an H100. It makes a plan for each new shape, and nearly every batch here has a new one.
     """
@@ -263,8 +289,19 @@ def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
 
 
 def send(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
-    """Does not wait for CUDA's queue. MPS must wait, or it may read the tensor after it is freed."""
-    return tensor.to(device, non_blocking=device.type == "cuda")
+    """From pinned memory, a copy does not wait for CUDA's queue. MPS must wait, or it may read freed memory."""
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def spare_bytes(device: torch.device) -> int:
+    """What one piece of work may fill with its caches: a quarter of the free memory, and at most 4 GB of the host's."""
+    if device.type != "cuda":
+        return min(psutil.virtual_memory().available // 4, MOST_HOST_CACHE_BYTES)
+    free, _ = torch.cuda.mem_get_info(device)
+    freed_by_torch = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return int(free + freed_by_torch) // 4
 
 
 def dtype_of(precision: Precision, device: torch.device, trained_in: object = None) -> torch.dtype:

@@ -158,5 +158,5 @@ class Tagger(Engine):
             return logits
 
         reads = [[min(start, len(pieces.ids) - 1) for start, _ in pieces.spans] for pieces in encoded]
-        labels = iter(self.read_padded(inputs, reads, run).argmax(-1).tolist())
+        labels = iter(self.finite(self.read_padded(inputs, reads, run)).argmax(-1).tolist())
         return [[tags[next(labels)] for _ in text.words] for text in texts]

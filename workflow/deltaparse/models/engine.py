@@ -16,14 +16,15 @@ from deltaparse.errors import InputError, ModelError, TooLongError, WrongKindErr
 from deltaparse.models.align import PAD, Aligner, Ids, Pieces, as_rows, membership
 from deltaparse.models.device import (
     accelerate,
-    cast_layers,
     computing_in,
     computing_type,
     dtype_of,
     is_out_of_memory,
+    prepare_for_gpu,
     send,
 )
 from deltaparse.models.hub import Checkpoint
+from deltaparse.models.turns import fetch
 from deltaparse.progress import log
 from deltaparse.treebank.text import Text
 
@@ -132,10 +133,7 @@ class Engine:
         """It reaches a GPU already in its working precision, so that it needs no room there for float32."""
         started, model = time.monotonic(), self._on_the_host().eval().requires_grad_(False)
         self.examine(model)
-        if self.device.type == "cpu":
-            accelerate(model.base_model, self.dtype)
-        else:
-            cast_layers(model.base_model, self.dtype)
+        self._prepare_layers(model)
         try:
             model.to(self.device)
         except torch.OutOfMemoryError:
@@ -143,6 +141,12 @@ class Engine:
         self.prepare(model)
         self.tokens_run, self.loading_seconds = 0, time.monotonic() - started
         return model
+
+    def _prepare_layers(self, model: Any) -> None:
+        if self.device.type == "cpu":
+            accelerate(model.base_model, self.dtype)
+        else:
+            prepare_for_gpu(model, self.dtype)
 
     def examine(self, model: Any) -> None:
         """Called once, with the stock model on the CPU."""
@@ -171,13 +175,17 @@ class Engine:
         with torch.inference_mode(), computing_in(self.device, self.dtype):
             return model.base_model(**inputs)
 
-    def finite(self, states: Tensor) -> Tensor:
+    def require_finite(self, values: NDArray[Any]) -> None:
         """Checked here, because a scorer's sums and maxima can turn NaN into a number that looks like a score."""
-        if not states.sum().isfinite():
+        if not np.isfinite(values).all():
             cause = "may be damaged"
             if self.dtype == torch.float16:
                 cause = "overflowed float16; set precision: float32 or bfloat16"
             raise ModelError(f"{self.name} gave numbers that are not finite, so they were not saved: the model {cause}")
+
+    def finite(self, states: Tensor) -> Tensor:
+        """The same check for states that stay on the device. The host must wait for it."""
+        self.require_finite(fetch(states.detach().sum(dtype=torch.float32)))
         return states
 
     @cached_property
@@ -294,4 +302,4 @@ class Engine:
 
         batches, states = zip(*self.by_length(inputs, gather), strict=True)
         owners = torch.tensor([index for batch in batches for index in batch for _ in reads[index]], dtype=torch.long)
-        return self.finite(torch.cat(states)[self.tensor(owners.argsort(stable=True))])
+        return torch.cat(states)[self.tensor(owners.argsort(stable=True))]

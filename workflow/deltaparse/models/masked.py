@@ -17,6 +17,8 @@ from deltaparse.treebank.text import Text
 
 # An input, and the position in it whose state is wanted.
 Read = tuple[Ids, int]
+# Given a mask of two dimensions, transformers waits for the device to learn whether anything is padded.
+_TAKE_A_READY_MASK = ("bert", "distilbert", "roberta", "xlm-roberta")
 
 
 class MaskedEngine(Engine):
@@ -78,6 +80,11 @@ class MaskedEngine(Engine):
 
     def states(self, reads: Sequence[Read], layer: int = -1) -> tuple[Tensor, Mapping[Read, int]]:
         """The states [distinct reads, width] of a layer, and the row of each read."""
+        states, rows = self.unchecked_states(reads, layer)
+        return self.finite(states), rows
+
+    def unchecked_states(self, reads: Sequence[Read], layer: int = -1) -> tuple[Tensor, Mapping[Read, int]]:
+        """The same, without waiting for the device. The caller must check that what it makes of them is finite."""
         wanted: dict[Ids, dict[int, None]] = {}
         for ids, position in reads:
             wanted.setdefault(ids, {})[position] = None
@@ -93,6 +100,8 @@ class MaskedEngine(Engine):
             options["use_cache"] = False
         if self.config.model_type == "xlnet":
             return self._run_permuted(ids, mask, layer)
+        if self.config.model_type in _TAKE_A_READY_MASK and self.model.config._attn_implementation == "sdpa":
+            mask = mask.bool()[:, None, None, :]
         output = self.run_body(self.model, input_ids=ids, attention_mask=mask, **options)
         if layer == -1:
             last: Tensor = output[0]

@@ -9,8 +9,6 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from deltaparse.errors import ModelError, unknown
-from deltaparse.models.causal import CausalEngine
-from deltaparse.models.engine import Engine
 from deltaparse.models.hub import Checkpoint
 
 PREFIX = "random:"
@@ -48,12 +46,3 @@ def random_checkpoint(name: str, words: Sequence[str], folder: Path) -> Checkpoi
     config = _save(*_SHAPES[name.removeprefix(PREFIX)], folder)
     word_tokenizer(list(dict.fromkeys(words))[: config.vocab_size - 6]).save_pretrained(folder)
     return Checkpoint(name, name, folder)
-
-
-def miniature(engine: Engine, folder: Path) -> Checkpoint:
-    """A model of one narrow layer, with the engine's own tokeniser."""
-    shape = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "vocab_size": engine.config.vocab_size}
-    kind = "gpt2" if isinstance(engine, CausalEngine) else "bert"
-    _save(kind, shape | {"intermediate_size": 8, "bos_token_id": 0, "eos_token_id": 0}, folder)
-    engine.aligner.tokenizer.save_pretrained(folder)
-    return Checkpoint(folder.name, folder.name, folder)

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
-import psutil
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -20,6 +19,8 @@ from deltaparse.models.device import send
 
 Flags = NDArray[np.bool_]
 BLOCK = 32
+# CUDA's attention kernel copies a mask whose rows are of any other length.
+_KEYS_ALIGNED_TO = 16
 _NAME = "deltaparse_trie"
 
 
@@ -71,13 +72,20 @@ class Pack:
 
     tokens: Tensor  # [1, nodes]
     positions: Tensor  # [1, nodes]
-    keys: Tensor  # [blocks, keys], as places among the nodes and then the recalled ones
+    keys: Tensor  # [blocks * keys], as places among the nodes and then the recalled ones
     visible: Tensor  # [blocks, 1, BLOCK, keys]
     wanted: slice
     computed: Integers
     """The node of each token, but for the padding."""
     recalled: Integers
     """The known nodes that are attended to."""
+    _biases: dict[torch.dtype, Tensor] = field(default_factory=dict)
+
+    def bias(self, dtype: torch.dtype) -> Tensor:
+        """`visible` as numbers to add to attention's logits. torch would make them again in every layer."""
+        if dtype not in self._biases:
+            self._biases[dtype] = torch.where(self.visible, 0.0, -torch.inf).to(dtype)
+        return self._biases[dtype]
 
     @classmethod
     def of(cls, trie: Trie, run: Integers, known: Flags, device: torch.device) -> "Pack":
@@ -89,32 +97,37 @@ class Pack:
 
         nearby = np.concatenate([above, np.arange(run[0], run[-1] + 1)])
         attended = nearby[np.searchsorted(computed, nearby) < np.searchsorted(computed, trie.ends[nearby])]
-        keys, visible = _keys_of_blocks(trie, blocks, attended)
+        keys, usable = _keys_of_blocks(trie, blocks, attended)
         is_recalled = known[attended]
         recalled = attended[is_recalled]
         places = np.where(is_recalled, blocks.size + is_recalled.cumsum(), (~is_recalled).cumsum()) - 1
 
-        in_order = blocks.reshape(1, -1)
-        arrays = (trie.tokens[in_order], trie.depths[in_order], places[keys], visible[:, None])
-        tokens, depths, indices, mask = (send(torch.from_numpy(array), device) for array in arrays)
-        return cls(tokens, depths, indices, mask, slice(len(computed) - len(run), len(computed)), computed, recalled)
+        # A key is seen by its descendants, which follow it without a gap.
+        first_to_see = attended[keys]
+        last_to_see = np.where(usable, trie.ends[first_to_see] - 1, PAD)
+        by_node = np.stack([blocks, trie.tokens[blocks], trie.depths[blocks]])
+        by_key = np.stack([places[keys], first_to_see, last_to_see])
+        nodes, tokens, depths = send(torch.from_numpy(by_node), device)
+        indices, first, last = send(torch.from_numpy(by_key), device)
+        nodes = nodes[:, None, :, None]
+        visible = (first[:, None, None] <= nodes) & (nodes <= last[:, None, None])
+        wanted = slice(len(computed) - len(run), len(computed))
+        return cls(tokens.view(1, -1), depths.view(1, -1), indices.flatten(), visible, wanted, computed, recalled)
 
 
 def _keys_of_blocks(trie: Trie, blocks: Integers, attended: Integers) -> tuple[Integers, Flags]:
-    """Each block's keys as indices into `attended`, and which of them each of its nodes sees."""
+    """Each block's keys as indices into `attended`, and which of them are real and not padding."""
     first, last = np.searchsorted(attended, blocks[:, :1]), np.searchsorted(attended, blocks[:, -1:])
-    between = first + np.arange(max((last - first).max() + 1, BLOCK))
     ancestors = trie.ancestors(blocks[:, 0])
+    most_between = int((last - first).max()) + 1
+    padding = -(most_between + ancestors.shape[1]) % _KEYS_ALIGNED_TO
+    between = first + np.arange(most_between + padding)
     usable = np.hstack([between <= last, ancestors != PAD])
-    keys = np.hstack([between, np.searchsorted(attended, ancestors)]) * usable
-    # A key is seen by its descendants, which follow it. Unsigned, a node before the key lies beyond them all.
-    nodes = attended[keys]
-    descendants = ((trie.ends[nodes] - nodes) * usable).astype(np.uint32)
-    steps_after = blocks.astype(np.uint32)[:, :, None] - nodes.astype(np.uint32)[:, None, :]
-    return keys, steps_after < descendants[:, None, :]
+    keys = np.hstack([between, np.searchsorted(attended, ancestors)])
+    return np.where(usable, keys, 0), usable
 
 
-# Given a layer's keys or values for a pack's tokens, it appends those of the recalled nodes.
+# Given a layer's keys and values for a pack's tokens, it appends those of the recalled nodes.
 Extend = Callable[[Tensor], Tensor]
 _pack: ContextVar[tuple[Pack, Extend]] = ContextVar("pack")
 
@@ -125,17 +138,17 @@ def _attend(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **optio
     if options.get("softcap") is not None or options.get("s_aux") is not None:
         raise NotImplementedError("attention with soft caps or sinks")
 
-    def gathered(states: Tensor) -> Tensor:
-        rows = extend(states[0].transpose(0, 1)).index_select(0, pack.keys.flatten())
-        return torch.unflatten(rows, 0, pack.keys.shape).transpose(1, 2)
-
+    # A layer's keys and values are kept and gathered together, which halves the operations.
+    together = torch.cat([key[0].transpose(0, 1).to(value.dtype), value[0].transpose(0, 1)], -1)
+    gathered = extend(together).index_select(0, pack.keys)  # [blocks * keys, key heads, 2 sizes]
+    if (group := query.shape[1] // key.shape[1]) > 1:
+        # torch could share the heads itself, but with a mask only its slowest kernel does so.
+        gathered = gathered.repeat_interleave(group, 1)
+    by_block = torch.unflatten(gathered, 0, (len(pack.visible), -1)).transpose(1, 2)
+    keys, values = by_block.split([key.shape[-1], value.shape[-1]], -1)
+    queries = query[0].unflatten(1, (-1, BLOCK)).transpose(0, 1)
     mixed = torch.nn.functional.scaled_dot_product_attention(
-        query[0].unflatten(1, (-1, BLOCK)).transpose(0, 1),
-        gathered(key),
-        gathered(value),
-        attn_mask=pack.visible,
-        scale=options.get("scaling"),
-        enable_gqa=key.shape[1] != query.shape[1],
+        queries, keys, values, attn_mask=pack.bias(value.dtype), scale=options.get("scaling")
     )
     return mixed.transpose(1, 2).flatten(0, 1)[None], None
 
@@ -163,19 +176,7 @@ def attending_to(pack: Pack, extend: Extend) -> Iterator[None]:
         _pack.reset(token)
 
 
-MOST_HOST_BYTES = 4 * 2**30
 _STATES = "states"
-
-
-def room_for_prefixes(config: Any, device: torch.device) -> int:
-    """How many fit in a quarter of the memory that is free. They take at most 4 GB of the host's."""
-    if device.type == "cuda":
-        budget = torch.cuda.mem_get_info(device)[0] // 4
-    else:
-        budget = min(psutil.virtual_memory().available // 4, MOST_HOST_BYTES)
-    shape = config.get_text_config()
-    vectors = 2 * shape.num_hidden_layers + 1  # each layer's key and value, and the final state
-    return int(budget // (vectors * shape.hidden_size * torch.float32.itemsize))
 
 
 def _fingerprints(trie: Trie) -> NDArray[np.uint64]:

@@ -19,15 +19,19 @@ import numpy as np
 from deltaparse.hashes import digest, sha256
 from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.resources import Resources
-from deltaparse.methods.scoring import batches, check, is_complete, score
-from deltaparse.models.hub import parameters
+from deltaparse.methods.scoring import check, equal_batches, is_complete, score
+from deltaparse.methods.unfinished import Unfinished
+from deltaparse.models.sizes import parameters
 from deltaparse.progress import log, progress
 from deltaparse.stored import check_format
-from deltaparse.study.provenance import PRECISIONS, environment, now, precisions_of_runs
+from deltaparse.study.faults import FAULTS, is_wrong, mended_by
+from deltaparse.study.provenance import PRECISIONS, Record, environment, now, precisions_of_runs
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.text import Matrix, Text
 
 FORMAT, VERSION = "deltaparse-journal", 3
+# Given a sentence's key, its saved scores and the run that saved them: whether they may be used.
+Usable = Callable[[str, Scores, dict[str, Any]], bool]
 
 
 def _encode(matrix: Matrix) -> str:
@@ -65,7 +69,7 @@ class Journal:
         self._own = self.folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.journal"
 
     def read(
-        self, keys: Collection[str], usable: Callable[[str, Scores], bool] = lambda *_: True, asked: str | None = None
+        self, keys: Collection[str], usable: Usable = lambda *_: True, asked: str | None = None
     ) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
         """The saved scores of these sentences, and the runs that computed them. The earliest run counts.
 
@@ -84,7 +88,7 @@ class Journal:
                     if key not in keys or key in found:
                         continue
                     scores = _saved_scores(*saved)
-                    if usable(key, scores):
+                    if usable(key, scores, header["run"]):
                         found[key] = scores
                         seconds += batch["seconds"] / len(batch["scores"])
             if len(found) > before:
@@ -95,6 +99,15 @@ class Journal:
         """`run` describes this process, for provenance."""
         self.folder.mkdir(parents=True, exist_ok=True)
         self._append({"format": FORMAT, "version": VERSION, "identity": self.identity, "run": run})
+
+    def take_in(self, scores: Mapping[str, Scores], run: dict[str, Any]) -> int:
+        """Save those of a file's scores that are not here yet, and count them. `run` says where they came from."""
+        saved, _ = self.read(scores, lambda _, __, earlier: mended_by(earlier) >= mended_by(run))
+        fresh = {key: row for key, row in scores.items() if key not in saved}
+        if fresh:
+            self.start(run)
+            self.save(fresh, seconds=0)
+        return len(fresh)
 
     def save(self, scores: Mapping[str, Scores], seconds: float) -> None:
         encoded = {}
@@ -133,21 +146,26 @@ class Saved:
         self._wanted = identity(settings, resources)
         self.journal = Journal(cache, self._wanted)
         """Where new scores go."""
+        self._has_models = False
 
     def _journal_in(self, precision: str) -> Journal:
         return Journal(self._cache, self._wanted | {"precision": precision})
 
     def turn_to_this_machine(self) -> None:
-        """This takes the device, so it waits until something is missing."""
+        """This takes the device and needs the models' files, so it waits until something is missing."""
+        self._has_models = True
         if self._settings.roles:
             self.journal = self._journal_in(self._resources.precision_that_runs)
 
     def read(self, texts: Mapping[str, Text]) -> tuple[dict[str, Scores], list[dict[str, Any]]]:
         """Scores in the precision asked for, or in that which this or another machine ran when it was asked."""
 
-        def usable(key: str, scores: Scores) -> bool:
-            """Release 0.1.0 could save the NaN of an overflow."""
-            return is_complete(texts[key], scores, self._settings)
+        def usable(key: str, scores: Scores, run: dict[str, Any]) -> bool:
+            # Release 0.1.0 could save the NaN of an overflow.
+            if not is_complete(texts[key], scores, self._settings):
+                return False
+            resources = self._resources if self._has_models else None
+            return not is_wrong(texts[key], self._settings, mended_by(run), resources)
 
         asked = self._resources.precision
         places: list[tuple[Journal, str | None]] = [(Journal(self._cache, self._wanted), None)]
@@ -180,14 +198,18 @@ def score_missing(
     if engines:
         precisions = {"asked": resources.precision, "precision": resources.precision_that_runs}
         precisions["types"] = {role: engine.type_that_runs for role, engine in engines.items()}
-    journal.start(environment(resources.describe_device(settings)) | precisions | {"started": now()})
+    machine = environment(resources.describe_device(settings))
+    journal.start(machine | precisions | {"started": now(), "mended": len(FAULTS)})
     bar = progress(label, sum(settings.work(len(text)) for text, _ in missing))
     began = time.monotonic()
-    for batch in batches((text for text, _ in missing), settings, resources):
+    resources.unfinished = unfinished = Unfinished(journal.folder / "unfinished")
+    for batch in equal_batches([text for text, _ in missing], settings, resources):
         started = time.monotonic()
         results = score(batch, settings, resources)
         by_key = {text.key: scores for text, scores in zip(batch, results, strict=True)}
         journal.save(by_key, time.monotonic() - started)
+        for text in batch:
+            unfinished.forget(text)
         bar.update(sum(settings.work(len(text)) for text in batch))
     seconds = time.monotonic() - began - sum(engine.loading_seconds for engine in engines.values())
     sizes = {role: parameters(str(resources.models[role].folder)) for role in engines}
@@ -206,3 +228,13 @@ def score_with_journal(
         score_missing(missing, settings, resources, saved.journal, label)
         found, _ = saved.read(texts)
     return [found[sentence.text.key] for sentence in sentences]
+
+
+def taken_from(path: str, checksum: str, shards: Sequence[Record]) -> dict[str, Any]:
+    """The run that a journal names for the scores of a file, which these shards' jobs made."""
+    runs = [run for shard in shards for run in shard["facts"]["runs"]]
+    taken = {"reused": path, "sha256": checksum, "asked": shards[0]["settings"]["precision"], "runs": runs}
+    # A job that knew of a fault has checked the scores of the older runs too.
+    if all("mended" in shard["settings"] for shard in shards):
+        taken["mended"] = min(shard["settings"]["mended"] for shard in shards)
+    return taken

@@ -14,7 +14,7 @@ from deltaparse.methods.delta_energy import DeltaEnergy, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.resources import Resources
 from deltaparse.models.align import Integers
-from deltaparse.models.trie import Prefixes, room_for_prefixes
+from deltaparse.models.trie import Prefixes
 from deltaparse.treebank.text import Matrix, Text
 
 # Rows and columns.
@@ -55,7 +55,7 @@ def tables(
     # Up to its second word, a cell's sentence is one that the sweep has run.
     engine = resources.target
     swept_words = sum(len(draw.words) * len(texts[number]) for (number, _), draw in draws.items())
-    prefixes = Prefixes(min(_SLOTS_A_WORD * swept_words, room_for_prefixes(engine.model.config, engine.device)))
+    prefixes = Prefixes(min(_SLOTS_A_WORD * swept_words, engine.room_for_prefixes()))
     swept = list(sweep.tables(texts, draws, settings.window, resources, prefixes))
     chosen = [heaviest(sweep.weighted(table, draws), settings.cells_scored(table[-1].size)) for table in swept]
     gaps = [Gaps(texts[n], (i, j), (draws[n, i].members, draws[n, j].members)) for n, i, j, _ in swept]

@@ -76,7 +76,7 @@ def tables(
         return min(encoded[variant].spans[word][0], len(encoded[variant].ids) - 1)
 
     # One pass gives the probability of each variant, and that of each candidate's first piece at every later j.
-    first_pieces = {slot: [encoded[k].ids[start(k, slot[1])] for k in rows] for slot, rows in members.items()}
+    first_pieces = {slot: np.array([encoded[k].ids[start(k, slot[1])] for k in rows]) for slot, rows in members.items()}
     pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
     asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
     running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked, keep)

@@ -12,7 +12,7 @@ import torch
 
 from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.methods.delta_energy.fillings import Gaps
-from deltaparse.methods.delta_energy.metropolis import Pair, gaps_of
+from deltaparse.methods.delta_energy.metropolis import Pair, cropped_gaps
 from deltaparse.methods.resources import Resources
 from deltaparse.models.align import Integers
 from deltaparse.models.device import computing_type
@@ -89,7 +89,7 @@ class PlainSampler:
     @torch.inference_mode()
     def last_states(self, pairs: Sequence[Pair]) -> Integers:
         """Where each pair's chain ends, [pairs, 2]."""
-        chains, self._known = [gaps_of(pair, self.settings, self.resources) for pair in pairs], {}
+        chains, self._known = [cropped_gaps(pair, self.settings, self.resources) for pair in pairs], {}
         rngs, temperature = [self.resources.rng(*pair) for pair in pairs], 1.5
         states = np.transpose([list(map(np.argmax, self._proposal_logits(chains, slot, None))) for slot in (0, 1)])
         for _ in range(self.settings.steps):

@@ -81,10 +81,12 @@ def _operations(resources: Resources) -> float:
 def _open_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[str, Any]]:
     """No exact value can be had, so the measure is `mh`, and the bar is its agreement with itself."""
     log.info("sampling %d pairs of open classes with the paper's chain, twice", len(pairs))
-    sampler, before = metropolis.Sampler(pairs, PAPER, resources), _operations(resources)
-    estimates = {"mh, seed 0": [value for value, _ in sampler.estimates(resources)]}
-    costs = dict.fromkeys(("mh, seed 0", "mh, seed 1"), (_operations(resources) - before) / len(pairs))
-    estimates["mh, seed 1"] = [value for value, _ in sampler.estimates(replace(resources, seed=1))]
+    before = _operations(resources)
+    estimates = {}
+    for seed in (0, 1):
+        found = metropolis.estimate_pairs(pairs, PAPER, resources.with_seed(seed))
+        estimates[f"mh, seed {seed}"] = [value for value, _ in found]
+    costs = dict.fromkeys(estimates, (_operations(resources) - before) / len(pairs) / 2)
     for settings in _FAST:
         values, spent = [], 0.0
         for text, i, j in pairs:

@@ -12,7 +12,7 @@ import torch
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.cpmi import Pmi
 from deltaparse.methods.delta_energy import DeltaEnergy
-from deltaparse.methods.delta_energy.metropolis import CHAINS_A_BATCH, Pair, Sampler
+from deltaparse.methods.delta_energy.metropolis import Pair, sampler_of
 from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.methods.masking import MaskedEmbedding, PerturbedMasking
 from deltaparse.methods.resources import Resources
@@ -23,12 +23,13 @@ from deltaparse.progress import log
 from deltaparse.report.render import Table, number
 from deltaparse.study.bench import Setting
 from deltaparse.study.bench.baseline import PlainSampler
-from deltaparse.study.bench.meters import host_seconds, matmul_rate, operations, timed
+from deltaparse.study.bench.meters import matmul_rate, operations, timed
 from deltaparse.treebank.text import Text
 
 PAPER = DeltaEnergy(estimator="mh")
 BASELINE = "baseline: batched mh"
-_CHAINS_ON_A_CPU = 16
+# The baseline takes too long for a whole batch of ours.
+_CHAINS_ON_A_CPU, _CHAINS_ON_A_GPU = 16, 256
 _COLUMNS = ["work", "seconds", "tokens", "peak_gb", "matmul_share", "unit", "seconds_each", "times_cheaper"]
 
 
@@ -99,11 +100,11 @@ def _short_chain(steps: int) -> DeltaEnergy:
 def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
     """Times both samplers on the same short chains, and returns their number."""
     resources, short = bench.resources, _short_chain(steps)
-    by_sentence = _typical_pairs(texts, _CHAINS_ON_A_CPU if resources.device.type == "cpu" else CHAINS_A_BATCH)
+    by_sentence = _typical_pairs(texts, _CHAINS_ON_A_CPU if resources.device.type == "cpu" else _CHAINS_ON_A_GPU)
     pairs = list(chain.from_iterable(by_sentence))
     whole_chains = len(pairs) * steps / PAPER.steps
     rngs = [resources.rng(*pair) for pair in pairs]
-    bench.measure("mh", lambda: Sampler(pairs, short, resources).sample(rngs), whole_chains)
+    bench.measure("mh", lambda: sampler_of(pairs, short, resources).sample(rngs), whole_chains)
 
     plain = PlainSampler(short, resources)
     plain.last_states(pairs[:1])
@@ -111,14 +112,6 @@ def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
     row = bench.measure(BASELINE, lambda: list(map(plain.last_states, by_sentence)), whole_chains)
     row |= {"tokens": plain.tokens_run, "matmul_share": None}
     return len(pairs)
-
-
-def _host(resources: Resources, texts: Sequence[Text], steps: int) -> dict[str, Any]:
-    log.info("timing mh's host alone")
-    pairs = list(chain.from_iterable(_typical_pairs(texts, CHAINS_A_BATCH)))[:CHAINS_A_BATCH]
-    seconds, tokens = host_seconds(pairs, _short_chain(min(steps, PAPER.steps)), resources)
-    row = {"work": "mh, host alone", "seconds": seconds, "tokens": tokens}
-    return row | {"unit": "1,000 tokens", "seconds_each": 1000 * seconds / tokens}
 
 
 def _our_rate_and_stock(engine: Engine) -> tuple[float, float]:
@@ -151,7 +144,7 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
     chains = _samplers(bench, texts, steps)
 
     *others, sampler, baseline = bench.rows
-    data = pd.DataFrame([baseline, sampler, *others, _host(resources, texts, 4 * steps)], columns=_COLUMNS)
+    data = pd.DataFrame([baseline, sampler, *others], columns=_COLUMNS)
     data["times_cheaper"] = (baseline["seconds_each"] / data["seconds_each"]).where(data["unit"] == "pair")
     rows = [["work", "seconds", "tokens", "peak GB", "share of matmul rate", "seconds each", "times cheaper"]]
     for name, seconds, tokens, peak, share, unit, seconds_each, ratio in data.itertuples(index=False):
@@ -166,6 +159,5 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
         f"Both samplers ran the same {chains} chains of {steps} steps, scaled to the paper's {PAPER.steps} steps. The "
         "baseline batches all the pairs of a sentence and caches sentence probabilities. The final estimate is timed "
         "for neither. joint ran on a quarter of the sentences.",
-        "The host's row is the time that mh spends outside its models, measured with tiny ones.",
     ]
     return Table("Cost of each scorer", data, rows, notes)
