@@ -1,18 +1,19 @@
 # Tries a cluster in minutes: every rule, the paper's models and its sampler, on a few sentences with short chains.
 #   snakemake all cpmi languages --profile slurm --configfile config/pilot.yaml
-# Its figures mean nothing. It has enough sentences to fill a GPU's batches, so later estimates use its speeds.
+# Its figures mean nothing, but later estimates use its speeds.
 pathvars: {results: results/pilot}
 
 datasets:
-  ewt-dev-10: {subsample: 40, cite: nothing}
+  ewt-dev-10: {subsample: 150, cite: nothing}
   ewt-test-10: null
   pud: {subsample: 4, cite: nothing, scorers: {mlmbias: {sweeps: 5}}}
   ewt-dev: {subsample: 4, max_words: 4, lexicon: held-out}
 
 scorers:
-  delta-energy: {samples: 4, thinning: 1, burn_in: 2}
-  joint: {method: delta-energy, estimator: joint, window: 11}
-  mlmbias: {sweeps: 5}
+  # Its steps are as large as a real run's: as many chains at once, and two new tries, as in most steps of a whole chain.
+  delta-energy: {samples: 4, thinning: 1, burn_in: 36, tries: 2}
+  joint: {method: delta-energy, estimator: joint, window: 11, subsample: 40}
+  mlmbias: {sweeps: 5, subsample: 40}
   one-pass: &one-pass
     training:
       seeds: 1

@@ -18,7 +18,8 @@ from deltaparse.methods.delta_energy.metropolis import estimate_pairs
 from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
-from deltaparse.models.hub import locate, parameters
+from deltaparse.models.hub import locate
+from deltaparse.models.sizes import parameters
 from deltaparse.treebank.lexicon import Lexicon
 
 MODELS = {"target": "distilbert/distilgpt2", "proposal": "distilbert/distilbert-base-cased"}

@@ -1,17 +1,22 @@
 """Estimates, shard counts, and what jobs ask of a cluster."""
 
 import json
+import math
 import re
+import tomllib
 
 import pytest
 
 from deltaparse.config.merging import merge, read_values
-from deltaparse.models.hub import parameters
+from deltaparse.config.reading import read_yaml
+from deltaparse.methods.mlmbias import MlmBias
+from deltaparse.models import sizes
+from deltaparse.models.sizes import parameters
 from deltaparse.study import Study
 from deltaparse.study.config import Config
-from deltaparse.study.cost import Costs
+from deltaparse.study.cost import Costs, elapsed
 from deltaparse.study.provenance import read_record, write_record
-from helpers import REPOSITORY, run
+from helpers import REPOSITORY, conllu, run
 
 
 def costs_of(*files, **overrides):
@@ -22,7 +27,7 @@ def test_the_estimate_follows_the_sentences_and_the_settings():
     def work(**settings):
         return costs_of("demo.yaml", scorers={"forward-cmi": settings}).gigaflops("demo", "forward-cmi")
 
-    assert costs_of("demo.yaml")._lengths("demo", fetched=False)[0][:2] == [5, 6]
+    assert costs_of("demo.yaml")._lengths("demo", fetched=False)[:2] == [5, 6]
     assert work(candidates=16) == pytest.approx(2 * work(shards=3)) == 4 * work(subsample=21)
 
 
@@ -40,7 +45,10 @@ def test_a_dry_run_prints_the_cost_that_the_docs_give(tmp_path, config):
     assert int(jobs) == len(re.findall(r"resources:.* gpu=1", printed)) <= 250
     assert config == "config" or float(hours) < 3
     page = (REPOSITORY / "docs/reproduce.md").read_text()
-    assert f"| {hours} | {jobs} |" in page
+    # Without the hub, the models' sizes are guessed from their names.
+    row = "the default" if config == "config" else f"`config/{config}.yaml`"
+    stated = re.search(rf"(?m)^\| {row} .* (\S+) \| (\d+) \|$", page)
+    assert list(map(float, stated.groups())) == pytest.approx([float(hours), int(jobs)], rel=0.1)
     if config == "config":
         assert 60 < sum(map(int, re.findall(r"(?m)^pud \S+ \* +\S+ +(\d+)%", printed))) < 73, "about two thirds"
 
@@ -130,3 +138,46 @@ def test_every_treebank_of_a_shipped_config_is_pinned(config):
     files = ["cpu.yaml", config] if config == "reference.yaml" else [config]
     for source in costs_of(*files).study.treebanks.values():
         assert source.path or (len(source.pin["sha256"]) == 64 and source.pin["licence"]), source.name
+
+
+def test_pieces_are_counted_by_the_models_own_tokenizer(model, tmp_path):
+    def work(*words):
+        (path := tmp_path / f"{words[0]}.conllu").write_text(conllu(f"{words[0]}/X/0 {words[1]}/X/1 {words[2]}/X/1"))
+        values = {"models": {"gibbs": str(model("bert"))}, "datasets": {"mine": {"source": str(path)}}}
+        return costs_of(**values).gigaflops("mine", "mlmbias") / parameters(str(model("bert"))) * 1e9 / 2
+
+    assert work("the", "cat", "is") == pytest.approx(MlmBias().tokens(3, 1)["proposal"])
+    assert work("qzx", "qzx", "qzx") == pytest.approx(MlmBias().tokens(3, 3)["proposal"])
+
+
+def test_a_hub_models_size_comes_from_its_config_once_and_only_else_from_its_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(
+        sizes, "config_at_the_hub", lambda *_: {"hidden_size": 2560, "n_layer": 32, "vocab_size": 51200}
+    )
+    assert parameters.__wrapped__("someone/phi-2") == pytest.approx(2.65e9, rel=0.01)
+    monkeypatch.setattr(sizes, "config_at_the_hub", lambda *_: None)
+    assert parameters.__wrapped__("someone/phi-2") == pytest.approx(2.65e9, rel=0.01)
+    assert parameters.__wrapped__("someone/bloom-7b1") == 7e9
+
+
+def test_the_estimate_says_what_to_ask_of_a_cluster():
+    assert elapsed([5, 4, 3, 3, 1], 2) == 8 and elapsed([5, 4], 16) == 5
+    costs = costs_of()
+    shards = [(name, "delta-energy", 4) for name in ("ewt-dev-10", "pud") for _ in range(4)]
+    said = costs.estimate(shards)
+    hours = costs.gigaflops("pud", "delta-energy") / 4 / 20_000 / 3600
+    assert f"longest job is of pud delta-energy: it takes {hours:.0f} hours, and asks for 24 hours" in said
+    assert f"at most {math.ceil(costs.megabytes('ewt-dev-10', 'delta-energy') / 1000)} GB of memory" in said
+    assert re.search(rf"days on 1, \d+ hours on 4, {hours:.0f} hours on 8\.", said) and "table1 table2 table3" in said
+
+
+def test_the_jobs_environment_has_all_that_their_scripts_import():
+    def names(requirements):
+        return {re.split("[<>=]", each)[0].lower().replace("_", "-") for each in requirements}
+
+    package = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+    jobs = read_yaml(REPOSITORY / "envs/deltaparse.yaml")["dependencies"][-1]["pip"]
+    # They split plain text, write crates or run the workflow.
+    for_commands = {"icu4py", "sentencex", "spacy", "rocrate", "snakemake", "snakemake-executor-plugin-slurm"}
+    assert names(package) - names(jobs) == for_commands

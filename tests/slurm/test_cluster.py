@@ -2,14 +2,16 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
 from contextlib import contextmanager
-from unittest.mock import AsyncMock, Mock
+from unittest.mock import Mock
 
 import pytest
 
+from deltaparse.study import slurm
 from deltaparse.study.provenance import records
 from deltaparse.study.slurm import SteadyQuery
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
@@ -25,22 +27,56 @@ def test_a_machine_with_its_own_slurm_is_left_alone(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
 
 
-def test_the_plugin_is_told_of_every_job_that_will_not_finish_and_of_no_other():
-    answers = [
-        (
-            "squeue",
-            {"1": "RUNNING", "2": "PREEMPTED", "3": "PENDING"},
-            {"1": "RUNNING", "2": "CANCELLED", "3": "PENDING"},
-        ),
-        ("squeue", None, {}),
-        ("sacct", None, {}),
-        ("sacct", {"4": "CANCELLED by 0"}, {"4": "CANCELLED"}),
-        ("squeue", {"1": "COMPLETED"}, {"1": "COMPLETED", "2": "CANCELLED", "3": "CANCELLED"}),
-    ]
-    query, logger = SteadyQuery(AsyncMock(side_effect=[(given, 1) for _, given, _ in answers])), Mock()
-    for command, _, told in answers:
-        assert asyncio.run(query(f"{command} --name run", logger))[0] == told
-    logger.warning.assert_called_once()
+class Cluster:
+    """Answers the plugin's own query, and the second one that asks each controller."""
+
+    def __init__(self, monkeypatch, *jobs, clusters=()):
+        self.time, self.logger, self.answers = 0, Mock(), {}
+        monkeypatch.setattr(slurm.time, "monotonic", lambda: self.time)
+        self.steady = SteadyQuery(self.query)
+        self.steady.expect("run", jobs, clusters)
+
+    async def query(self, command, _):
+        place = "elsewhere" if "--clusters" in command else "first" if command == "first" else "here"
+        return self.answers.get(place), 1
+
+    def round(self, seconds_later=60, **answers):
+        self.time += seconds_later
+        self.answers = answers
+        return asyncio.run(self.steady("first", self.logger))[0]
+
+
+def test_the_plugin_is_told_of_every_job_that_will_not_finish(monkeypatch):
+    cluster = Cluster(monkeypatch, "1", "2", "3")
+    told = cluster.round(first={"1": "RUNNING", "2": "PREEMPTED", "3": "CANCELLED by 0"})
+    assert told == {"1": "RUNNING", "2": "CANCELLED", "3": "CANCELLED"}
+
+
+def test_no_job_is_given_up_while_slurm_is_down_or_leaves_it_out_for_a_while(monkeypatch):
+    cluster, running = Cluster(monkeypatch, "1"), {"1": "RUNNING"}
+    assert [cluster.round() for _ in range(5)] == [{}] * 5
+    cluster.logger.warning.assert_called_once()
+    for _ in range(3):
+        assert [cluster.round(first={}, here={}) for _ in range(2)] == [{}] * 2
+        assert cluster.round(first={}, here=running) == running
+    assert [cluster.round(1, first={}, here={}) for _ in range(9)] == [{}] * 9
+
+
+def test_a_job_is_found_on_another_cluster_and_where_there_is_no_accounting(monkeypatch):
+    cluster = Cluster(monkeypatch, "1", "2", clusters=["other"])
+    told = cluster.round(first=None, here={"1": "RUNNING"}, elsewhere={"2": "COMPLETED"})
+    assert told == {"1": "RUNNING", "2": "COMPLETED"}
+
+
+def test_a_job_that_is_forgotten_before_it_is_ever_listed_is_judged_by_its_record(monkeypatch, tmp_path):
+    cluster = Cluster(monkeypatch, "finished", "earlier", "lost")
+    for name, age in {"finished": -5, "earlier": 5, "lost": None}.items():
+        cluster.steady.jobs[name] = slurm.Submitted(tmp_path / name)
+        if age:
+            (tmp_path / name).touch()
+            os.utime(tmp_path / name, (time.time() - age,) * 2)
+    *waiting, last = (cluster.round(first={}, here={}) for _ in range(3))
+    assert waiting == [{}, {}] and last == {"finished": "COMPLETED", "earlier": "CANCELLED", "lost": "CANCELLED"}
 
 
 def wait_for(condition, seconds=300):
@@ -62,7 +98,7 @@ def controller_down():
 
 
 @pytest.mark.slurm
-def test_a_shard_survives_being_cancelled_being_preempted_and_a_controller_that_is_down(model, tmp_path):
+def test_a_shard_survives_cancelling_preemption_an_empty_answer_and_a_controller_that_is_down(model, tmp_path):
     # Sentences of 20 words come three to a batch.
     slow = {"method": f"{PLUGINS}:noisy", "uses": ["proposal"], "shards": 1}
     long = tmp_path / "long.conllu"
@@ -83,7 +119,13 @@ def test_a_shard_survives_being_cancelled_being_preempted_and_a_controller_that_
     folder, scored = project(tmp_path / "project", values), tmp_path / "scored"
     scored.touch()
 
-    environment = os.environ | {"SCORED": str(scored), "PAUSE": "0.4"}
+    # While this file has lines, squeue answers with no job at all. Each answer takes one of its lines.
+    silences, squeue = tmp_path / "silences", tmp_path / "bin/squeue"
+    squeue.parent.mkdir()
+    silent = f'[ -s "{silences}" ] && sed -i 1d "{silences}" && exit 0'
+    squeue.write_text(f'#!/bin/sh\n{silent}\nexec {shutil.which("squeue")} "$@"\n')
+    squeue.chmod(0o755)
+    environment = os.environ | {"SCORED": str(scored), "PAUSE": "0.4", "PATH": f"{squeue.parent}:{os.environ['PATH']}"}
     command = [BIN / "snakemake", "table2", "--profile", "slurm", "--slurm-init-seconds-before-status-checks", "1"]
     with (log := tmp_path / "snakemake.log").open("w") as stream:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=stream, stderr=stream)
@@ -100,6 +142,13 @@ def test_a_shard_survives_being_cancelled_being_preempted_and_a_controller_that_
 
     try:
         first_job = job_at(7)
+        # The job is listed, and then left out of both queries of a round. It is held, so that it cannot end meanwhile.
+        run("scontrol", "suspend", first_job)
+        silences.write_text("first\nsecond\n")
+        wait_for(lambda: not silences.read_text())
+        run("scontrol", "resume", first_job)
+        job_at(9)
+        assert len(re.findall(r"has been submitted with SLURM jobid \d+ .*slow", log.read_text())) == 1
         run("scancel", first_job)
         preempted = job_at(14, other_than=first_job)
         run("sbatch", "--partition", "urgent", "--exclusive", "--mem", "100", "--output", os.devnull, "--wrap", "true")
