@@ -31,6 +31,7 @@ published_with:
   "*/delta-energy*": &paper {models: [gpt2-large, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
   "*/cmi": *paper
   "*/joint-*": *paper
+  "*/mh-*": *paper
   "*/perturbed-masking": &masking {models: [bert-base-uncased]}
   "*/released": *masking
   "*/corrected": *masking

@@ -351,8 +351,7 @@ if study.rivals:
             rules.compare_figure.output,
 
 
-# With `only.systems`, the default target is each system under its own constraints, and little more.
-SUMMARY = TABLE4 + TABLE2 if study.config.only.systems else TABLE4 + TABLE2 + GRID + TABLE3
+SUMMARY = TABLE4 + TABLE2 + GRID + TABLE3
 ALSO_SUMMED = COUNTED if MULTILINGUAL.in_summary else {}
 
 

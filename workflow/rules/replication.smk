@@ -1,5 +1,11 @@
 # The verdicts and the document. They take in the other two studies where those have been run.
-PAPERS_ROWS = TABLE4 + TABLE2 if study.config.only.systems else TABLE4 + TABLE2 + TABLE1 + TABLE3 + TABLE5 + EFFECTS
+PAPERS_ROWS = TABLE4 + TABLE2 + TABLE1 + TABLE3 + TABLE5 + EFFECTS
+# The sampler's own system first, then under each ablation, and its true CMI.
+SAMPLERS_ROWS = []
+if REPORT.sampler:
+    SAMPLERS_ROWS += rows(MAIN, [REPORT.sampler])
+    SAMPLERS_ROWS += rows(MAIN, [REPORT.sampler], study.ablated_constraints[1:])
+    SAMPLERS_ROWS += rows(MAIN, [f"{REPORT.sampler}-cmi"])
 
 
 rule claims:

@@ -29,6 +29,8 @@ def pieces_a_sentence(job: Job, facts: Facts, sentences: "pd.Series[int]") -> fl
 
 def levelling(data: pd.DataFrame, name: str, measure: str) -> str:
     """The first rung from which none is measurably below the last. Cost is no guide to their order."""
+    if data[f"{measure}_high"].isna().any():
+        return f"The sample is too small to say where {name} levels off."
     level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, reversed(data.to_dict("records"))))
     if len(level) < 2:
         return f"{name} has not levelled off: it still rises at the closest estimate."

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from deltaparse.report.render import read_tsv
 from deltaparse.study.document import Document
 from deltaparse.study.job import recorded
 from deltaparse.version import __version__
@@ -47,9 +48,7 @@ def verdicts(claims: pd.DataFrame) -> list[str]:
 
 
 with recorded(snakemake, __file__) as job:
-    summary, claims = (
-        pd.read_csv(job.root / f"tables/{name}.tsv", sep="\t", dtype={"dataset": str}) for name in ("summary", "claims")
-    )
+    summary, claims = (read_tsv(job.root / f"tables/{name}.tsv", {"dataset": str}) for name in ("summary", "claims"))
     document = Document(
         job.root, job.input["parts"], "A replication of the delta-energy paper", f"deltaparse {__version__}"
     )

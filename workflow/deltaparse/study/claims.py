@@ -11,7 +11,9 @@ from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
 from deltaparse.config.base import Section
 from deltaparse.evaluate import bootstrap_interval
@@ -40,6 +42,7 @@ class Claim(Section):
         "d",
         "mean score",
         "edges left out",
+        "share of words with no score",
         "excess of adjacent arcs",
         "share of edges in common",
         "UUAS less the published figure",
@@ -51,7 +54,23 @@ class Claim(Section):
     rule: str
     needs: Literal["all", "most"] = "all"
     if_run: bool = False
+    sampler_only: bool = False
     remark: str = ""
+
+    def by_sampler(self, sampler: str | None) -> "Claim | None":
+        """With the sampler's system in place of delta-energy. None if that cannot test the claim."""
+        stand_ins = {"delta-energy": sampler, "cmi": f"{sampler}-cmi"}
+        labels = {name.partition("/")[0] for name in (*self.systems, *self.against)}
+        needs_other_scores = any(label.startswith("delta-energy-") for label in labels)
+        if not sampler or "delta-energy" not in labels or needs_other_scores:
+            return None
+
+        def renamed(name: str) -> str:
+            label, slash, variant = name.partition("/")
+            return f"{stand_ins.get(label, label)}{slash}{variant}"
+
+        names = {key: tuple(map(renamed, getattr(self, key))) for key in ("systems", "against")}
+        return self.model_copy(update=names)
 
 
 def holds(rule: str, low: float, high: float) -> bool | None:
@@ -112,8 +131,19 @@ def _in_common(job: Job, facts: Facts, other: Facts) -> pd.DataFrame:
     return pd.DataFrame([(len(one & two), len(one)) for one, two in pairs], columns=["part", "whole"])
 
 
+def words_with_no_score(job: Job, facts: Facts) -> tuple[int, int]:
+    """How many words have a score of zero with every other word, and how many words there are."""
+    matrices = [tree.weights for _, tree in gold_and_trees(job, facts).values()]
+    return sum(int((~np.nan_to_num(matrix).any(1)).sum()) for matrix in matrices), sum(map(len, matrices))
+
+
 def estimate(job: Job, measure: str, results: Sequence[Result], edges: Edges) -> Estimate:
     """Of one result, or of the first of two against the second, on the sentences that both have."""
+    if measure == "share of words with no score":
+        orphans, words = words_with_no_score(job, results[0][0])
+        # A bootstrap's interval has no width when there are none.
+        low, high = binomtest(orphans, words).proportion_ci()
+        return orphans / words, low, high
     if measure == "d":
         scored = [scored_pairs(job, facts) for facts, _ in results]
         scored = [pairs[pairs["length"].isin(edges)] if edges else pairs for pairs in scored]
@@ -142,6 +172,33 @@ class Check:
     absent: str = ""
 
 
+def _is_by_the_sampler(facts: Facts) -> bool:
+    return any(scorer["settings"].get("estimator") == "mh" for scorer in facts["scorers"])
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a run shows about a claim."""
+
+    claim: Claim
+    checks: Sequence[Check]
+
+    @property
+    def outcomes(self) -> list[bool | None]:
+        return [holds(self.claim.rule, *check.found[1:]) for check in self.checks]
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.outcomes, self.claim.needs)
+
+    @property
+    def results(self) -> list[Facts]:
+        return [facts for check in self.checks for facts, _ in check.results]
+
+    def __str__(self) -> str:
+        return in_words(self.claim, self.checks, self.outcomes)
+
+
 class Run:
     """The results of a run, by the names that claims have for them: a dataset as it is cited, and `label/variant`."""
 
@@ -159,6 +216,8 @@ class Run:
         for dataset in dict.fromkeys(facts["dataset"] for facts, _ in candidates[0]):
             ran = ([r for r in named if r[0]["dataset"] == dataset and not r[0]["not_run"]] for named in candidates)
             if len(results := [found[0] for found in ran if found]) == len(names):
+                if claim.sampler_only and not _is_by_the_sampler(results[0][0]):
+                    return Check(absent="not run: only the paper's sampler gives scores of zero")
                 return Check(results, estimate(self.job, claim.measure, results, edges))
         reasons = [facts["not_run"] for named in candidates for facts, _ in named if facts["not_run"]]
         return Check(absent=f"not run: {reasons[0]}" if reasons else "not run")
@@ -169,6 +228,22 @@ class Run:
         groups = [edges if isinstance(edges, tuple) else (edges,) for edges in claim.edges]
         names = list(product(claim.systems, claim.against) if claim.against else zip(claim.systems))
         return [self._check(claim, *parts) for parts in product(datasets, names, groups)]
+
+
+def decide(run: Run, claim: Claim, sampler: str | None) -> tuple[Finding, Finding | None]:
+    """The finding on which the verdict rests, and another to show beside it.
+
+    The sampler's finding counts if it decides the claim, or if there is no other.
+    """
+    own = Finding(claim, run.checks(claim))
+    if (restated := claim.by_sampler(sampler)) is None:
+        return own, None
+    sampled = Finding(restated, run.checks(restated))
+    if not any(facts["label"] == sampler for facts in sampled.results):
+        return own, None
+    if not own.results:
+        return sampled, None
+    return (own, sampled) if sampled.verdict == "undecided" else (sampled, own)
 
 
 def statistic(claim: Claim) -> str:
