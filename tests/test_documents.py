@@ -132,11 +132,6 @@ def test_pretokenized_text_is_split_on_white_space_alone():
     assert Parser(**NEAREST, pretokenized=True).parse(line).words == line.split()
 
 
-def test_a_line_of_several_sentences_gets_one_notice(caplog):
-    assert len(list(Parser(**NEAREST).parse_all("Mr. Roe sat.\nHe rose. He left.\nIt shut. It held."))) == 3
-    assert [("line 2" in message, "--split-sentences" in message) for message in caplog.messages] == [(True, True)]
-
-
 def test_a_line_that_starts_with_a_number_is_text():
     (sentence,) = read_string("1 ship sank in the year 1802 off the cape")
     assert len(sentence.forms) == 10

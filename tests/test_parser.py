@@ -179,11 +179,11 @@ def test_evaluate_names_the_first_difference(tmp_path, gold, guess, message):
     ids=range(6),
 )
 def test_a_failure_is_one_message_and_loses_nothing(tmp_path, arguments, message):
-    (output := tmp_path / "out").write_text("precious")
+    (output := tmp_path / "out").write_text(GOLD)
     done = run("deltaparse", "parse", *arguments, "-o", output, check=False, cwd=tmp_path)
     assert done.returncode == 1 and "Traceback" not in done.stderr
     assert message in done.stderr.splitlines()[-1]
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == [GOLD]
 
 
 @pytest.mark.slow

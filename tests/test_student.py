@@ -22,7 +22,7 @@ from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.sentence import HEAD
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import to_conllu
-from helpers import REPOSITORY, make, record, run, table
+from helpers import REPOSITORY, conllu, make, record, run, table
 from tiny import DEMO, TRAIN
 
 SHIPPED = ("student", "student-small")
@@ -165,12 +165,38 @@ def test_adapting_learns_the_corrections_and_says_that_it_is_supervised(tiny, tm
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.conllu", "mine.safetensors"]
 
 
+def test_adapt_learns_from_every_file_and_every_given_head_and_forgets_nothing(tiny, tmp_path):
+    (first := tmp_path / "first.conllu").write_text(conllu("Owls/NOUN/0 hunt/VERB/1 mice/NOUN/2"))
+    (second := tmp_path / "second.conllu").write_text(conllu("Rain/NOUN/0 fell/_/1 again/ADV/_"))
+    (lesson,) = from_trees(list(read(second, trees="partial")))
+    assert lesson.arcs.sum(0).tolist() == [1, 1, 0] and lesson.untagged == (1,)
+
+    output = tmp_path / "mine.safetensors"
+    assert adapt(first, output, **tiny).sentences == 1
+    with pytest.raises(DeltaparseError, match=r"first.conllu .* would forget them. Add --trained"):
+        adapt(second, output, **tiny)
+    options = [f"--{name}={path}" for name, path in tiny.items()]
+    assert (
+        " 2 sentences" in run("deltaparse", "adapt", "--trees", first, "--trees", second, "-o", output, *options).stdout
+    )
+    adapt(second, output, encoder=tiny["encoder"], trained=output)
+    assert [step["sentences"] for step in Weights.load(output).about["adapted"]] == [2, 1]
+
+
+def test_adapt_learns_nothing_from_the_parsers_own_draft(tiny, tmp_path):
+    parses = Parser(**tiny).parse_all("The cat sat down.\nWe saw a dog.\n")
+    (draft := tmp_path / "draft.conllu").write_text("".join(parse.to_conllu() for parse in parses))
+    with pytest.raises(DeltaparseError, match="nothing was corrected"):
+        adapt(draft, tmp_path / "mine.safetensors", **tiny)
+    assert list(tmp_path.iterdir()) == [draft]
+
+
 @pytest.mark.parametrize(
     ("content", "output", "message"),
     [
         ("1\tHi\t_\tINTJ\t_\t_\t_\t_\t_\t_\n", "new", "no sentence has a tree"),
         ("1\tHi\t_\tINTJ\t_\t_\t2\tdep\t_\t_\n", "new", "line 1: the head 2 is out of range"),
-        ("1\tHi\t_\tINTJ\t_\t_\t0\troot\t_\t_\n", "mine.conllu", "is a folder or the input"),
+        ("1\tHi\t_\tINTJ\t_\t_\t0\troot\t_\t_\n", "mine.conllu", "is also an input"),
     ],
 )
 def test_adapt_refuses_bad_input_and_writes_nothing(tmp_path, content, output, message):

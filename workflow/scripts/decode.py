@@ -1,9 +1,11 @@
 """From stored scores, or a grammar, to one system's trees and their counts. It runs no language model."""
 
+from dataclasses import replace
+
 from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import InputError, repair
-from deltaparse.methods import scorer_settings
-from deltaparse.methods.base import Scores
+from deltaparse.methods import BUILT_IN, scorer_settings
+from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
 from deltaparse.study.counts import count, write_counts
@@ -22,10 +24,11 @@ def stored_scores(job: Job, texts: list[Text], seed: int) -> dict[str, list[Scor
     paths = {path.parent.name: path for n in (0, seed) for path in job.input["scores"] if path.stem == f"seed{n}"}
     found = {}
     for name, path in paths.items():
-        rows, _ = read_scores(path)
+        rows, identity = read_scores(path)
+        positive = BUILT_IN.get(identity["settings"]["method"], Scorer).positive
         if any(text.key not in rows for text in texts):
             raise InputError(f"{path} was made from other sentences. {repair(path)}")
-        found[name] = [rows[text.key].of_seed(seed) for text in texts]
+        found[name] = [replace(rows[text.key].of_seed(seed), positive=positive) for text in texts]
     return found
 
 

@@ -9,7 +9,7 @@ from deltaparse.cli.parsing import Device, Seed
 
 
 def adapt(
-    trees: Annotated[Path, Option(help="CoNLL-U with corrected heads, relations and tags.")],
+    trees: Annotated[list[Path], Option(help="CoNLL-U with corrected heads, relations and tags. Repeat it.")],
     output: Annotated[Path, Option("--output", "-o", help="The new parser, such as mine.safetensors.")],
     system: Annotated[Literal["student", "student-small"], Option(help="The parser to start from.")] = "student",
     trained: Annotated[Path | None, Option(help="Start from this student's file instead.")] = None,

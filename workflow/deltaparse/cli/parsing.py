@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import wraps
 from inspect import Signature, signature
 from itertools import islice
@@ -11,12 +12,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from deltaparse.cli.output import protect, writing
+from deltaparse import guarding
+from deltaparse.cli.output import writing
 from deltaparse.config import base
 from deltaparse.errors import ConfigError, InputError, TooLongError
+from deltaparse.files import rereadable
 from deltaparse.progress import log, progress
 
 if TYPE_CHECKING:
+    from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
     from deltaparse.study.explorer import Shown
     from deltaparse.treebank.sentence import Sentence
@@ -36,7 +40,7 @@ Precision = Annotated[
     base.Precision | None,
     Option(help="Of the models' bodies.", show_default="int8 for the students and one-pass, else float32"),
 ]
-Language = Annotated[str | None, Option(help="The text's ISO 639 code, for splitting it.", show_default="en")]
+Language = Annotated[str | None, Option(help="The text's ISO 639 code, for splitting it.", show_default="identified")]
 Pretokenized = Annotated[bool, Option("--pretokenized", help="Split words on white space and nothing else.")]
 
 
@@ -47,10 +51,10 @@ class Options:
     text: Annotated[str | None, Option(help="Parse this text instead of a file.")] = None
     max_words: MaxWords = None
     kind: Annotated[Literal["auto", "conll", "text"], Option("--format", help="The input's format.")] = "auto"
-    scorer: Annotated[str | None, Option(help="A scorer, such as forward-cmi (the default), delta-energy or pmi.")] = (
-        None
-    )
-    system: Annotated[str | None, Option(help="A configured system, such as student or rules.")] = None
+    scorer: Annotated[str | None, Option(help="A scorer, such as forward-cmi, delta-energy or pmi.")] = None
+    system: Annotated[
+        str | None, Option(help="A configured system, such as student-small or rules.", show_default="student")
+    ] = None
     target: Target = None
     proposal: Proposal = None
     lexicon: Annotated[
@@ -71,9 +75,10 @@ class Options:
         str | None, Option(help="The model that --trained is for, if it is a folder or not the default.")
     ] = None
     retag: Annotated[bool, Option("--retag", help="Ignore the input's tags, and tag it again.")] = False
-    split_sentences: Annotated[bool, Option("--split-sentences", help="Text is paragraphs, not a sentence a line.")] = (
-        False
-    )
+    split_sentences: Annotated[
+        bool, Option("--split-sentences", help="Text is wrapped: a sentence may go on in the next line.")
+    ] = False
+    lines: Annotated[bool, Option("--lines", help="Each line is one sentence, whatever it holds.")] = False
     language: Language = None
     pretokenized: Pretokenized = False
     skip_long: Annotated[
@@ -97,14 +102,11 @@ def _takes_options(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def parses(file: str | None, options: Options, only: int | None = None, confidence: bool = False) -> Iterator["Parse"]:
-    """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
+def _parser(file: str | None, options: Options) -> "Parser":
     from deltaparse.config.data import language_of_file
     from deltaparse.parser.parser import Parser
-    from deltaparse.treebank.read import read, read_string
-    from deltaparse.treebank.select import check_scorable, within
 
-    text, limit, kind = options.text, options.max_words, options.kind
+    text = options.text
     if file is not None and text is not None:
         raise ConfigError("give a file or --text, not both")
     if file is None and text is None and sys.stdin.isatty():
@@ -113,9 +115,25 @@ def parses(file: str | None, options: Options, only: int | None = None, confiden
         log.warning("the lexicon comes from the file being parsed, so an evaluation of these trees is not held out")
     arguments = {name: value for name, value in vars(options).items() if name in signature(Parser).parameters}
     arguments["language"] = options.language or language_of_file(file or "")
-    parser = Parser(**arguments)
-    if confidence:
-        parser.require_heads("--confidence")
+    return Parser(**arguments)
+
+
+def _say_the_language(code: str) -> None:
+    from deltaparse.treebank.language import name_of
+    from deltaparse.treebank.words import NO_LANGUAGE
+
+    if code == NO_LANGUAGE:
+        log.info("the text does not show its language, so it is split by general rules; --language names one")
+    else:
+        log.info("the text is split as %s; --language names another", name_of(code))
+
+
+def parses(parser: "Parser", file: str | None, options: Options, only: int | None = None) -> Iterator["Parse"]:
+    """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
+    from deltaparse.treebank.read import read, read_string
+    from deltaparse.treebank.select import check_scorable, within
+
+    text, limit, kind = options.text, options.max_words, options.kind
 
     def sentences() -> Iterator["Sentence"]:
         how: dict[str, Any] = {"trees": parser.trees, "splitting": parser.splitting}
@@ -140,7 +158,9 @@ def parses(file: str | None, options: Options, only: int | None = None, confiden
         if not total:
             log.warning("there is no sentence to parse")
     bar = progress("parsing", total)
-    for result in parser.parse_all(wanted()):
+    for number, result in enumerate(parser.parse_all(wanted())):
+        if not number and (language := result.sentence.comment("language")) and not result.sentence.comment("sent_id"):
+            _say_the_language(language)
         yield result
         bar.update(len(result.words) if total else 1)
 
@@ -158,6 +178,19 @@ def _checked(sentences: Iterable["Sentence"], check: Callable[["Sentence"], obje
     return total
 
 
+def _has_no_syntax(path: Path) -> bool:
+    """Whether it is CoNLL-U with no head, relation or empty node, so that it only gains by being given trees."""
+    from deltaparse.treebank.read import read
+    from deltaparse.treebank.sentence import DEPREL, DEPS, HEAD, ID, Row
+
+    def is_bare(row: Row) -> bool:
+        return "." not in row[ID] and row[HEAD] == row[DEPS] == "_" and row[DEPREL] in ("_", "dep")
+
+    with suppress(InputError):
+        return path.suffix.lower() == ".conllu" and all(is_bare(row) for each in read(path) for row in each.rows)
+    return False
+
+
 @_takes_options
 def parse(
     options: Options,
@@ -170,31 +203,34 @@ def parse(
 
     source = None if options.text is not None else file or "-"
     only_adds = not (options.max_words or options.skip_long or options.retag)
-    protect(output, source, options.lexicon, options.trained, options.config, may_add_trees=only_adds)
-    labeller = Labeller()
+    if output and source and only_adds and guarding.is_same_file(output, source) and _has_no_syntax(output):
+        source = None
+    guarding.protect(output, guarding.CONLLU, [source, options.lexicon, options.trained, options.config])
+    parser, labeller = _parser(file, options), Labeller()
+    if confidence:
+        parser.require_heads("--confidence")
     with writing(output) as stream:
-        for result in parses(file, options, confidence=confidence):
+        for result in parses(parser, file, options):
             stream.write(result.to_conllu(labeller, confidence=confidence))
             stream.flush()
 
 
 def _parsed(file: str | None, options: Options, only: int | None) -> "Shown":
-    from deltaparse.parser.options import system_of
     from deltaparse.study.explorer import NO_SUBSTITUTES, Shown, View
 
-    found = list(parses(file, options, only))
+    parser = _parser(file, options)
+    found = list(parses(parser, file, options, only))
     evidence = {n: {f"{i},{j}": words for (i, j), words in parse.evidence.items()} for n, parse in enumerate(found)}
     trees = {options.constraints or "default": {number: parse.tree for number, parse in enumerate(found)}}
     view = View("", dict(trees), evidence, "" if any(evidence.values()) else NO_SUBSTITUTES)
-    name = options.system or options.scorer or system_of(options.trained) or "forward-cmi"
-    return Shown(Path(file or "text").name, [parse.sentence for parse in found], {name: view})
+    return Shown(Path(file or "text").name, [parse.sentence for parse in found], {parser.name: view})
 
 
 @_takes_options
 def explore(
     options: Options,
     file: Annotated[
-        str | None, Argument(help="A results folder, a file to parse, or gold trees.", show_default="results")
+        str | None, Argument(help="A results folder, a file of trees, or text to parse.", show_default="results")
     ] = None,
     predicted: Annotated[list[Path] | None, Argument(help="Predicted trees, to set against the gold ones.")] = None,
     output: Annotated[Path, Option("--output", "-o", help="A page, or one sentence as .svg or .tex.")] = _PAGE,
@@ -204,12 +240,17 @@ def explore(
     """Write a page for browsing trees and scores offline, or draw one sentence as SVG or TikZ."""
     from deltaparse.report import arcs
     from deltaparse.study.explorer import page
-    from deltaparse.study.explorer.gather import from_files, from_folder
+    from deltaparse.study.explorer.gather import from_files, from_folder, own_trees
 
     drawings = {".html": None, ".htm": None, ".svg": arcs.to_svg, ".tex": arcs.to_tikz, ".tikz": arcs.to_tikz}
     if output.suffix and output.suffix.lower() not in drawings:
         raise ConfigError(f"{output}: the output's name must end in one of {', '.join(drawings)}")
-    protect(output, file, options.lexicon, options.trained, options.config, *predicted or ())
+    kinds = {None: guarding.PAGE, arcs.to_svg: guarding.SVG, arcs.to_tikz: guarding.TIKZ}
+    inputs = [file, options.lexicon, options.trained, options.config, *(predicted or ())]
+    guarding.protect(output, kinds[drawings.get(output.suffix.lower())], inputs)
+    asks_for_a_parse = replace(options, max_words=None, kind="auto") != Options()
+    if file and not asks_for_a_parse and not predicted and not Path(file).is_dir():
+        file = str(rereadable("/dev/stdin" if file == "-" else file))
     draw, system = drawings.get(output.suffix.lower()), options.system or options.scorer
     number, absent = sentence - 1, ""
     if predicted:
@@ -217,6 +258,8 @@ def explore(
     elif options.text is None and (file is None or Path(file).is_dir()):
         wanted = {"dataset": dataset} | ({"system": system, "constraints": options.constraints} if draw else {})
         shown, absent = from_folder(Path(file or "results"), wanted, first_only=bool(draw))
+    elif file and not asks_for_a_parse and (given := own_trees(file, options.kind, options.max_words)):
+        shown = [given]
     else:
         shown, number = [_parsed(file, options, sentence if draw else None)], 0
     if draw:
@@ -250,14 +293,13 @@ def probe(
 ) -> None:
     """Measure how much one marked word tells about another, with a standard error and tests between conditions."""
     from deltaparse.parser.parser import Parser
-    from deltaparse.parser.probing import stem_of
+    from deltaparse.parser.probing import protect_outputs
 
     if (items is None) == (text is None):
         raise ConfigError("give a table of items, or one sentence with --text")
     given = Path(items) if items and ("[" not in items or Path(items[:255]).is_file()) else [items or text]
-    if output and isinstance(given, Path):
-        for ending in (".tsv", "-tests.tsv", ".caption.txt"):
-            protect(Path(f"{stem_of(output)}{ending}"), str(given))
+    if output:
+        protect_outputs(output, [given] if isinstance(given, Path) else [])
     parser = Parser(
         target=target,
         proposal=proposal,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deltaparse.decode.constraints import Constraints, wrong_side
+from deltaparse.decode.punctuation import attach
 from deltaparse.treebank.text import Edge, Text
 
 
@@ -21,8 +22,7 @@ def orient(text: Text, edges: Sequence[Edge], constraints: Constraints, root: in
     """Each token's head, with -1 for the root.
 
     The root is no leaf, and puts the fewest words against their side. Among those it is the first verb, or else
-    the word with most edges. The other parts of a forest hang from it. Punctuation attaches to the word before it,
-    and at either end of the sentence to the root.
+    the word with most edges. The other parts of a forest hang from it. Punctuation is then attached by UD's rules.
     """
     words = text.scored or (0,)
     tags = text.tags or ("",) * len(text)
@@ -43,12 +43,7 @@ def orient(text: Text, edges: Sequence[Edge], constraints: Constraints, root: in
     for word in sorted(neighbours.keys() - heads.keys(), key=unfitness):
         if word not in heads:
             heads |= _hang(word, neighbours) | {word: root}
-    previous = root
-    for token in range(len(text)):
-        if token in neighbours:
-            previous = token
-        else:
-            heads[token] = previous if token < words[-1] else root
+    heads |= attach(text, heads)
     return [heads[token] for token in range(len(text))]
 
 

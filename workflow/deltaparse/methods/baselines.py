@@ -33,6 +33,7 @@ class Random(Scorer):
     """Independent uniform scores."""
 
     sampled = True
+    positive = ("score",)
     method: Literal["random"] = "random"
 
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:

@@ -55,6 +55,8 @@ def mean_proposals(
     """For each group of reads, the log of the masked model's mean distribution there, over the group's class."""
     import torch
 
+    from deltaparse.models.turns import fetch
+
     engine = resources.proposal
     states, rows = engine.states([read for group in groups for read in group])
     step = max(ROWS // max(map(len, groups)), 1)
@@ -64,7 +66,7 @@ def mean_proposals(
         table = engine.output.logits(states[engine.tensor([rows[read] for group in part for read in group])]).softmax(
             -1
         )
-        means = torch.stack([block.mean(0) for block in table.split([len(group) for group in part])]).cpu().numpy()
+        means = fetch(torch.stack([block.mean(0) for block in table.split([len(group) for group in part])]))
         for mean, members in zip(means, classes[start : start + step], strict=True):
             proposals.append(np.log(mean[members.ids].astype(np.float64) + 1e-300))
     return proposals

@@ -16,6 +16,7 @@ from pydantic import Field
 from deltaparse.errors import ConfigError, DeltaparseError, short, unknown
 from deltaparse.hashes import code_digest
 from deltaparse.methods.base import Need, Scorer, Scores
+from deltaparse.methods.own_modules import allow_imports_beside, imported_files
 from deltaparse.methods.resources import Resources
 from deltaparse.treebank.text import Text
 
@@ -58,8 +59,8 @@ class Custom(Scorer):
 
     @property
     def code(self) -> str:
-        """Changes with the code of the function's file, and not with its comments or docstrings."""
-        return code_digest(self._file, exact=False)
+        """Changes with the function's file and the user's own modules that it imports, but not with their comments."""
+        return code_digest(self._file, *imported_files(self._file), exact=False)
 
     @property
     def _file(self) -> Path:
@@ -131,6 +132,7 @@ def find(method: str) -> Callable[..., Any]:
     """`method` is an entry point's name, `module:function` or `file.py:function`."""
     place, name = _address(method)
     with _blaming(Path(place), f"the method {method} cannot be loaded"):
+        allow_imports_beside(Path(place) if place.endswith(".py") else None)
         names = run_path(place) if place.endswith(".py") else vars(import_module(place))
     if not callable(function := names.get(name)):
         raise ConfigError(f"{place}: " + unknown("function", name, names))

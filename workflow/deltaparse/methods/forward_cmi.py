@@ -34,6 +34,7 @@ class ForwardCmi(Scorer):
     """What the choice of one word tells about a later one, given only what precedes the later one."""
 
     sampled = True
+    positive = ("score",)
     method: Literal["forward-cmi"] = "forward-cmi"
     pos: bool = True
     """Take candidates and outcomes from the lexicon's words for the gold tags."""
@@ -45,9 +46,9 @@ class ForwardCmi(Scorer):
     def needs(self) -> tuple[Need, ...]:
         return ("target", "lexicon") if self.pos else ("target", "proposal")
 
-    def tokens(self, words: int) -> dict[Need, float]:
-        tokens: dict[Need, float] = {"target": self.candidates * self.pairs(words) * PIECES_PER_WORD}
-        return tokens if self.pos else tokens | {"proposal": words * (words * PIECES_PER_WORD + 2)}
+    def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
+        tokens: dict[Need, float] = {"target": self.candidates * self.pairs(words) * pieces_per_word}
+        return tokens if self.pos else tokens | {"proposal": words * (words * pieces_per_word + 2)}
 
     def describe(self) -> list[str]:
         return [f"{self.candidates} candidates", *super().describe()]

@@ -22,6 +22,7 @@ Comparison = tuple[tuple[int, ...], tuple[int, ...], Sequence[int]]
 class PerturbedMasking(Scorer):
     """How far a masked word's vector moves when a second word is masked too."""
 
+    positive = ("score",)
     method: Literal["perturbed-masking"] = "perturbed-masking"
 
     @property
@@ -54,6 +55,7 @@ class PerturbedMasking(Scorer):
 class MaskedEmbedding(Scorer):
     """How far a word's vector moves when another word is masked: one input a word."""
 
+    positive = ("score",)
     method: Literal["masked-embedding"] = "masked-embedding"
     layer: int = -1
     """The layer whose vectors are compared; 0 is the embeddings and -1 the last."""
@@ -62,8 +64,8 @@ class MaskedEmbedding(Scorer):
     def needs(self) -> tuple[Need, ...]:
         return ("proposal",)
 
-    def tokens(self, words: int) -> dict[Need, float]:
-        return {"proposal": (words + 1) * (words * PIECES_PER_WORD + 2)}
+    def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
+        return {"proposal": (words + 1) * (words * pieces_per_word + 2)}
 
     def describe(self) -> list[str]:
         return [f"layer {self.layer}", *super().describe()]

@@ -38,6 +38,7 @@ class MlmBias(Scorer):
 
     sampled = True
     quantities = ("score", "conditional-pmi")
+    positive = ("score",)
     method: Literal["mlmbias"] = "mlmbias"
     sweeps: Annotated[int, Field(ge=2)] = 2000
     """How often each pair of word pieces is drawn again in its Gibbs chain. The first fifth is thrown away as burn-
@@ -54,8 +55,8 @@ class MlmBias(Scorer):
         """Few sentences at once, since each chain keeps every conditional that it has met."""
         return 125 * self.sweeps
 
-    def tokens(self, words: int) -> dict[Need, float]:
-        pieces = words * PIECES_PER_WORD
+    def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
+        pieces = words * pieces_per_word
         return {"proposal": self.sweeps * pieces * min(self.reach, pieces / 2) * (pieces + 2)}
 
     def describe(self) -> list[str]:

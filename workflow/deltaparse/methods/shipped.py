@@ -92,8 +92,8 @@ class EncoderParser(Scorer):
     def batch_work(self) -> float:
         return 8_000
 
-    def tokens(self, words: int) -> dict[Need, float]:
-        return {"encoder": words * PIECES_PER_WORD + 2}
+    def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
+        return {"encoder": words * pieces_per_word + 2}
 
     def identity(self) -> dict[str, Any]:
         return {key: value for key, value in super().identity().items() if key != "retrain"}

@@ -1,6 +1,7 @@
 """Goes on training a student, on sentences whose trees a user has corrected."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,16 +11,22 @@ import numpy as np
 import pandas as pd
 
 from deltaparse.decode.labels import RELATIONS
-from deltaparse.errors import ConfigError, InputError
+from deltaparse.errors import ConfigError, InputError, ModelError
 from deltaparse.files import rereadable
-from deltaparse.hashes import sha256
+from deltaparse.guarding import Kind, protect
+from deltaparse.hashes import digest, sha256
+from deltaparse.methods.shipped import shipped_weights
 from deltaparse.methods.student import Student
+from deltaparse.models.hub import locate
 from deltaparse.parser.parser import Parser
 from deltaparse.progress import log
+from deltaparse.stored import kind_of_weights, load_weights
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import subsample
 from deltaparse.treebank.sentence import Sentence
 
+_STUDENTS = ("student", "student-small")
+_STUDENTS_FILE = Kind("a student's file", lambda path: kind_of_weights(path) == "student")
 _HELD_BACK_SHARE = 5
 # A few sentences are read this often. More are read less often, so that about this many tokens are read in all.
 _MOST_EPOCHS, _TOKENS = 8, 20_000
@@ -48,8 +55,9 @@ class Adapted:
 
 
 def _corrected(path: Path, parser: Parser) -> list[Sentence]:
-    everything = list(read(path))
-    sentences = [sentence for sentence in everything if sentence.heads and sentence.text.scored]
+    """The sentences in which some word has a head."""
+    everything = list(read(path, trees="partial"))
+    sentences = [sentence for sentence in everything if sentence.given_heads.keys() & set(sentence.text.scored)]
     if not sentences:
         raise InputError(f"{path}: no sentence has a tree, so there is nothing to learn from")
     if left_out := len(everything) - len(sentences):
@@ -62,20 +70,72 @@ def _corrected(path: Path, parser: Parser) -> list[Sentence]:
     return sentences
 
 
+def _is_its_draft(parser: Parser, sentences: Sequence[Sentence]) -> bool:
+    """Whether the parser gives every word the head, relation and tag that it has."""
+    for sentence in sentences:
+        measures = _accuracy(parser, [sentence])
+        if any(share < 1 for share in measures.values()):
+            return False
+    return True
+
+
+def _drafters(parser: Parser, device: str | None) -> Iterator[Parser]:
+    """The parsers that may have made a draft here: the one to adapt, and shipped ones that are downloaded."""
+    yield parser
+    student, resources = parser.first_scorer
+    assert isinstance(student, Student)
+    for name in _STUDENTS:
+        about = load_weights(shipped_weights(name), "student")[1]
+        try:
+            locate(about["encoder"], about["revision"], offline=True)
+        except ModelError:
+            continue
+        if student.weights(resources) != shipped_weights(name):
+            yield Parser(system=name, device=device, retag=True)
+
+
+def _name(sentence: Sentence) -> str:
+    return digest(sentence.composed_forms)[:8]
+
+
+def _lessons_of(file: Path | None) -> list[dict[str, Any]]:
+    """What `adapt` has taught the student in this file, each time that it ran."""
+    if file is None or not file.is_file() or kind_of_weights(file) != "student":
+        return []
+    return list(load_weights(file, "student")[1].get("adapted", []))
+
+
+def _refuse_to_forget(output: Path, start: Path | None, lesson: dict[str, Any]) -> None:
+    """The file may be replaced if all that it has learnt is known to `start`, or is about to be learnt again."""
+    kept = _lessons_of(start)
+    for earlier in _lessons_of(output):
+        if "learnt" in earlier:
+            is_repeated = set(earlier["learnt"]) <= set(lesson["learnt"])
+        else:  # Release 0.3.0 named only the file.
+            is_repeated = earlier["sha256"] in lesson["sha256"]
+        if earlier not in kept and not is_repeated:
+            raise ConfigError(
+                f"{output} has learnt from sentences of {earlier['file']} that are not given now, and would forget "
+                f"them. Add --trained {shlex.quote(str(output))} to go on from it, or name another file"
+            )
+
+
 def _accuracy(parser: Parser, sentences: Sequence[Sentence]) -> dict[str, float]:
-    """Over the words that are not punctuation. Relations count without their subtypes."""
+    """Over the words that are not punctuation, as far as they are annotated. Relations count without their subtypes."""
     heads, relations, tags = [], [], []
     for gold, parse in zip(sentences, parser.parse_all(sentences), strict=True):
         for word in gold.text.scored:
-            heads.append(parse.heads[word] == (gold.heads or ())[word])
-            relations.append(heads[-1] and (parse.relations or [])[word] == gold.relation(word))
-            if gold.text.tags:
-                tags.append((parse.sentence.text.tags or ())[word] == gold.text.tags[word])
+            if word in gold.given_heads:
+                heads.append(parse.heads[word] == gold.given_heads[word])
+                if gold.relation(word) != "_":
+                    relations.append(heads[-1] and (parse.relations or [])[word] == gold.relation(word))
+            if gold.is_tagged[word]:
+                tags.append((parse.sentence.text.tags or ())[word] == (gold.text.tags or ())[word])
     measures = {"uas": heads, "las": relations, "tags": tags}
     return {name: float(np.mean(right)) if right else np.nan for name, right in measures.items()}
 
 
-def _train(parser: Parser, sentences: Sequence[Sentence], source: Path, seed: int, output: Path) -> None:
+def _train(parser: Parser, sentences: Sequence[Sentence], lesson: dict[str, Any], output: Path) -> None:
     from deltaparse.methods.student.lessons import from_trees
     from deltaparse.methods.student.network import fitting_weights
     from deltaparse.methods.student.tuning import Schedule, fine_tune
@@ -85,14 +145,14 @@ def _train(parser: Parser, sentences: Sequence[Sentence], source: Path, seed: in
     start = fitting_weights(student, resources)
     epochs = int(np.clip(_TOKENS / sum(len(sentence.text) for sentence in sentences), 1, _MOST_EPOCHS))
     schedule = Schedule(start.about["training"]["tuned_layers"], epochs, _RATE, _BATCH)
-    tuned = fine_tune(from_trees(sentences), resources.encoder.cut(student.depth), start, schedule, seed)
-    step = {"file": source.name, "sha256": sha256(source), "sentences": len(sentences), "epochs": epochs, "seed": seed}
+    tuned = fine_tune(from_trees(sentences), resources.encoder.cut(student.depth), start, schedule, lesson["seed"])
+    step = lesson | {"sentences": len(sentences), "epochs": epochs}
     about = start.about | {"supervised": True, "adapted": [*start.about.get("adapted", []), step]}
     replace(tuned, about=about).save(output)
 
 
 def adapt(
-    trees: str | Path,
+    trees: str | Path | Iterable[str | Path],
     output: str | Path,
     *,
     system: str = "student",
@@ -101,18 +161,27 @@ def adapt(
     device: str | None = None,
     seed: int = 0,
 ) -> Adapted:
-    """Teach a student the heads, relations and tags in a CoNLL-U file, and save it for `Parser(trained=output)`.
+    """Teach a student the heads, relations and tags in CoNLL-U files, and save it for `Parser(trained=output)`.
 
     This is supervised. It starts from `system`, which is student or student-small, or from the file `trained`.
     """
-    if system not in ("student", "student-small"):
+    if system not in _STUDENTS:
         raise ConfigError(f"adapt starts from student or student-small, and not from {system}")
-    trees, output = Path(rereadable(trees)), Path(output)
-    if output.is_dir() or (output.exists() and trees.exists() and output.samefile(trees)):
-        raise ConfigError(f"{output} is a folder or the input; name a new file, such as mine.safetensors")
+    files = [rereadable(file) for file in ([trees] if isinstance(trees, str | Path) else trees)]
+    output = Path(output)
+    protect(output, _STUDENTS_FILE, files)
     options: dict[str, Any] = {"encoder": encoder, "device": device, "retag": True}
     parser = Parser(system=system, trained=trained, **options)
-    sentences = _corrected(trees, parser)
+    sentences = [sentence for file in files for sentence in _corrected(file, parser)]
+    checksums = list(map(sha256, files))
+    lesson: dict[str, Any] = {"file": ", ".join(file.name for file in files), "seed": seed}
+    lesson |= {"sha256": ", ".join(checksums), "learnt": sorted(set(map(_name, sentences)))}
+    _refuse_to_forget(output, Path(trained) if trained else None, lesson)
+    if any(_is_its_draft(drafter, sentences) for drafter in _drafters(parser, device)):
+        raise InputError(
+            f"{lesson['file']}: nothing was corrected, so there is nothing to learn. Every head, relation and tag is "
+            "the parser's own; correct some, and run this again"
+        )
     held = subsample(sentences, len(sentences) // _HELD_BACK_SHARE, seed)
     rows = {}
     # The scratch folder is beside the output, so that a place that cannot be written to is found before training.
@@ -121,7 +190,7 @@ def adapt(
         if held:
             held_back, first = [sentences[number] for number in held], Path(scratch, "first.safetensors")
             rows["before"] = _accuracy(parser, held_back)
-            _train(parser, [each for number, each in enumerate(sentences) if number not in held], trees, seed, first)
+            _train(parser, [each for number, each in enumerate(sentences) if number not in held], lesson, first)
             rows["after"] = _accuracy(Parser(trained=first, **options), held_back)
-        _train(parser, sentences, trees, seed, output)
+        _train(parser, sentences, lesson, output)
     return Adapted(output, len(sentences), len(held), pd.DataFrame.from_dict(rows, orient="index"))

@@ -18,7 +18,7 @@ from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import with_tags
 
 _ACCEPTED = "a string, a list of words, a Sentence, a conllu TokenList, or a spaCy or Stanza document or sentence"
-_ONE_A_LINE = Splitting()
+_ONE_A_LINE = Splitting(lines=True)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
@@ -94,8 +94,9 @@ def _of_stanza(sentence: Any) -> Sentence:
 def spacy_sentences(doc: Any, splitting: Splitting) -> list[Any]:
     """The Doc's sentences as spans. `splitting` may decide the tokens that earlier components left undecided."""
     cuts = set()
-    if splitting.split_sentences:
-        cuts = {*splitting.sentence_starts(doc.text), *(blank.end() for blank in _BLANK_LINE.finditer(doc.text))}
+    if not splitting.lines:
+        after_blanks = (blank.end() for blank in _BLANK_LINE.finditer(doc.text))
+        cuts = {*splitting.for_text(doc.text).sentence_starts(doc.text), *after_blanks}
     starts = [token.i for token in doc if token.is_sent_start or (token.is_sent_start is None and token.idx in cuts)]
     spans = (doc[start:stop] for start, stop in pairwise(sorted({0, *starts, len(doc)})))
     return [span for span in spans if span.text.strip()]
@@ -145,8 +146,10 @@ def all_sentences(given: Any, splitting: Splitting, trees: Trees = False) -> Ite
         return
     is_document = _is(given, "spacy", "Doc") or _is(given, "spacy", "Span") or _is(given, "stanza", "Document")
     for item in [given] if is_document else _items(given, "a text, a document or a list of sentences"):
-        may_be_several = splitting.split_sentences or not isinstance(item, str) or item.count("\t") >= 5
-        yield from sentences_in(item, splitting, trees) if may_be_several else [as_sentence(item, splitting=splitting)]
+        if isinstance(item, str) and not item.strip() and not splitting.split_sentences:
+            # Passing over it would put every later parse beside the wrong item.
+            raise InputError("expected one sentence and found 0 in an item of the list")
+        yield from sentences_in(item, splitting, trees)
 
 
 def as_sentence(
@@ -154,7 +157,8 @@ def as_sentence(
 ) -> Sentence:
     found = list(sentences_in(item, splitting, trees))
     if len(found) != 1:
-        raise InputError(f"expected one sentence and found {len(found)}; parse_all takes several")
+        way_on = "parse_all takes several, and Parser(lines=True) keeps a string whole"
+        raise InputError(f"expected one sentence and found {len(found)}; {way_on}")
     if tags is None:
         return found[0]
     tags, count = list(_items(tags, "a list of tags")), len(found[0].forms)

@@ -52,7 +52,7 @@ def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
     line, spans, places = "", list[tuple[int, int]](), []
     for number, part in enumerate(found.groups()):
         places.append(len(spans))
-        in_part = [(0, len(part))] if number % 2 else splitting.words(part, origin) or []
+        in_part = [(0, len(part))] if number % 2 else splitting.for_text(marked).words(part, origin) or []
         spans += [(start + len(line), end + len(line)) for start, end in in_part]
         line += part
     check_scorable(sentence := Sentence.of(text_of(line, spans), origin))

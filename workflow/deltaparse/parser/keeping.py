@@ -7,28 +7,32 @@ import numpy as np
 
 from deltaparse.decode.constraints import Constraints
 from deltaparse.decode.labels import RELATIONS
+from deltaparse.errors import InputError
 from deltaparse.methods.base import Scores
 from deltaparse.systems import System
 from deltaparse.systems.trees import Tree, as_given, to_trees
-from deltaparse.treebank.sentence import DEPREL, HEAD, Sentence, main_relation
+from deltaparse.treebank.sentence import DEPREL, Sentence, main_relation
 from deltaparse.treebank.text import Matrix, Text
 
 # More than any tree could gain from all its other arcs.
 _PENALTY = 1e5
+_ROLES = {"nsubj": "nsubj", "csubj": "nsubj", "obj": "obj"}
 
 
 @dataclass(frozen=True)
-class _Kept:
+class Kept:
     """By token. The root's head is -1."""
 
     heads: dict[int, int]
     relations: dict[int, str]
 
     @classmethod
-    def of(cls, sentence: Sentence) -> "_Kept":
-        rows = list(enumerate(sentence.word_rows))
-        heads = {token: int(row[HEAD]) - 1 for token, row in rows if row[HEAD] != "_"}
-        # A word can be `root` only by its head.
+    def of(cls, sentence: Sentence) -> "Kept":
+        rows, heads = list(enumerate(sentence.word_rows)), dict(sentence.given_heads)
+        heads |= {token: -1 for token, _ in rows if token not in heads and sentence.relation(token) == "root"}
+        if list(heads.values()).count(-1) > 1:
+            raise InputError(f"{sentence.origin}: two words are marked as the root")
+        # A head that is given outweighs the relation `root`.
         relations = {token: row[DEPREL] for token, row in rows if main_relation(row[DEPREL]) not in ("_", "root")}
         return cls(heads, {token: name for token, name in relations.items() if heads.get(token) != -1})
 
@@ -59,12 +63,27 @@ class _Kept:
     def is_in(self, tree: Tree, text: Text) -> bool:
         return all(text.punctuation[token] or (tree.heads or [])[token] == head for token, head in self.heads.items())
 
+    def _make_way(self, relations: list[str], heads: Sequence[int], tags: Sequence[str]) -> None:
+        """A head has one subject and one object. A word whose place a kept word has taken gets the other, if it can."""
+        for token, head in enumerate(heads):
+            role = _ROLES.get(main_relation(relations[token]))
+            if token in self.relations or not role:
+                continue
+            others = [other for other, its_head in enumerate(heads) if its_head == head and other != token]
+            roles = {other: _ROLES.get(main_relation(relations[other])) for other in others}
+            if any(roles[other] == role for other in others if other in self.relations):
+                free = "obj" if role == "nsubj" else "nsubj"
+                can_have_it = tags[head] == "VERB" and free not in roles.values()
+                relations[token] = free if can_have_it else "dep"
+
     def written_into(self, tree: Tree) -> Tree:
         """Adds what the decoder does not choose: the heads of punctuation, and relations as they were spelt."""
         heads = [self.heads.get(token, head) for token, head in enumerate(tree.heads or ())]
         relations = tree.relations and [
             self.relations.get(token, name) if heads[token] >= 0 else name for token, name in enumerate(tree.relations)
         ]
+        if relations and tree.tags:
+            self._make_way(relations, heads, tree.tags)
         return replace(tree, heads=heads, relations=relations)
 
 
@@ -78,7 +97,7 @@ def around_kept_heads(
     """Where the given arcs cross, or break another of the system's constraints, any tree is allowed."""
     trees = []
     for number, sentence in enumerate(sentences):
-        kept = _Kept.of(sentence)
+        kept = Kept.of(sentence)
         text = kept.for_decoding(sentence.text)
         own = {
             name: [kept.favoured(rows[number]) if name in directed else rows[number]] for name, rows in scores.items()

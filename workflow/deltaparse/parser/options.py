@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 SWITCHES = ("pos", "adjacent", "function")
-DEFAULT_SCORER = "forward-cmi"
+DEFAULT_SYSTEM, DEFAULT_SCORER = "student", "forward-cmi"
 # A parser passes over these, so that one config file serves it and the workflow.
 WORKFLOW_KEYS = (
     *("require_gpu", "threads", "shards", "shard_minutes", "max_minutes", "seeds", "sample_seed", "rates", "pathvars"),
@@ -97,12 +97,19 @@ def _switched(
     return Constraints(**constraints), "pos" in switches
 
 
-def system_of(trained: str | Path | None) -> str | None:
-    """A student's file says all that is needed to parse with it. So a damaged one must not be passed over."""
+def implied_system(trained: str | Path | None, *, has_a_scorers_option: bool) -> str | None:
+    """The system of a parser that names none, or None if its options ask for the default scorer."""
     if not trained:
-        return None
+        return None if has_a_scorers_option else DEFAULT_SYSTEM
     kind = kind_of_weights(Path(trained))
-    return "student" if kind == "student" or (kind is None and Path(trained).suffix == ".safetensors") else None
+    # A student's file says all that is needed to parse with it. So a damaged one must not be passed over.
+    if kind == "student" or (kind is None and Path(trained).suffix == ".safetensors"):
+        return "student"
+    if has_a_scorers_option:
+        return None
+    if kind != "one-pass" and Path(trained).is_file():
+        raise ConfigError(f"{trained} is no parser's file; name the --system or --scorer that it is for")
+    return "one-pass"
 
 
 def choose(config: Catalogue, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:

@@ -22,17 +22,28 @@ from deltaparse.methods.scoring import batches, check, score
 from deltaparse.methods.shipped import SHIPPED
 from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.items import Words, items_of
-from deltaparse.parser.keeping import around_kept_heads
-from deltaparse.parser.options import ModelTagger, ShippedTagger, Supplies, choose, load_config, switches_of, system_of
+from deltaparse.parser.keeping import Kept, around_kept_heads
+from deltaparse.parser.options import (
+    DEFAULT_SCORER,
+    ModelTagger,
+    ShippedTagger,
+    Supplies,
+    choose,
+    implied_system,
+    load_config,
+    switches_of,
+)
 from deltaparse.parser.result import DIRECTED, Parse
 from deltaparse.progress import log
 from deltaparse.systems.trees import Tree, to_trees
+from deltaparse.treebank.language import identify, name_of
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import Format, Trees, read, read_without_trees
 from deltaparse.treebank.select import Neighbours, check_scorable, with_neighbours
 from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.splitting import Splitting, refuse
 from deltaparse.treebank.text import Text
+from deltaparse.treebank.words import NO_LANGUAGE
 from deltaparse.treebank.write import with_tags
 
 if TYPE_CHECKING:
@@ -48,7 +59,10 @@ __all__ = ["Input", "Parser", "as_sentence"]
 
 
 class Parser:
-    """A scorer (forward CMI by default) or a configured system, ready to parse. Models load on first use.
+    """A configured system or a scorer, ready to parse. Models load on first use.
+
+    With neither, it is the system `student`. An option that only scorers read then means forward CMI: `target`,
+    `proposal`, `lexicon`, `constraints`, `tagger` or `window`.
 
     `target` is the causal model, `proposal` the masked one and `encoder` that of a student or of one-pass, each a hub
     name or a folder. `tagger` is "student", "student-small", "one-pass" or a token-classification model, and `retag`
@@ -57,8 +71,10 @@ class Parser:
     a grammar or other weights that the workflow stored, and `config` a file with more scorers and systems. With
     `keep_heads`, the heads and relations that the input has are kept.
 
-    Plain text has a sentence a line, unless `split_sentences` finds them by the rules of `language`. `pretokenized`
-    splits words on white space alone. With `skip_long`, sentences that are too long are named in `left_out`.
+    Plain text is split into sentences within each line, by the rules of `language`, which is identified if it is not
+    given. With `split_sentences` a sentence may go on in the next line, and with `lines` each line is one sentence.
+    `pretokenized` splits words on white space alone. With `skip_long`, sentences that are too long are named in
+    `left_out`.
     """
 
     def __init__(
@@ -84,16 +100,24 @@ class Parser:
         pretokenized: bool = False,
         skip_long: bool = False,
         keep_heads: bool = False,
+        lines: bool = False,
     ) -> None:
         settings = load_config(Path(config) if config else None)
         lexicon, trained = (path and rereadable(path) for path in (lexicon, trained))
+        self._probing_options: dict[str, Any] | None = None
         if not (scorer or system or tagger in SHIPPED):
-            system = system_of(trained)
+            scorers_options = target, proposal, lexicon, constraints, tagger, window
+            system = implied_system(trained, has_a_scorers_option=any(each is not None for each in scorers_options))
+            if system:
+                self._probing_options = {"config": config, "seed": seed, "device": device, "precision": precision}
+        self.name = system or scorer or DEFAULT_SCORER
+        """Of its system or scorer."""
         self._recipe = choose(settings, scorer, system, None if constraints is None else switches_of(constraints))
-        self.splitting = replace(Splitting.of(split_sentences, language, pretokenized), on_too_long=self._leave_out)
+        splitting = Splitting.of(split_sentences, language, pretokenized, lines)
+        self.splitting = replace(splitting, on_too_long=self._leave_out)
         self.left_out: list[str] = []
         self._skip_long, self._retag, self._noticed = skip_long, retag or self._recipe.system.retag, set[str]()
-        self._check_language(language and self.splitting.language)
+        self._check_language(self.splitting.language)
         self._directed = [name for name, method in self._recipe.scorers.items() if method.is_directed]
         self.trees: Trees = "partial" if keep_heads else False
         """How this parser reads the heads of its input."""
@@ -121,6 +145,13 @@ class Parser:
             if "treebank" in method.needs and not lexicon:
                 self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
             self._scorers[name] = supplies.equip(name, method.model_copy(update={"window": window} if window else {}))
+        self._unchosen_models = {
+            role: settings.model(getattr(method, role))
+            for method, _ in self._scorers.values()
+            for role in method.roles
+            if not models[role] and getattr(method, role) in settings.models
+        }
+        """By role, those that the user has named neither as an option nor in a scorer."""
         self._tagger: ModelTagger | ShippedTagger | None = None
         if tagger and tagger not in SHIPPED:
             self._tagger = ModelTagger(str(tagger), supplies.device)
@@ -152,15 +183,19 @@ class Parser:
             log.warning("%d too long sentence%s left out", count, " was" if count == 1 else "s were")
 
     def parse_file(self, path: str | Path, kind: Format = "auto") -> Iterator[Parse]:
-        self._check_language(language_of_file(str(path)))
-        return self.parse_all(read(path, kind, trees=self.trees, splitting=self.splitting))
+        language = self.splitting.language or language_of_file(str(path))
+        self._check_language(language)
+        return self.parse_all(read(path, kind, trees=self.trees, splitting=replace(self.splitting, language=language)))
 
     def parse_each(self, sentences: Iterable[Input]) -> Iterator[Parse | None]:
         """One result for each sentence, in order: None for one that `skip_long` leaves out."""
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
         stream = with_neighbours((as_sentence(given, None, self.splitting, self.trees) for given in sentences), reach)
-        unreadable = 0
+        unreadable, is_first = 0, True
         for batch in batches(stream, *self.first_scorer, text=lambda item: item[0].text):
+            if is_first:
+                self._require_models_of_its_language([sentence for sentence, _ in batch])
+            is_first = False
             counts = [self._admit(sentence) for sentence, _ in batch]
             unreadable += sum(filter(None, counts))
             kept = [item for item, count in zip(batch, counts, strict=True) if count is not None]
@@ -178,18 +213,29 @@ class Parser:
         from deltaparse.parser.probing import probe
 
         parsed = items_of(items, replace(self.splitting, on_too_long=refuse), substitutes, outcomes)
-        usable = [(scorer, resources) for scorer, resources in self._scorers.values() if isinstance(scorer, ForwardCmi)]
+        scorers = self._probing_parser._scorers.values()
+        usable = [(scorer, resources) for scorer, resources in scorers if isinstance(scorer, ForwardCmi)]
         if not usable or draws < 16:
-            raise ConfigError("probe needs a parser whose scorer is forward-cmi, the default, and at least 16 draws")
+            raise ConfigError("probe needs a parser whose scorer is forward-cmi, or none, and at least 16 draws")
         sentences = [item.sentence for item in parsed]
         texts = [sentence.text for sentence in (self._tagged(sentences) if self._tagger else sentences)]
         return probe(parsed, texts, usable[0][0].model_copy(update={"candidates": draws}), usable[0][1])
 
+    @cached_property
+    def _probing_parser(self) -> "Parser":
+        """A parser that names no system parses with the student, and probes with the default scorer."""
+        if self._probing_options is None:
+            return self
+        return Parser(DEFAULT_SCORER, constraints="none", **self._probing_options)
+
     def check(self, sentence: Sentence) -> int:
         """Refuse a sentence that cannot be parsed, loading no weights. Counts the words that a model cannot read."""
         check_scorable(sentence)
+        self._check_language(sentence.comment("language"))
+        if self.trees:
+            Kept.of(sentence)
         text, system = sentence.text, self._recipe.system
-        if self._tagger and self._wants_tags(text):
+        if self._tagger and any(self._lacking_tags(sentence)):
             self._tagger.check(text, sentence.origin)
             text = text.retagged(["X"] * len(text))
         if text.tags is None and not self._tags_itself:
@@ -219,8 +265,20 @@ class Parser:
         log.warning("%s, so it is left out", error.sentence)
 
     def _check_language(self, code: str | None) -> None:
-        if mismatch := self._recipe.system.mismatch(code):
+        if code != NO_LANGUAGE and (mismatch := self._recipe.system.mismatch(code)):
             self._notice(f"this system is not for this text: {mismatch}")
+
+    def _require_models_of_its_language(self, sentences: Sequence[Sentence]) -> None:
+        if not self._unchosen_models:
+            return
+        language = self.splitting.language or sentences[0].comment("language")
+        language = language or identify(" ".join(str(sentence.text) for sentence in sentences))
+        for role, model in self._unchosen_models.items():
+            if language and model.cannot_read(language):
+                raise ConfigError(
+                    f"the text is in {name_of(language)}, and {self.name} would read it with {model.name}, which knows "
+                    f"only English. Name a model of that language as --{role}, or use the default system, student"
+                )
 
     def _notice(self, message: str) -> None:
         if message not in self._noticed:
@@ -231,16 +289,23 @@ class Parser:
     def _fitted(scorer: Scorer, text: Text) -> Scorer:
         return scorer.with_pos(False) if text.tags is None else scorer
 
-    def _wants_tags(self, text: Text) -> bool:
-        """X and PUNCT alone are what is written for a sentence that had no tags."""
-        return self._retag or set(text.tags or ()) <= {"X", "PUNCT"}
+    def _lacking_tags(self, sentence: Sentence) -> list[bool]:
+        """Which tokens a tagger should tag. X and PUNCT alone are what is written for a sentence that had no tags."""
+        lacks_all = self._retag or set(sentence.text.tags or ()) <= {"X", "PUNCT"}
+        return [lacks_all or not is_tagged for is_tagged in sentence.is_tagged]
+
+    def _filled_in(self, sentence: Sentence, guesses: Sequence[str]) -> Sentence:
+        lacking = self._lacking_tags(sentence)
+        if not any(lacking):
+            return sentence
+        given = sentence.text.tags or guesses
+        tags = [guess if lacks else tag for tag, guess, lacks in zip(given, guesses, lacking, strict=True)]
+        return with_tags(sentence, tags)
 
     def _tagged(self, batch: list[Sentence]) -> list[Sentence]:
-        if self._tagger and (bare := [sentence.text for sentence in batch if self._wants_tags(sentence.text)]):
-            tags = iter(self._tagger.tag(bare))
-            return [
-                with_tags(sentence, next(tags)) if self._wants_tags(sentence.text) else sentence for sentence in batch
-            ]
+        if self._tagger and (bare := [sentence.text for sentence in batch if any(self._lacking_tags(sentence))]):
+            guesses = dict(zip(bare, self._tagger.tag(bare), strict=True))
+            return [self._filled_in(sentence, guesses.get(sentence.text, ())) for sentence in batch]
         need_tags = self._recipe.constraints.needs_tags or any(
             scorer.needs_tags for scorer, _ in self._scorers.values()
         )
@@ -264,10 +329,7 @@ class Parser:
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
         if self._tags_itself and not self._tagger:
             together = zip(batch, next(rows for rows in scores.values() if rows[0].tags), strict=True)
-            batch = [
-                with_tags(sentence, scored.tags or ()) if self._wants_tags(sentence.text) else sentence
-                for sentence, scored in together
-            ]
+            batch = [self._filled_in(sentence, scored.tags or ()) for sentence, scored in together]
         texts, constraints = [sentence.text for sentence in batch], self._recipe.constraints
         if self.trees:
             trees = around_kept_heads(batch, system, constraints, scores, self._directed)

@@ -14,6 +14,7 @@ from scipy import stats
 from scipy.special import entr, softmax
 
 from deltaparse.evaluate import holm
+from deltaparse.guarding import Kind, protect
 from deltaparse.methods.forward_cmi import ForwardCmi, candidate_pools, outcome_layer, outcomes_at
 from deltaparse.methods.resources import Resources
 from deltaparse.models import ROWS
@@ -139,6 +140,7 @@ def _item_row(item: Item, text: Text, settings: ForwardCmi, resources: Resources
 
 
 _Z = float(stats.norm.ppf(0.975))
+_SCORES = Kind.by_start("a table of a probe's scores", r"item\tcondition\t.*\tscore\t.*\bci_low\t")
 _TESTS = ["condition", "other", "items", "difference", "ci_low", "ci_high", "p", "p_corrected"]
 
 
@@ -158,6 +160,14 @@ def stem_of(output: str | Path) -> Path:
     """`run.tsv` means `run`, but `run.v1` is a name of its own."""
     path = Path(output)
     return path.with_suffix("") if path.suffix.lower() in (".tsv", ".csv", ".md", ".tex", ".pdf", ".png") else path
+
+
+def protect_outputs(output: str | Path, inputs: Sequence[Path] = ()) -> None:
+    """Refuse a name under which saving the scores would replace anything but earlier scores."""
+    stem = stem_of(output)
+    tables = [f"{table}.{form}" for table in ("", "-tests") for form in ("tsv", "md", "tex", "typ")]
+    scores, *others = (stem.with_name(stem.name + ending) for ending in (*tables, ".pdf", ".png", ".caption.txt"))
+    protect(scores, _SCORES, inputs, others)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -218,6 +228,7 @@ class Probed:
         """Write the scores as the table and the figure STEM, and the tests as the table STEM-tests."""
         from deltaparse.report.plot import style
 
+        protect_outputs(stem)
         path = stem_of(stem)
         for ending, table in self._tables().items():
             table.save(path.with_name(path.name + ending + ".tsv"))

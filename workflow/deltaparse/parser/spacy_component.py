@@ -16,14 +16,14 @@ _IN_A_CHUNK = ("det", "amod", "nummod", "compound", "flat")
 class Component:
     """Sets each token's head and relation, the sentence boundaries, and the tags that were used."""
 
-    def __init__(self, language: str, system: str, options: dict[str, Any]) -> None:
+    def __init__(self, language: str | None, system: str | None, options: dict[str, Any]) -> None:
         # spaCy imports this module whenever it starts, so the library loads only when it is used.
         from deltaparse.parser.parser import Parser
 
         defaults: dict[str, Any] = {
             "system": None if "scorer" in options else system,
             "language": language,
-            "split_sentences": True,
+            "split_sentences": not options.get("lines"),
         }
         self.parser = Parser(**defaults | options)
 
@@ -76,9 +76,10 @@ def _with_trees(doc: Doc, parsed: list[tuple[Any, Any]]) -> Doc:
 
 @Language.factory(
     "deltaparse",
-    default_config={"system": "one-pass", "options": {}},
+    default_config={"system": None, "options": {}},
     assigns=["token.head", "token.dep", "token.pos", "token.is_sent_start", "doc.sents"],
 )
-def make(nlp: Language, name: str, system: str, options: dict[str, Any]) -> Component:
+def make(nlp: Language, name: str, system: str | None, options: dict[str, Any]) -> Component:
     """`options` are `Parser`'s other arguments."""
-    return Component(nlp.lang or "en", system, options)
+    # spaCy's code for a pipeline of no one language.
+    return Component(None if nlp.lang == "xx" else nlp.lang, system, options)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deltaparse.stored import write_text
+from deltaparse.treebank.spreadsheet import guarded, unguarded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,20 +60,25 @@ def typst(text: str) -> str:
     return json.dumps(visible, ensure_ascii=False)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
 def as_tsv(data: "pd.DataFrame", separator: str = "\t") -> str:
     safe = data.copy()
     for column in data.select_dtypes(exclude="number"):
-        safe[column] = data[column].map(_inert)
+        safe[column] = data[column].map(lambda cell: guarded(cell) if isinstance(cell, str) else cell)
     return safe.to_csv(sep=separator, index=False, float_format="%.6g", lineterminator="\n")
 
 
 def write_tsv(path: Path, data: "pd.DataFrame") -> None:
     write_text(path, as_tsv(data))
+
+
+def read_tsv(path: Path, types: dict[str, Any]) -> "pd.DataFrame":
+    """What `write_tsv` wrote, with its text as it was. Only an empty cell is missing. `types` is by column."""
+    import pandas as pd
+
+    data = pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])
+    for column in data.select_dtypes(exclude=["number", "bool"]):
+        data[column] = data[column].map(lambda cell: unguarded(cell) if isinstance(cell, str) else cell)
+    return data
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,8 @@ class System(Section):
     """How the two scores of a pair, i to j and j to i, become one. `sum` adds them, `none` takes the higher, and `triu`
     and `tril` keep the upper or the lower triangle of the matrix."""
     standardise: bool = False
-    """Take logs of each matrix and scale them to unit variance within the sentence, before adding."""
+    """Scale each matrix to unit variance within the sentence, before adding. Scores that cannot be negative, such as
+    delta-energy, have their logs taken first. PMI and your own methods' scores are taken as they are."""
     distance: float = 0
     """Add this multiple of log distance; a positive one offsets a bias toward near words."""
     prior: Prior | None = None

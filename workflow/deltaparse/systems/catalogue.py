@@ -38,8 +38,8 @@ class Catalogue(Section):
     precision: Precision = "float32"
     """The number format in which a model's layers run: `float32`, `float16`, `bfloat16`, `half` or `int8`. All but the
     first are faster, and move scores slightly. `half` is bfloat16 on a CPU and for a model that was trained in it, and
-    otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA). On a GPU, `int8`
-    runs as `half`."""
+    otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA), but for its sum
+    under `int8`. On a GPU, `int8` runs as `half`."""
     models: Annotated[dict[str, Model], Removable]
     """Models by role. Scorers use `target` and `proposal` unless they name another."""
     scorers: Annotated[dict[Name, AnyScorer], Removable]

@@ -15,7 +15,7 @@ from deltaparse.decode.spanning import edges_of
 from deltaparse.methods.base import Scores
 from deltaparse.methods.masking import perturbed_tree
 from deltaparse.methods.rules.rulebook import Rulebook, WordOrder
-from deltaparse.systems import Symmetrisation, System
+from deltaparse.systems import Symmetrisation, System, Term
 from deltaparse.treebank.text import Edge, Matrix, Text
 
 if TYPE_CHECKING:
@@ -102,8 +102,9 @@ def _by_scores(
 ) -> list[Tree]:
     by_term = [[row.matrices[term.quantity] for row in scores[term.scorer]] for term in system.scores]
     sentences = list(zip(texts, zip(*by_term, strict=True), strict=True))
+    signed = [term for term in system.scores if any(term.quantity not in row.positive for row in scores[term.scorer])]
     if set(directed) & set(system.scorers) and keeps_direction(constraints):
-        totals = [combine(text, matrices, system, directed) for text, matrices in sentences]
+        totals = [combine(text, matrices, system, directed, signed) for text, matrices in sentences]
         if system.prior:
             totals = Rulebook(system.prior.rules, WordOrder()).added_to(texts, totals, system.prior.weight)
         offered = ([scores[name][number].relations for name in system.scorers] for number in range(len(texts)))
@@ -111,7 +112,8 @@ def _by_scores(
         return _directed(texts, totals, constraints, labels)
     trees = []
     for number, (text, matrices) in enumerate(sentences):
-        weights, edges = decode(text, matrices, system, constraints, gold_roots[number] if gold_roots else None)
+        gold_root = gold_roots[number] if gold_roots else None
+        weights, edges = decode(text, matrices, system, constraints, gold_root, signed)
         trees.append(Tree(edges, weights, orient(text, edges, constraints)))
     return trees
 
@@ -182,19 +184,27 @@ def symmetrise(matrix: Matrix, how: Symmetrisation) -> Matrix:
     return result
 
 
-def standardise(matrix: Matrix) -> Matrix:
+def standardise(matrix: Matrix, *, is_positive: bool) -> Matrix:
     """Logs with mean 0 and variance 1 over the sentence's pairs. Signed scores are on a log scale already."""
     if np.isnan(matrix).all():
         return matrix
-    logs = matrix if np.nanmin(matrix) < 0 else np.log(matrix + 1e-6)
+    # Rounding may take a positive score just below zero.
+    logs = np.log(np.maximum(matrix, 0) + 1e-6) if is_positive else matrix
     result: Matrix = (logs - np.nanmean(logs)) / max(float(np.nanstd(logs)), 1e-6)
     return result
 
 
-def combine(text: Text, matrices: Sequence[Matrix], system: System, directed: Collection[str] = ()) -> Matrix:
+def combine(
+    text: Text,
+    matrices: Sequence[Matrix],
+    system: System,
+    directed: Collection[str] = (),
+    signed: Collection[Term] = (),
+) -> Matrix:
     """The system's scores over the words that are not punctuation; `matrices` follow `system.scores`.
 
-    The `directed` scorers' matrices are added as they are, and they alone score the root, on the diagonal.
+    The `directed` scorers' matrices are added as they are, and they alone score the root, on the diagonal. The
+    `signed` terms may be negative.
     """
     places = np.arange(len(text.scored))
     total = system.distance * np.log(np.maximum(np.abs(places[:, None] - places), 1))
@@ -202,7 +212,8 @@ def combine(text: Text, matrices: Sequence[Matrix], system: System, directed: Co
         matrix: Matrix = stored[np.ix_(text.scored, text.scored)].astype(np.float64)
         if term.scorer not in directed:
             matrix = symmetrise(np.abs(matrix) if system.absolute else matrix, system.symmetrise)
-            matrix = standardise(matrix) if system.standardise else matrix
+            if system.standardise:
+                matrix = standardise(matrix, is_positive=system.absolute or term not in signed)
         if directed:
             np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))
         total = total + term.weight * matrix
@@ -211,10 +222,15 @@ def combine(text: Text, matrices: Sequence[Matrix], system: System, directed: Co
 
 
 def decode(
-    text: Text, matrices: Sequence[Matrix], system: System, constraints: Constraints, gold_root: int | None = None
+    text: Text,
+    matrices: Sequence[Matrix],
+    system: System,
+    constraints: Constraints,
+    gold_root: int | None = None,
+    signed: Collection[Term] = (),
 ) -> tuple[Matrix, list[Edge]]:
     """The combined scores, and the tree's edges i < j as positions among all the tokens."""
-    words, weights = text.scored, combine(text, matrices, system)
+    words, weights = text.scored, combine(text, matrices, system, signed=signed)
     if len(words) < 2:
         return weights, []
     root = words.index(gold_root) if constraints.gold_root and gold_root in words else None

@@ -18,6 +18,8 @@ from deltaparse.errors import InputError
 Lines = Iterator[tuple[int, str]]
 LONGEST_LINE = 20_000_000
 STDIN = "-"
+# A zip file, or a tar file.
+_ARCHIVE, _TAR_HEADER = re.compile(rb"PK\x03\x04|.{257}ustar[ \x00]{1,2}[\x000]", re.DOTALL), 512
 _UNDECODED = re.compile("[\ud800-\udfff\x00]")
 
 
@@ -47,6 +49,11 @@ def read_lines(path: str | Path) -> Lines:
                 stream = io.BufferedReader(stream)
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 stream = stack.enter_context(gzip.open(stream))
+            if _ARCHIVE.match(stream.peek(_TAR_HEADER)):
+                raise InputError(
+                    f"{name} is an archive; unpack it, and give the files in it. If it is a spreadsheet or a document, "
+                    "save it as text"
+                )
             # The standard library's way to tell UTF-8, -16 and -32 apart, with or without a byte-order mark.
             decoded = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), errors="surrogateescape")
             stack.callback(decoded.detach)

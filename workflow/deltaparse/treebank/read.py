@@ -21,7 +21,7 @@ Format = Literal["auto", "conll", "text"]
 _NUMBER = "(0|[1-9][0-9]{0,5})"
 _OTHER_ID = re.compile(rf"{_NUMBER}[-.](?!0){_NUMBER}")
 _SUFFIXES = {".conllu", ".conllup", ".conllx", ".conll", ".mrg"}
-_BY_LINE = Splitting()
+_BY_LINE = Splitting(lines=True)
 Trees = bool | Literal["partial"]
 
 
@@ -77,6 +77,8 @@ def _blocks(
     rows: list[tuple[str, Row]] = []
     for number, line in chain(lines, [(0, "")]):
         where = f"{name}, line {number}"
+        if line.startswith('"# '):
+            line = _unquoted(line.rstrip(" \t\n"))
         if not line.strip():
             if rows:
                 yield rows, comments
@@ -149,6 +151,7 @@ _BRACKETS = re.compile(r"\s*(\(\s*\([A-Z]|\((ROOT|TOP|S)\s*(\(|$)|\*x\*)")
 _TABBED_TOKEN = re.compile(r"\s*\d+([-.]\d+)?\t[^\t]*\t|([^\t]*\t){5}")
 _SPACED_TOKEN = re.compile(r"\s*\d+([-.]\d+)?(\s+\S+){5}\s+(\d+|_)(\s+\S+){3}\s*$")
 _WITHOUT_SPACES = re.compile(r"\S+(\t\S+)+\s*$")
+_QUOTED_BY_A_SPREADSHEET = re.compile(r'"[^"]*(""[^"]*)+"')
 _CONVERT = "convert them with the Stanford converter's -basic -keepPunct -conllx (docs/reproduce.md)"
 
 
@@ -165,9 +168,14 @@ def are_columns(lines: Sequence[str]) -> bool:
     )
 
 
+def _unquoted(cell: str) -> str:
+    """A spreadsheet saves a cell that has a quotation mark within two more, and doubles its own."""
+    return cell[1:-1].replace('""', '"') if _QUOTED_BY_A_SPREADSHEET.fullmatch(cell) else cell
+
+
 def _cells(line: str) -> list[str]:
     """Only ordinary spaces are padding: a form may begin or end with any other kind."""
-    return [cell.strip(" ") for cell in line.rstrip("\n").split("\t")]
+    return [_unquoted(cell.strip(" ")) for cell in line.rstrip("\n").split("\t")]
 
 
 @dataclass(frozen=True)

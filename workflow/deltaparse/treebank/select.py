@@ -35,7 +35,7 @@ def subsample(sentences: Sequence[Sentence], size: int | None, seed: int) -> lis
 
 def too_long(origin: str, tokens: str) -> TooLongError:
     size = f"the sentence has {tokens} tokens and the limit is {LONGEST_SENTENCE}"
-    return TooLongError(origin, size, "split plain text with --split-sentences, or ")
+    return TooLongError(origin, size, "put a blank line where a sentence ends within it, or ")
 
 
 def check_scorable(sentence: Sentence) -> None:

@@ -72,11 +72,19 @@ class Sentence:
         return next((row[column] for row in rows if row[column] != "_" and not universal(row[UPOS], row[XPOS])), None)
 
     @cached_property
+    def is_tagged(self) -> tuple[bool, ...]:
+        """For each word, whether its tag was given. `text` has X for the others, in a sentence that has some."""
+        return tuple(not self.foreign_tag and bool(universal(row[UPOS], row[XPOS])) for row in self.word_rows)
+
+    @cached_property
+    def given_heads(self) -> dict[int, int]:
+        """The head of each word that has one, with -1 for the root."""
+        return {word: int(row[HEAD]) - 1 for word, row in enumerate(self.word_rows) if row[HEAD] != "_"}
+
+    @cached_property
     def heads(self) -> tuple[int, ...] | None:
         """Each word's head, with -1 for the root; None if there is no whole tree."""
-        if any(row[HEAD] == "_" for row in self.word_rows):
-            return None
-        return tuple(int(row[HEAD]) - 1 for row in self.word_rows)
+        return tuple(self.given_heads.values()) if len(self.given_heads) == len(self.word_rows) else None
 
     def relation(self, word: int) -> str:
         return main_relation(self.word_rows[word][DEPREL])

@@ -4,32 +4,39 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 from deltaparse.errors import ConfigError, InputError, TooLongError
 from deltaparse.progress import log
+from deltaparse.treebank.language import identify, shortest_code
 from deltaparse.treebank.lines import LONGEST_LINE, Lines
 from deltaparse.treebank.select import too_long
 from deltaparse.treebank.sentence import MISC, Sentence
-from deltaparse.treebank.words import WRAPPED, Span, sentence_starts, text_of, word_spans
+from deltaparse.treebank.words import NO_LANGUAGE, WRAPPED, Span, sentence_starts, text_of, word_spans
+from deltaparse.treebank.write import with_comment
 
 # Splitting a sentence stops here, far past what can be parsed.
 MOST_WORDS = 10_000
 # Past this size, a paragraph is cut at the next line that ends a sentence.
 _LONG_PARAGRAPH = 1_000_000
-_ENDS_SENTENCE = re.compile(r"[.!?。！？।؟][\"'”’)]*\s*$")
+_ENDS_SENTENCE = re.compile(r"[.!?…。！？।؟][\"'”’“»«」』)]*\s*$")
+_HAS_AN_END = re.compile(r"[.!?。！？।؟]")
+_LINES_IDENTIFIED = 100
+# In a script without spaces, a shorter line that ends in no mark is taken for a heading.
+_SHORTEST_WRAPPED = 20
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 
 
-def _shortest_code(code: str) -> str:
-    """Libraries know German as `de`, and not as `deu` or `ger`."""
-    if code == "en":
-        return code
-    import langcodes
+def _checked_code(language: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}([-_].+)?", language.lower()):
+        raise ConfigError(f"the language {language!r} is no ISO 639 code, such as en, de or zh")
+    code = shortest_code(language)
+    if code != "en":
+        import langcodes
 
-    if not langcodes.tag_is_valid(code):
-        log.warning("%r is no language's ISO 639 code, so the text is split by general rules", code)
-    return code if len(code) == 2 else langcodes.standardize_tag(code).partition("-")[0]
+        if not langcodes.tag_is_valid(code):
+            log.warning("%r is no language's ISO 639 code, so the text is split by general rules", code)
+    return code
 
 
 def refuse(error: TooLongError) -> None:
@@ -41,20 +48,31 @@ class Splitting:
     """How plain text becomes sentences and words."""
 
     split_sentences: bool = False
-    language: str = "en"
+    """Text is paragraphs, so that a sentence may go on in the next line."""
+    language: str | None = None
+    """None until it has been identified."""
     pretokenized: bool = False
     on_too_long: Callable[[TooLongError], None] = refuse
+    lines: bool = False
+    """Each line is one sentence, whatever it holds."""
 
     @classmethod
-    def of(cls, split_sentences: bool = False, language: str | None = None, pretokenized: bool = False) -> "Splitting":
-        """A region is dropped from the language, as in pt-BR."""
-        code = re.fullmatch(r"([a-z]{2,3})([-_].+)?", (language or "en").lower())
-        if not code:
-            raise ConfigError(f"the language {language!r} is no ISO 639 code, such as en, de or zh")
-        return cls(split_sentences, _shortest_code(code[1]), pretokenized)
+    def of(
+        cls, split_sentences: bool = False, language: str | None = None, pretokenized: bool = False, lines: bool = False
+    ) -> "Splitting":
+        if split_sentences and lines:
+            raise ConfigError("--lines keeps each line whole, and --split-sentences reads paragraphs; give only one")
+        is_by_line = lines or (pretokenized and not split_sentences)
+        return cls(split_sentences, language and _checked_code(language), pretokenized, lines=is_by_line)
+
+    def for_text(self, text: str) -> "Splitting":
+        """With the language of this text, unless one was given."""
+        return self if self.language else replace(self, language=identify(text) or NO_LANGUAGE)
 
     def sentence_starts(self, text: str) -> list[int]:
-        starts = sentence_starts(text, self.language)
+        if self.lines:
+            return [0]
+        starts = sentence_starts(text, self.language or NO_LANGUAGE)
         return [at for at in starts if not (self.pretokenized and at) or text[at - 1].isspace()]
 
     def unwrapped(self, text: str) -> str:
@@ -62,21 +80,37 @@ class Splitting:
 
     def words(self, text: str, origin: str) -> list[Span] | None:
         """None for a sentence that is left out."""
-        spans = list(islice(word_spans(text, self.language, pretokenized=self.pretokenized), MOST_WORDS + 1))
+        found = word_spans(text, self.language or NO_LANGUAGE, pretokenized=self.pretokenized)
+        spans = list(islice(found, MOST_WORDS + 1))
         if len(spans) <= MOST_WORDS:
             return spans
         self.on_too_long(too_long(origin, f"over {MOST_WORDS:,}"))
         return None
 
 
+def _seems_to_go_on(line: str, following: str, splitting: Splitting) -> bool:
+    """Whether a line breaks off in a sentence that the next line ends, as in wrapped text."""
+    if not line or _ENDS_SENTENCE.search(line) or not _HAS_AN_END.search(following):
+        return False
+    is_long_and_unspaced = len(line) >= _SHORTEST_WRAPPED and WRAPPED.search(f"{line[-1]}\n{following[0]}")
+    if following[0].islower() or line[-1] in ",，、" or is_long_and_unspaced:
+        return True
+    return line[-1].isalpha() and len(splitting.sentence_starts(line)) > 1
+
+
 def _by_line(lines: Lines, name: str, splitting: Splitting) -> Iterator[Sentence]:
-    noticed = splitting.pretokenized
+    previous = ""
     for number, line in lines:
         origin = f"{name}, line {number}"
-        if spans := splitting.words(line, origin):
-            if not noticed and (noticed := len(splitting.sentence_starts(line.strip())) > 1):
-                log.warning("%s seems to hold several sentences, and gets one tree; see --split-sentences", origin)
-            yield Sentence.of(text_of(line, spans), origin)
+        if not splitting.lines and _seems_to_go_on(previous, line.strip(), splitting):
+            raise InputError(
+                f"{name}, line {number - 1}: its sentence seems to go on in the next line. If the text is wrapped, "
+                "give --split-sentences; if each line is a sentence, give --lines"
+            )
+        previous = line.strip()
+        for start, end in pairwise([*splitting.sentence_starts(line), len(line)]):
+            if spans := splitting.words(text := line[start:end], origin):
+                yield Sentence.of(text_of(text, spans), origin)
 
 
 def _paragraphs(lines: Lines, name: str) -> Iterator[tuple[int, str, bool]]:
@@ -154,4 +188,14 @@ def _by_paragraph(lines: Lines, name: str, splitting: Splitting) -> Iterator[Sen
 
 
 def plain_sentences(lines: Lines, name: str, splitting: Splitting) -> Iterator[Sentence]:
-    return (_by_paragraph if splitting.split_sentences else _by_line)(lines, name, splitting)
+    """If the language is identified here, the first sentence names it in a comment."""
+    identified = None
+    # Words and lines that are given need no language's rules.
+    if not splitting.language and not (splitting.pretokenized and splitting.lines):
+        start = list(islice(lines, _LINES_IDENTIFIED))
+        lines = chain(start, lines)
+        splitting = splitting.for_text("".join(line for _, line in start))
+        identified = splitting.language
+    for sentence in (_by_paragraph if splitting.split_sentences else _by_line)(lines, name, splitting):
+        yield with_comment(sentence, "language", identified) if identified else sentence
+        identified = None

@@ -11,6 +11,8 @@ import regex
 from deltaparse.treebank.text import UNSPACED, Text, looks_like_punctuation
 
 Span = tuple[int, int]
+# ISO 639's code for a language that is not known. Such text is split by general rules.
+NO_LANGUAGE = "und"
 _UNSPACED = rf"{UNSPACED}\p{{Han}}\uff66-\uff9f"
 # White space, and the invisible characters that are no word when they stand alone.
 _GAP = r"\s\x1c-\x1f\u200b"
@@ -75,7 +77,7 @@ def _by_pattern(line: str, start: int, stop: int) -> Iterator[Span]:
 @cache
 def _spacys_rules(language: str) -> Callable[[str], Any] | None:
     """They know a language's abbreviations, ordinals, elisions and hyphens."""
-    if language == "en":
+    if language in ("en", NO_LANGUAGE):
         return None
     import spacy
 
@@ -87,7 +89,7 @@ def _spacys_rules(language: str) -> Callable[[str], Any] | None:
     return None
 
 
-def word_spans(line: str, language: str = "en", *, pretokenized: bool = False) -> Iterator[Span]:
+def word_spans(line: str, language: str = NO_LANGUAGE, *, pretokenized: bool = False) -> Iterator[Span]:
     """Where each word starts and ends. What lies between them is white space or invisible."""
     if pretokenized:
         yield from (match.span() for match in _BETWEEN_SPACES.finditer(line))

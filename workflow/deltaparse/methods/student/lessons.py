@@ -28,6 +28,8 @@ class Lesson:
     """[head, dependent] over all tokens: the probability of each head, with the root's on the diagonal."""
     relations: Mask
     """[token, relation]: those that may be right. A token that has none teaches nothing."""
+    untagged: tuple[int, ...] = ()
+    """The tokens whose tags are not known."""
 
 
 def _marked(choices: Sequence[Sequence[str]]) -> Mask:
@@ -52,14 +54,17 @@ def from_teacher(texts: Sequence[Text], scores: Sequence[Scores], habits: Habits
 
 
 def from_trees(sentences: Sequence[Sentence]) -> list[Lesson]:
-    """Supervised. Punctuation is attached by a rule, and so is not learnt."""
+    """Supervised. Punctuation is attached by a rule, and so is not learnt. Nor is anything that is left blank."""
     lessons = []
     for sentence in sentences:
-        text, heads = sentence.text, sentence.heads or ()
+        text = sentence.text
         arcs = np.zeros((len(text), len(text)), dtype=np.float32)
-        for word in text.scored:
-            arcs[word if heads[word] < 0 else heads[word], word] = 1
-        lessons.append(Lesson(text, arcs, _marked([[sentence.relation(word)] for word in range(len(text))])))
+        for word, head in sentence.given_heads.items():
+            if not text.punctuation[word]:
+                arcs[word if head < 0 else head, word] = 1
+        relations = _marked([[sentence.relation(word)] for word in range(len(text))])
+        untagged = tuple(word for word, is_tagged in enumerate(sentence.is_tagged) if not is_tagged)
+        lessons.append(Lesson(text, arcs, relations, untagged))
     return lessons
 
 

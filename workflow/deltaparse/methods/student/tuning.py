@@ -60,6 +60,7 @@ def _loss(opinion: Opinion, lessons: Sequence[Lesson]) -> Tensor:
         arcs[row, :size, :size], allowed[row, :size] = torch.from_numpy(lesson.arcs), torch.from_numpy(lesson.relations)
         if lesson.text.tags:
             tags[row, :size] = torch.tensor([UPOS.index(tag) for tag in lesson.text.tags])
+            tags[row, list(lesson.untagged)] = _NO_TAG
     allowed |= ~allowed.any(-1, keepdim=True)
     arcs, allowed, tags = (send(wanted, opinion.arcs.device) for wanted in (arcs, allowed, tags))
     of_tags = nn.functional.nll_loss(opinion.tags.mT, tags, ignore_index=_NO_TAG, reduction="none").sum()
