@@ -3,7 +3,10 @@
 import json
 import math
 import os
+import shutil
+import sqlite3
 import zipfile
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -12,6 +15,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from transformers import AutoTokenizer
 
 import tiny
 from deltaparse import DeltaparseError, score_pairs
@@ -203,3 +207,86 @@ def test_the_command_prints_writes_and_spares_its_input(model, table, tmp_path):
 def test_the_public_sets_are_read_whole():
     blimp, gym = read_items(["blimp"]), read_items(["syntaxgym"])
     assert (len(blimp), len({item.suite for item in blimp}), len({item.suite for item in gym})) == (67_000, 67, 23)
+
+
+def sentences_in(path):
+    return [tuple(item.conditions[name][1] for name in ("good", "bad")) for item in read_items([path])]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("It sings.\t*It sing.", ("It sings.", "It sing.")),
+        ("?? Who it saw?\t# It sing.", ("Who it saw?", "It sing.")),
+        ("#tags are fun\t#tags is fun", ("#tags are fun", "#tags is fun")),
+        ('"Run," he says.\t"Run," he say.', ('"Run," he says.', '"Run," he say.')),
+        ('"""Run,"" he says."\tHe say.', ('"Run," he says.', "He say.")),
+        ("'- It sings.\t''=It sing.", ("- It sings.", "'=It sing.")),
+    ],
+)
+def test_sentences_are_read_as_a_linguist_means_them(tmp_path, rows, expected):
+    assert sentences_in(saved(tmp_path / "mine.tsv", f"good\tbad\n{rows}\n")) == [expected]
+
+
+def test_a_comma_of_the_text_and_a_very_long_cell_are_named(tmp_path):
+    with pytest.raises(DeltaparseError, match="line 2: the comma after 'Well' seems to belong to the text"):
+        read_items([saved(tmp_path / "a.csv", "good,bad,item\nWell, it sings.,It sing.\n")])
+    assert sentences_in(saved(tmp_path / "b.csv", "good,bad\nIt sings., It sing.\n")) == [("It sings.", "It sing.")]
+    with pytest.raises(DeltaparseError, match="line 2: a cell has over 131,072 characters"):
+        read_items([saved(tmp_path / "c.tsv", f"good\tbad\n{'a' * 200_000}\tb\n")])
+
+
+def test_a_line_break_is_scored_as_one(model, tmp_path):
+    pair = {"good": "Who came?\nThe cat.", "bad": "Who came? The cat."}
+    (row,) = score_pairs(saved(tmp_path / "a.jsonl", json.dumps(pair)), model("gpt2")).items.to_dict("records")
+    plain, tokenizer = (kind.from_pretrained(model("gpt2")) for kind in (transformers.GPT2LMHeadModel, AutoTokenizer))
+    for name, sentence in pair.items():
+        ids = [tokenizer.bos_token_id, *tokenizer.encode(sentence)]
+        assert row[f"log_prob_{name}"] == pytest.approx(tiny.plain_log_prob(plain, ids), abs=1e-3)
+
+
+def test_items_that_differ_in_unknown_words_are_counted_apart(model, tmp_path):
+    rows = ["Кот спит.\tКот спят.", "The кот runs.\tThe кот кот runs.", "The кот runs.\tThe кот run."]
+    scores = score_pairs(saved(tmp_path / "a.tsv", "\n".join(["good\tbad", *rows])), model("bert"))
+    assert scores.items["correct"].isna().tolist() == [True, True, False]
+    assert (scores.summary()["items"], scores.summary()["unreadable"]) == (1, 2)
+    nothing = saved(tmp_path / "b.tsv", f"good\tbad\n{rows[0]}")
+    assert "no evidence" in run("deltaparse", "pairs", nothing, "--target", model("bert")).stdout
+
+
+def test_the_control_is_of_the_texts_own_language(model, tmp_path):
+    swedish = saved(tmp_path / "a.tsv", "good\tbad\nJag har inte sett henne i dag.\tJag har inte setts henne i dag.\n")
+    scores = score_pairs(swedish, model("gpt2"))
+    assert scores.about["languages"] == ["sv"] and "Swedish" in " ".join(scores.about["notes"])
+    assert scores.items["control"].tolist() == [1]
+    unknown = score_pairs(saved(tmp_path / "b.tsv", "good\tbad\nqx\tzq\n"), model("gpt2"))
+    assert unknown.summary()["control"] is None and "does not show its language" in " ".join(unknown.about["notes"])
+
+
+def test_scores_written_into_a_folder_are_no_items_of_it_and_can_be_read_back(model, tmp_path):
+    (folder := tmp_path / "suites").mkdir()
+    source = saved(folder / "a.tsv", "suite\tgood\tbad\n=1\t- It sings.\t@It sing.\n")
+    for _ in range(2):
+        run("deltaparse", "pairs", folder, "--target", model("gpt2"), "-o", folder / "OUT.CSV")
+    assert (folder / "OUT.CSV").read_text().startswith("suite,phenomenon,") and len(read_items([folder])) == 1
+    assert sentences_in(folder / "OUT.CSV") == sentences_in(source)
+    assert read_items([folder / "OUT.CSV"])[0].suite == "=1"
+
+
+@pytest.mark.parametrize("fault", ["no folder", "no locks"])
+def test_a_cache_that_cannot_be_used_only_goes_unused(model, table, tmp_path, monkeypatch, caplog, fault):
+    expected = score_pairs(table, model("gpt2"), resume=False).items
+    if fault == "no folder":
+        saved(tmp_path / "cache", "a file is in its place")
+    else:
+        monkeypatch.setattr(sqlite3, "connect", Mock(side_effect=sqlite3.OperationalError("disk I/O error")))
+    pd.testing.assert_frame_equal(score_pairs(table, model("gpt2")).items, expected)
+    assert "scores are not saved" in caplog.text
+
+
+def test_weights_that_are_not_numbers_are_called_damaged(model, table, tmp_path):
+    broken = transformers.GPT2LMHeadModel.from_pretrained(folder := shutil.copytree(model("gpt2"), tmp_path / "nan"))
+    broken.transformer.h[0].mlp.c_fc.weight.data[0, 0] = math.nan
+    broken.save_pretrained(folder)
+    with pytest.raises(DeltaparseError, match=r"not finite.*may be damaged"):
+        score_pairs(table, folder)

@@ -6,10 +6,12 @@ import shutil
 
 import pandas as pd
 import pytest
+from filelock import FileLock
 
 import tiny
 from deltaparse import score_pairs
 from deltaparse.config.merging import merge, read_values
+from deltaparse.errors import ConfigError
 from deltaparse.files import project_file
 from deltaparse.study import Study
 from deltaparse.study.audit import audit
@@ -20,7 +22,7 @@ from deltaparse.study.profile import REFERENCE, words
 from deltaparse.study.profile.settings import ProfileSettings
 from deltaparse.study.profile.tidy import headline, read_tidy
 from deltaparse.treebank.read import read
-from helpers import run
+from helpers import conllu, run
 
 PAIRS = project_file("resources/pairs.tsv")
 MODELS = {"checkpoint-10": "gpt2", "checkpoint-200": "bert", "no #attention": "mamba"}
@@ -59,8 +61,14 @@ def test_the_figures_are_those_of_the_trees_and_of_pairs(profiled, model):
     assert rows.loc[("direct", "rules"), "accuracy"] == uuas(read_trees(folder / "direct.parquet")["leaves"])
     layers = rows.loc["layers", "random weights"]
     for column, weights in (("accuracy", "trained"), ("against_accuracy", "random")):
-        by_layer = map(uuas, read_trees(folder / f"{weights}.parquet").values())
-        assert layers[column] == max(by_layer, key=lambda share: share.expected)
+        by_layer, chosen = read_trees(folder / f"{weights}.parquet").values(), {}
+        for fold in range(5):
+
+            def right_elsewhere(trees, fold=fold):
+                return sum(len(gold[n].edges.keys() & tree.edges) for n, tree in trees[0].items() if n % 5 != fold)
+
+            chosen |= {n: tree for n, tree in max(by_layer, key=right_elsewhere)[0].items() if n % 5 == fold}
+        assert layers[column] == uuas({0: chosen})
     gains = read_tidy(profiled / "profile.tsv").query("against == 'random weights'").groupby("model")["gain"]
     assert gains.max()["checkpoint-10"] == 0 < gains.max()["checkpoint-200"], "the first has the control's own seed"
     expected = score_pairs(PAIRS, model("gpt2"), resume=False).accuracy
@@ -72,6 +80,9 @@ def test_the_document_has_each_part_and_says_why_one_is_left_out(profiled):
     text = text_of(profiled / "profile.pdf")
     for phrase in ("What it does not show", "Over training", "Each model against checkpoint-10", "a seeded sample"):
         assert phrase in text
+    assert "demo-test.conllu, in English" in " ".join(
+        run("pdftotext", "-l", "1", profiled / "profile.pdf", "-").stdout.split()
+    )
     assert "left out: no #attention (a mamba model) does not give attention" in text
     assert "takes in the evaluated sentences" in text and "Among other models" not in text
     assert set(pd.read_csv(profiled / "figures/profile-training.tsv", sep="\t")["step"]) == {10, 200}
@@ -117,3 +128,52 @@ def test_the_reference_has_eight_models_and_its_words_follow_its_intervals():
 
     assert "more than the" in said() and "more than" not in said(gain_low=-0.2, gain_high=-0.1)
     assert not re.search("more than|less than", said(gain_low=-0.1, gain_high=0.1))
+
+
+def test_a_profiles_data_are_of_one_language(tmp_path):
+    def data(**given):
+        samples = settings_of(models=["a/b"], **given).samples
+        return samples["language"], samples["treebank"], samples["suites"]
+
+    (trees := tmp_path / "trees.conllu").write_text(conllu("Wir/PRON/3 haben/AUX/3 gewartet/VERB/0 und/X/3 nichts/X/3"))
+    (pairs := tmp_path / "pairs.tsv").write_text("good\tbad\nLes enfants sont partis.\tLes enfants est partis.\n")
+    assert data() == ("en", "en_ewt-ud-test.conllu", ["blimp"])
+    assert data(language="fin") == ("fi", "fi_pud-ud-test.conllu", [])
+    assert data(treebank=str(trees)) == ("de", "trees.conllu", [])
+    assert data(pairs=[str(pairs)]) == ("fr", "fr_pud-ud-test.conllu", ["pairs.tsv"])
+    with pytest.raises(ConfigError, match=r"no treebank of Welsh .*--treebank"):
+        data(language="cy")
+    with pytest.raises(ConfigError, match="is of German, and its minimal pairs seem to be in English"):
+        data(treebank=str(trees), pairs=["blimp"])
+
+
+@pytest.mark.slow
+def test_a_copied_folder_resumes_after_a_kill_and_holds_only_the_new_profile(profiled, tmp_path):
+    folder = shutil.copytree(profiled, tmp_path / "copy")
+    # As a killed Snakemake leaves them.
+    (locks := folder / "logs/.snakemake/locks").mkdir(exist_ok=True)
+    (locks / "0.output.lock").write_text(f"{folder}/profile.pdf\n")
+    names = ["=1+1", "@a"]
+    rows = [f"{name}\tThe dog is in the house.\tThe dog are in the house." for name in names]
+    (pairs := tmp_path / "mine.tsv").write_text("\n".join(["suite\tgood\tbad", *rows]))
+    arguments = profiled.parent / "run/checkpoint-10", "-o", folder, "--treebank", tiny.DEMO, "--pairs", pairs
+    with FileLock(folder / "logs/profile.lock"):
+        assert "another run is using" in run("deltaparse", "profile", *arguments, check=False).stderr
+    run("deltaparse", "profile", *arguments)
+
+    assert not [*folder.rglob("profile-differences.t*"), *folder.rglob("profile-training.p*")]
+    (shown,), _ = from_folder(folder, {})
+    assert "checkpoint-10" in shown.views and "checkpoint-200" not in shown.views
+    text = text_of(folder / "profile.pdf")
+    assert all(name in text and f"'{name}" not in text for name in names)
+
+
+@pytest.mark.slow
+def test_a_model_that_lacks_the_script_gets_no_verdict(model, tmp_path):
+    sentences = [f"Кот/NOUN/2 спит/VERB/0 {word}/ADV/2 дома/ADV/2" for word in ("тут", "там", "всегда", "давно")]
+    (trees := tmp_path / "trees.conllu").write_text(conllu(*sentences))
+    (pairs := tmp_path / "pairs.tsv").write_text("good\tbad\nКот спит.\tКот спят.\n")
+    options = "--treebank", trees, "--pairs", pairs, "--language", "ru"
+    run("deltaparse", "profile", model("bert"), "-o", tmp_path / "out", *options)
+    rows = headline(read_tidy(tmp_path / "out/profile.tsv"))
+    assert rows["accuracy"].isna().all() and rows["note"].str.contains("unknown to the model").all()

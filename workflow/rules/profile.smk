@@ -130,6 +130,7 @@ if study.profiled:
     rule profile_counts:
         """What is right in one model's trees, and in their controls."""
         input:
+            encoder=rules.fetch_model.output.model,
             sentences=PROFILE_SENTENCES,
             text=rules.profile_text.output.text,
             baselines=rules.profile_baselines.output.trees,
@@ -145,7 +146,7 @@ if study.profiled:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(),
+            settings=PROFILE.counts,
         script:
             "../scripts/profile_counts.py"
 

@@ -2,17 +2,19 @@
 
 import pandas as pd
 
+from deltaparse.hashes import sha256
 from deltaparse.stored import write_bytes
 from deltaparse.study.document import Document
-from deltaparse.study.job import recorded
+from deltaparse.study.job import Job, recorded
 from deltaparse.study.profile import DIRECT, PAIRS, words
 from deltaparse.study.profile.tidy import headline, read_tidy
+from deltaparse.study.provenance import record_path, records
 from deltaparse.version import __version__
 
 LIMITS = (
     "A model may hold syntax that these methods miss, and it need not use what they find. Both kinds of trees have "
     "help from gold part-of-speech tags, so judge each by its control, and not by its level. The best layer is chosen "
-    "on the sentences that measure it, which flatters it a little; its control gets its own best layer too. Causal and "
+    "for each fifth of the sentences on the other four fifths, and so is that of its control. Causal and "
     "masked models are read in different ways. The model may have seen these public sentences in training. Intervals "
     "allow for the choice of sentences and items, but not for other seeds or for the many comparisons."
 )
@@ -40,6 +42,19 @@ def how_it_ran(rows: pd.DataFrame) -> str:
     return f"{rows['model'].iloc[0]}. {' '.join(parts)}"
 
 
+def remove_what_an_earlier_profile_left(job: Job) -> None:
+    """Such as its table of differences, when this one has a single model. A file that has been edited stays."""
+    shown = {source["path"].partition(".")[0] for source in job.record["inputs"].values()}
+    for record in records(job.root, "tables", "figures"):
+        name = record["name"]
+        if name.partition("/")[2].startswith("profile-") and name not in shown:
+            for path, checksum in record["outputs"].items():
+                if (job.root / path).is_file() and sha256(job.root / path) == checksum:
+                    (job.root / path).unlink()
+            for path in (record_path(name), f"chains/{name}.txt"):
+                (job.root / path).unlink(missing_ok=True)
+
+
 with recorded(snakemake, __file__) as job:
     rows = read_tidy(tidy := job.root / "tables/profile.tsv")
     by_model = rows.groupby("model", sort=False)
@@ -48,8 +63,9 @@ with recorded(snakemake, __file__) as job:
 
     title = "What syntax these models know" if len(models) > 1 else f"What syntax {rows['model'][0]} knows"
     document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
-    document.section("What the evidence shows", models[0] if len(models) == 1 else map(" ".join, models[:3]))
-    document.section("What it does not show", [LIMITS, words.on_data(rows, DIRECT, PAIRS)])
+    findings = models[0] if len(models) == 1 else map(" ".join, models[:3])
+    document.section("What the evidence shows", [*findings, words.on_data(rows, DIRECT, PAIRS)])
+    document.section("What it does not show", [LIMITS])
     document.section("The main figures", [], "tables/profile", "figures/profile-others")
     if models[3:]:
         document.section("The other models", map(" ".join, models[3:]))
@@ -61,3 +77,4 @@ with recorded(snakemake, __file__) as job:
     document.section("Each suite", [], "tables/profile-suites")
     document.save(job.outputs[0])
     write_bytes(job.outputs[1], tidy.read_bytes())
+    remove_what_an_earlier_profile_left(job)

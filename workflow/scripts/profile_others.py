@@ -8,7 +8,10 @@ from deltaparse.study.job import recorded
 from deltaparse.study.profile import CONTROLS, REFERENCE, words
 from deltaparse.study.profile.tidy import headline, read_tidy
 
-KEY = "The reference figures ship with deltaparse. They are from the same samples, in float32. Lines are 95% intervals."
+KEY = (
+    "The reference figures ship with deltaparse. They are from the same samples, in float32. Their best layers were "
+    "chosen on the sentences that measure them, which adds up to 0.01. Lines are 95% intervals."
+)
 LOOKS = {
     "this profile": {"color": ORANGE, "marker": "s"},
     "reference": {"color": BLUE, "marker": "o"},

@@ -8,6 +8,8 @@ from deltaparse.report.render import Table, number
 from deltaparse.study.job import recorded
 from deltaparse.study.profile import CONTROLS, PAIRS, RULES, words
 from deltaparse.study.profile.tidy import Model, headline, tidy
+from deltaparse.treebank.language import name_of
+from deltaparse.treebank.words import NO_LANGUAGE
 
 CAPTION = (
     "Trees are measured by UUAS, the share of gold edges found, whatever their direction and without punctuation. "
@@ -22,6 +24,9 @@ def data_in_words(samples: dict[str, Any]) -> tuple[str, str]:
         trees = f"a seeded sample of up to {size} sentences of {lengths} from {samples['treebank']}"
     if samples["items"] and samples["suites"]:
         pairs = f"a seeded sample of up to {samples['items']} items from each suite of {pairs}"
+    # Release 0.3.0 did not record the language.
+    if samples.get("language", NO_LANGUAGE) != NO_LANGUAGE:
+        trees += f", in {name_of(samples['language'])}"
     return trees, pairs
 
 

@@ -1,21 +1,26 @@
 """The commands that ask what syntax a model knows: `pairs` and `profile`."""
 
 import json
+import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from deltaparse.cli.evaluating import AsJson
-from deltaparse.cli.output import protect, writing
+from deltaparse.cli.output import writing
 from deltaparse.cli.parsing import Device, Seed
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError
 from deltaparse.files import project_file
+from deltaparse.guarding import protect, protect_folder
+from deltaparse.hashes import sha256
 from deltaparse.stored import write_text
 
 _PAIRS = "Files or folders of minimal pairs, or blimp or syntaxgym."
@@ -25,6 +30,10 @@ _KEY = (
     "A tie counts as half."
 )
 _WON_BY_FREQUENCY = 0.75
+_CONFIG = "logs/profile.yaml"
+_OUTPUTS = ("profile.pdf", "profile.tsv", "tables/profile.*", "tables/profile-*", "figures/profile-*")
+# A profile's user does not run Snakemake.
+_REPAIR = re.compile(r"To repair it: snakemake (.*) --force, with the run's other options")
 _CHATTER = re.compile(
     r"Select jobs|Execute \d+ jobs|Finished jobid|Assuming unrestricted|Using shell|Rules claiming|Conda environments"
     r"|Fetching \d+ files|\[.*\]$|$"
@@ -35,7 +44,7 @@ def _line(name: str, found: dict[str, Any]) -> list[str]:
     control = "" if found["control"] is None else f"{found['control']:.3f}"
     if (found["control"] or 0) >= _WON_BY_FREQUENCY:
         control += " *"
-    accuracy = f"{found['accuracy']:.3f} [{found['ci_low']:.3f}, {found['ci_high']:.3f}]"
+    accuracy = "{accuracy:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format_map(found) if found["items"] else "no evidence"
     return [name, str(found["items"]), accuracy, str(found["ties"]), control]
 
 
@@ -59,7 +68,7 @@ def pairs(
     target: Annotated[str, Option(help=_MODEL)] = "openai-community/gpt2",
     output: Annotated[Path | None, Option("--output", "-o", help="Write a row for each item, as TSV or CSV.")] = None,
     sample: Annotated[int | None, Option(min=1, help="Take a seeded sample of this many items of each suite.")] = None,
-    language: Annotated[str, Option(help="The ISO 639 code of the frequency control's language.")] = "en",
+    language: Annotated[str | None, Option(help="The text's ISO 639 code.", show_default="identified")] = None,
     as_json: AsJson = False,
     seed: Seed = 0,
     device: Device = None,
@@ -67,16 +76,17 @@ def pairs(
 ) -> None:
     """Test whether a model prefers grammatical sentences: on BLiMP, SyntaxGym, MultiBLiMP or a table of your own."""
     from deltaparse.pairs.results import score_pairs
-    from deltaparse.pairs.sources import local_files
+    from deltaparse.pairs.sources import SCORES, local_files
     from deltaparse.report.render import as_tsv
 
-    protect(output, None, *(file for name in files for file in local_files(name)))
+    protect(output, SCORES, [file for name in files for file in local_files(name)])
     options: dict[str, Any] = {"sample": sample, "seed": seed, "language": language, "precision": precision}
     # The output is opened first, so that a path that cannot be written costs no scoring.
     with writing(output) as stream:
         scores = score_pairs(files, target, device=device or "auto", **options)
         if output:
-            stream.write(as_tsv(scores.items, "," if ".csv" in output.suffixes else "\t"))
+            is_csv = ".csv" in Path(output.name.lower()).suffixes
+            stream.write(as_tsv(scores.items, "," if is_csv else "\t"))
     if as_json:
         print(json.dumps(scores.summary(), indent=1))
     elif str(output) != "-":
@@ -101,10 +111,26 @@ def _checked(models: list[str], treebank: Path | None, suites: list[str]) -> Non
         locate(folder)
 
 
+def _files_of_the_users(folder: Path) -> Iterator[Path]:
+    """Those that a profile would replace, and that none made or that have been edited since."""
+    from deltaparse.study.provenance import record_of
+
+    has_a_profile = (folder / _CONFIG).is_file()
+    for path in (path for pattern in _OUTPUTS for path in sorted(folder.glob(pattern))):
+        name = path.relative_to(folder).as_posix()
+        try:
+            is_ours = record_of(folder, name)["outputs"].get(name) == sha256(path)
+        except InputError:
+            # A job that was killed leaves its files without a record.
+            is_ours = has_a_profile
+        if not is_ours:
+            yield path
+
+
 def profile(
     models: Annotated[list[str], Argument(help="Causal or masked models: hub names, name@revision or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results. A second run resumes in it.")],
-    treebank: Annotated[Path | None, Option(help="Gold trees with tags.", show_default="English EWT")] = None,
+    treebank: Annotated[Path | None, Option(help="Gold trees with tags.", show_default="EWT, or a PUD")] = None,
     suites: Annotated[list[str] | None, Option("--pairs", help=f"{_PAIRS} Repeat it.", show_default="blimp")] = None,
     language: Annotated[str | None, Option(help="The ISO 639 code of the data's language.")] = None,
     full: Annotated[bool, Option("--full", help="Take all the data, and not small samples.")] = False,
@@ -122,27 +148,42 @@ def profile(
     running = {"require_gpu": False, "threads": 1, "precision": precision, "device": device or "auto"}
     folder = output.absolute()
     settings = {"profile": asked, **running, "pathvars": {"results": str(folder)}}
-    write_text(config := folder / "logs/profile.yaml", yaml.safe_dump(settings, sort_keys=False))
+    protect_folder(output, _files_of_the_users(output))
+    write_text(config := folder / _CONFIG, yaml.safe_dump(settings, sort_keys=False))
 
     command: list[object] = ["profile", "--snakefile", project_file("workflow/Snakefile"), "--directory", config.parent]
     command += ["--configfile", project_file("config/config.yaml"), config, "--quiet", "rules", "host", "reason"]
+    # Snakemake's own lock outlives a run that is killed. The workflow takes one instead that ends with its process.
+    command.append("--nolock")
     if cluster:
         shipped = project_file("profiles") / cluster
         command += ["--profile", _absolute(cluster) if Path(cluster).exists() or not shipped.is_dir() else shipped]
     else:
         command += ["--cores", cores, "--rerun-incomplete"]
-    if status := _run_snakemake(list(map(str, command))):
+    if status := _run_snakemake(list(map(str, command)), config.parent):
         raise Exit(status)
 
 
-def _run_snakemake(arguments: list[str]) -> int:
+def _reworded(line: str, folder: Path) -> str:
+    """`folder` is that in which Snakemake runs."""
+
+    def by_deleting(found: re.Match[str]) -> str:
+        paths = (os.path.relpath(folder / path) for path in shlex.split(found[1]))
+        return f"To repair it: delete {shlex.join(paths)}, and run this command again"
+
+    return _REPAIR.sub(by_deleting, line)
+
+
+def _run_snakemake(arguments: list[str], folder: Path) -> int:
     """Of the five lines that it prints for each job, only that with its progress is shown."""
     command = [sys.executable, "-m", "snakemake", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    environment = os.environ | {"DELTAPARSE_LOCK": str(folder / "profile.lock")}
+    streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, text=True, env=environment, **streams) as process:
         try:
             for line in process.stdout or ():
                 if not _CHATTER.match(line):
-                    print(line, end="", file=sys.stderr)
+                    print(_reworded(line, folder), end="", file=sys.stderr)
         except (KeyboardInterrupt, SystemExit):
             process.send_signal(signal.SIGINT)
             process.communicate()

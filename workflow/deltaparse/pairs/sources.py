@@ -1,15 +1,20 @@
 """Finds files of minimal pairs: the user's own, or pinned copies of the public sets."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import platformdirs
 
-from deltaparse.files import resource_table, user_file
+from deltaparse.files import resource_table, scratch_folder, user_file
+from deltaparse.guarding import Kind
 from deltaparse.hashes import sha256
 from deltaparse.treebank.lines import display_name
 
 MIRROR = "DELTAPARSE_PAIRS"
+_LARGEST_DOWNLOAD = 50_000_000
 SUFFIXES = (".json", ".jsonl", ".tsv", ".csv")
+SCORES = Kind.by_start("a table of scored pairs", r"suite([\t,])phenomenon\1item\1correct\1control\1")
 
 
 def is_data(path: Path) -> bool:
@@ -25,7 +30,21 @@ def pins_of(name: str | Path) -> list[dict[str, str]]:
 
 def local_files(name: str | Path) -> list[Path]:
     path = user_file(str(name))
-    return sorted(filter(is_data, path.rglob("*"))) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    # Scores that were written into a folder repeat its items.
+    return sorted(
+        file for file in path.rglob("*") if is_data(file) and not (file.is_file() and SCORES.recognises(file))
+    )
+
+
+def _can_be_written(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder):
+            return shutil.disk_usage(folder).free > _LARGEST_DOWNLOAD
+    except OSError:
+        return False
 
 
 def files_of(name: str | Path) -> dict[Path, str]:
@@ -38,6 +57,8 @@ def files_of(name: str | Path) -> dict[Path, str]:
     for pin in pins:
         path = platformdirs.user_cache_path("deltaparse") / "suites" / pin["file"]
         if not (path.is_file() and sha256(path) == pin["sha256"]):
+            if not _can_be_written(path.parent):
+                path = scratch_folder() / pin["file"]
             fetch(pin["url"], pin["file"], path, pin["sha256"], MIRROR)
         found[path] = pin["file"]
     return found

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from deltaparse.errors import InputError
 from deltaparse.pairs import formula
 from deltaparse.pairs.sources import SUFFIXES, files_of, is_data
+from deltaparse.treebank.language import identify
 from deltaparse.treebank.lines import Lines, read_lines
 from deltaparse.treebank.spreadsheet import spreadsheet
 
@@ -37,6 +39,7 @@ _CIRCUITS = {
     "centre embedding": ("center_embed",),
     "long-distance dependencies": ("fgd", "cleft"),
 }
+_JUDGEMENT = re.compile(r"[*∗＊?#%✓]{1,3} ?(?=[^*?#% ])")
 _LARGEST_ARCHIVE = 500_000_000
 
 
@@ -50,15 +53,34 @@ class Item:
     predictions: tuple[str, ...]
     origin: str
     language: str = ""
+    """As its row gives it."""
+    identified: str = ""
+    """The language that the text of its file seems to be in."""
 
     @property
     def is_plain(self) -> bool:
         return self.predictions == (GOOD_IS_LIKELIER,) and self.conditions.keys() == {"good", "bad"}
 
 
+def _tidied(cell: object) -> str:
+    """With single spaces. A line break stays, since a model reads it otherwise than a space."""
+    lines = ("" if cell is None else str(cell)).strip().splitlines()
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _unmarked(sentence: str, other: str) -> str:
+    """Without the mark by which a linguist judges it. `#` and `%` are text if the other sentence has them too."""
+    mark = _JUDGEMENT.match(sentence)
+    if not mark or (mark[0][0] in "#%" and other.startswith(mark[0])):
+        return sentence
+    return sentence[mark.end() :]
+
+
 def _pair(row: Mapping[str, Any], origin: str, suite: str, number: int) -> Item:
-    given = {name.lower(): "" if cell is None else " ".join(str(cell).split()) for name, cell in row.items()}
+    given = {name.lower(): _tidied(cell) for name, cell in row.items()}
     cells = {key: next((given[name] for name in names if name in given), "") for key, names in _COLUMNS.items()}
+    good, bad = cells["good"], cells["bad"]
+    cells |= {"good": _unmarked(good, bad), "bad": _unmarked(bad, good)}
     for key in ("good", "bad"):
         if not cells[key]:
             raise InputError(f"{origin}: the {key} sentence is missing; it is under {' or '.join(_COLUMNS[key])}")
@@ -200,9 +222,11 @@ def read_items(names: Iterable[str | Path], sample: int | None = None, seed: int
     uses = Counter[str]()
     for items in _by_file(names):
         uses.update({item.suite for item in items})
+        sentences = (" ".join(regions.values()) for item in items for regions in item.conditions.values())
+        identified = identify(" ".join(sentences)) or ""
         for item in items:
             name = item.suite if uses[item.suite] == 1 else f"{item.suite} ({uses[item.suite]})"
-            suites.setdefault(name, []).append(replace(item, suite=name))
+            suites.setdefault(name, []).append(replace(item, suite=name, identified=identified))
     return [item for items in suites.values() for item in _sampled(items, sample, seed)]
 
 

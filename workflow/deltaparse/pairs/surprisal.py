@@ -3,10 +3,10 @@
 import json
 import math
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cache
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, islice, pairwise, takewhile
 from pathlib import Path
 
 import langcodes
@@ -15,13 +15,13 @@ from wordfreq.tokens import tokenize
 
 from deltaparse.errors import InputError
 from deltaparse.hashes import digest
-from deltaparse.models.align import Pieces
+from deltaparse.models.align import Ids, Pieces
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.device import is_out_of_memory
 from deltaparse.models.masked import MaskedEngine, Read
 from deltaparse.pairs.formula import Surprisals
 from deltaparse.pairs.suites import Item
-from deltaparse.progress import progress
+from deltaparse.progress import log, progress
 from deltaparse.treebank.text import Text
 
 LanguageModel = CausalEngine | MaskedEngine
@@ -101,38 +101,84 @@ def _within_memory(items: Sequence[Item], engine: LanguageModel) -> list[Surpris
     return [found for half in halves if half for found in _within_memory(half, engine)]
 
 
-def _opened(folder: Path | None, identity: object) -> sqlite3.Connection:
-    if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"pairs-{VERSION}-{digest(identity)}.sqlite" if folder else ":memory:"
-    try:
-        saved = sqlite3.connect(path, timeout=60)
-        saved.execute("create table if not exists items (key text primary key, surprisals text)")
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path}: the saved scores cannot be read ({error}); delete the file") from None
-    return saved
+class _Saved:
+    """Surprisals from earlier runs, by the item's key. Where they cannot be read or saved, the run goes on without."""
+
+    def __init__(self, folder: Path | None, identity: object) -> None:
+        self._path = folder / f"pairs-{VERSION}-{digest(identity)}.sqlite" if folder else None
+
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            cause = getattr(error, "strerror", None) or error
+            log.warning("%s cannot be used (%s), so this run's scores are not saved for the next", self._path, cause)
+            self._path = None
+
+    def read(self) -> dict[str, str]:
+        with self._trying():
+            if self._path and self._path.is_file():
+                with closing(sqlite3.connect(self._path, timeout=60)) as saved:
+                    if saved.execute("select 1 from sqlite_master where name = 'items'").fetchone():
+                        return dict(saved.execute("select key, surprisals from items"))
+        return {}
+
+    def add(self, rows: dict[str, str]) -> None:
+        if not self._path:
+            return
+        with self._trying():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=60)) as saved, saved:
+                saved.execute("create table if not exists items (key text primary key, surprisals text)")
+                saved.executemany("insert or ignore into items values (?, ?)", rows.items())
+
+
+def _shared_start(sequences: Sequence[Ids]) -> int:
+    return sum(1 for _ in takewhile(lambda pieces: len(set(pieces)) == 1, zip(*sequences, strict=False)))
+
+
+def _differ_in(piece: int, sequences: Sequence[Ids]) -> bool:
+    """Whether the piece is in what lies between the start and the end that the sequences share."""
+    start = _shared_start(sequences)
+    backward = [ids[start:][::-1] for ids in sequences]
+    end = _shared_start(backward)
+    return any(piece in ids[end:] for ids in backward)
+
+
+def unreadable(items: Sequence[Item], engine: LanguageModel) -> list[bool]:
+    """For each item, whether the model has no pieces for the very words in which its conditions differ."""
+    unknown, encoded = engine.aligner.tokenizer.unk_token_id, iter(engine.aligner.ids(_texts(items)))
+    found = []
+    for item in items:
+        sequences = list(islice(encoded, len(item.conditions)))
+        if not any(unknown in ids for ids in sequences):
+            found.append(False)
+        else:
+            look_alike = len(set(sequences)) < len(set(_texts([item])))
+            found.append(look_alike or _differ_in(unknown, sequences))
+    return found
 
 
 def of_model(items: Sequence[Item], engine: LanguageModel, revision: str, folder: Path | None) -> list[Surprisals]:
     """Each batch is saved in `folder`, so a run that was stopped goes on where it was."""
     keys = [digest(item.conditions) for item in items]
-    with closing(_opened(folder, [revision, str(engine.dtype), engine.type_that_runs])) as saved:
-        found = dict(saved.execute("select key, surprisals from items"))
-        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
-        _check(list(missing.values()), engine)
-        # In this order, neighbours share the most of their beginnings.
-        order = sorted(missing, key=lambda key: min(map(str, _texts([missing[key]]))))
-        size = engine.batch_tokens // (2 if isinstance(engine, CausalEngine) else 16)
-        bar = progress(f"scoring with {engine.name}", len(order))
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
-            scored = _within_memory([missing[key] for key in batch], engine)
-            rows = dict(zip(batch, map(json.dumps, scored), strict=True))
-            with saved:
-                saved.executemany("insert or ignore into items values (?, ?)", rows.items())
-            found |= rows
-            bar.update(len(batch))
-        bar.close()
+    saved = _Saved(folder, [revision, str(engine.dtype), engine.type_that_runs])
+    found = saved.read()
+    missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
+    _check(list(missing.values()), engine)
+    # In this order, neighbours share the most of their beginnings.
+    order = sorted(missing, key=lambda key: min(map(str, _texts([missing[key]]))))
+    size = engine.batch_tokens // (2 if isinstance(engine, CausalEngine) else 16)
+    bar = progress(f"scoring with {engine.name}", len(order))
+    for start in range(0, len(order), size):
+        batch = order[start : start + size]
+        scored = _within_memory([missing[key] for key in batch], engine)
+        rows = dict(zip(batch, map(json.dumps, scored), strict=True))
+        saved.add(rows)
+        found |= rows
+        bar.update(len(batch))
+    bar.close()
     return [_restored(found[key]) for key in keys]
 
 
@@ -150,7 +196,7 @@ def _listed_languages() -> set[str]:
 def of_frequencies(item: Item, language: str) -> Surprisals | None:
     """None if `wordfreq` has no list for the language, or needs a word splitter for it that is not installed."""
     try:
-        code = langcodes.Language.get(langcodes.standardize_tag(item.language or language, macro=True)).language
+        code = langcodes.Language.get(langcodes.standardize_tag(language, macro=True)).language
         if code not in _listed_languages():
             return None
         return {

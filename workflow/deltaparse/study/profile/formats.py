@@ -17,6 +17,9 @@ _COLUMNS = ["suite", "phenomenon", "item", "correct", "control", "log_prob_good"
 def write_items(path: Path, items: list[Item]) -> None:
     """An origin loses its folder, so that the file is the same on every machine."""
     rows = [asdict(item) | {"origin": item.origin.rpartition("/")[2]} for item in items]
+    for row in rows:
+        # A profile has one language, which its settings give.
+        del row["identified"]
     write_document(path, ITEMS, VERSION, {"items": rows})
 
 

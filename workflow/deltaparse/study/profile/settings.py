@@ -10,10 +10,10 @@ from deltaparse.hashes import sha256
 from deltaparse.methods.one_pass import CoTraining
 from deltaparse.pairs.sources import local_files, pins_of
 from deltaparse.study import model_label, profile
-from deltaparse.study.settings import Settings, Values, in_order
+from deltaparse.study.settings import Settings, Values, cheap, in_order
 
-# Raise it when the same settings give other trees straight from a model, or other verdicts on pairs.
-VERSION = 1
+# Raise these when the same settings give other trees straight from a model; or other items, or verdicts on them.
+VERSION, PAIRS_VERSION = 1, 2
 
 
 class ProfileSettings(Settings):
@@ -35,7 +35,7 @@ class ProfileSettings(Settings):
         settings, data = self.config.profile, self.study.datasets[profile.DATASET]
         names = [Path(name).name for name in profile.suites(settings)]
         selection = data.model_dump(include={"subsample", "min_words", "max_words"})
-        selection |= {"treebank": data.source.file, "suites": names}
+        selection |= {"treebank": data.source.file, "suites": names, "language": profile.language(settings)}
         return selection | {"items": profile.items_of_each_suite(settings)}
 
     @property
@@ -76,7 +76,7 @@ class ProfileSettings(Settings):
                 hashes = [remembered_sha256(file) for file in local_files(name) if file.is_file()]
                 sources.append({"name": Path(name).name, "sha256": hashes})
         sample = {"sample": profile.items_of_each_suite(self.config.profile), "seed": self.config.sample_seed}
-        return in_order({"sources": sources, "locations": {"names": names}, **sample})
+        return in_order({"sources": sources, "locations": {"names": names}, "version": PAIRS_VERSION, **sample})
 
     def direct(self, wildcards: Any) -> Values:
         return in_order(self._of_model(wildcards) | {"version": VERSION})
@@ -89,4 +89,7 @@ class ProfileSettings(Settings):
 
     def pairs(self, wildcards: Any) -> Values:
         language = profile.language(self.config.profile)
-        return in_order(self._of_model(wildcards) | {"version": VERSION, "language": language})
+        return in_order(self._of_model(wildcards) | {"version": PAIRS_VERSION, "language": language})
+
+    def counts(self, wildcards: Any) -> Values:
+        return cheap(locations={"encoder": self.study.model_files[wildcards.model].name})(wildcards)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from deltaparse.evaluate import bootstrap_interval
 from deltaparse.pairs.results import wilson_interval
+from deltaparse.report.render import read_tsv
 from deltaparse.study import notes
 from deltaparse.study.counts import FACTS, stored_results
 from deltaparse.study.profile import DIRECT, FREQUENCY, LAYERS, NEAREST, PAIRS, RANDOM, RULES
@@ -20,6 +21,7 @@ COLUMNS = [
 ]
 # Longer edges are counted with those of this length.
 LONGEST = 5
+_FOLDS = 5
 # Outcomes have, for each sentence or item (`unit`) and each group that it is in, a `total` and how many are `right`.
 Outcomes = pd.DataFrame
 
@@ -34,11 +36,22 @@ def _of_trees(counts: pd.DataFrame) -> Outcomes:
 def _of_verdicts(verdicts: pd.DataFrame, column: str) -> Outcomes:
     groups: dict[str, Any] = {"all": "", "phenomenon": verdicts["phenomenon"], "suite": verdicts["suite"]}
     each = pd.DataFrame({"unit": verdicts.index, "total": 1, "right": verdicts[column]})
-    return pd.concat([each.assign(by=by, group=group) for by, group in groups.items()])
+    rows = pd.concat([each.assign(by=by, group=group) for by, group in groups.items()])
+    return rows[rows["unit"].isin(verdicts.index[verdicts["correct"].notna()])]
 
 
 def _overall(outcomes: Outcomes) -> float:
     return float(outcomes.loc[outcomes["by"] == "all", "right"].sum())
+
+
+def _of_best_layers(layers: Sequence[Outcomes]) -> Outcomes:
+    """The sentences are dealt into folds, and each fold has the outcomes of the layer that is best on the others."""
+    chosen = []
+    for fold in range(_FOLDS):
+        on_the_others = [_overall(layer[layer["unit"] % _FOLDS != fold]) for layer in layers]
+        best = layers[on_the_others.index(max(on_the_others))]
+        chosen.append(best[best["unit"] % _FOLDS == fold])
+    return pd.concat(chosen).sort_values(["by", "group", "unit"])
 
 
 def _compared(ours: Outcomes, theirs: Outcomes, part: str) -> Iterator[dict[str, Any]]:
@@ -74,11 +87,13 @@ class Model:
         for facts, stored in stored_results(counts):
             model._add_trees(FACTS | facts, stored)
         if model.trained:
-            model.parts[LAYERS] = max(model.trained, key=_overall)
-            model.controls[RANDOM] = max(model.random, key=_overall)
+            model.parts[LAYERS] = _of_best_layers(model.trained)
+            model.controls[RANDOM] = _of_best_layers(model.random)
         items, about = read_verdicts(verdicts)
         if "not_run" in about:
             model.notes[PAIRS] = f"not run: {about['not_run']}"
+        elif items["correct"].isna().all():
+            model.notes[PAIRS] = "not run: every item differs in words that are unknown to the model"
         else:
             model.notes[PAIRS] = " ".join([f"{about['precision']}.", *about["notes"]])
             model.parts[PAIRS], model.controls[FREQUENCY] = (_of_verdicts(items, key) for key in ("correct", "control"))
@@ -110,7 +125,8 @@ class Model:
                 continue
             ours, others = self.parts[part], {name: self.controls[name] for name in controls}
             if part == LAYERS:
-                names["layer"] = next(layer for layer, outcomes in enumerate(self.trained) if outcomes is ours)
+                totals = list(map(_overall, self.trained))
+                names["layer"] = totals.index(max(totals))
             if first is not self and part in first.parts:
                 others[f"model {first.name}"] = first.parts[part]
             for name, theirs in others.items():
@@ -129,8 +145,8 @@ def tidy(models: Sequence[Model]) -> pd.DataFrame:
 def read_tidy(path: Path) -> pd.DataFrame:
     words = ["model", "part", "by", "group", "against", "note", "data"]
     types: dict[str, Any] = dict.fromkeys(words, str) | {"layer": "Int64", "count": "Int64"}
-    rows = pd.read_csv(path, sep="\t", dtype=types, keep_default_na=False, na_values=[""])
-    return rows.fillna(dict.fromkeys(words, ""))
+    rows = read_tsv(path, types)
+    return rows.assign(**{name: rows[name].astype(object).fillna("").astype(str) for name in words if name in rows})
 
 
 def headline(rows: pd.DataFrame) -> pd.DataFrame:
