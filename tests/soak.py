@@ -18,23 +18,36 @@ import time
 import zlib
 from collections import Counter
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
 import psutil
 
 import tiny
+from deltaparse.config.merging import merge
 from helpers import make, snakemake, start_snakemake, tiny_values, warm_server
 
 TABLES = [f"tables/table4.{ending}" for ending in ("tsv", "md", "tex")]
-BETWEEN = ("truncate", "flip", "delete", "older treebank", "older model", "setting", "shards")
-DURING = ("kill a job", "kill Snakemake", "full disk", "two runs")
+# An edit to each kind of setting, by its place in config and its two values. None leaves the key out.
+SETTINGS = {
+    "scorer": (("scorers", "forward-cmi", "candidates"), 3, 4),
+    "constraints": (("constraints", "mine", "leaves"), None, ["DET", "ADP"]),
+    "system": (("systems", "forward-cmi", "distance"), None, -0.5),
+    "dataset": (("datasets", "demo", "min_words"), None, 6),
+    "seed": (("seeds",), None, [1]),
+    "name": (("report", "names", "forward-cmi"), None, "Mine"),
+}
+DAMAGE = ("truncate", "flip", "delete")
+MISHAPS = ("lost .snakemake", "--touch", "copied results")
+BETWEEN = (*DAMAGE, "older treebank", "older model", "shards", *MISHAPS, *(f"edit {name}" for name in SETTINGS))
+DURING = ("kill a job", "kill Snakemake", "full disk", "two runs", "plain run", "plain run")
 FAULTS_A_ROUND, MOST_REPAIRS = 6, 12
 
 
 class Soak:
     def __init__(self, folder, seed):
         self.folder, self.root, self.rng = folder, folder / "results", random.Random(seed)
-        self.state = {"treebank": 0, "model": 0, "candidates": 3, "shards": 1}
+        self.state = {"treebank": 0, "model": 0, "shards": 1, **dict.fromkeys(SETTINGS, 0)}
         self.faults, self.repairs, self.clean, self.history = Counter(), 0, {}, []
         for number in (0, 1):
             tiny.build("gpt2", folder / f"model{number}", seed=number)
@@ -56,16 +69,22 @@ class Soak:
 
     @property
     def values(self):
-        return tiny_values(
+        values = tiny_values(
             lambda _: self.folder / "model",
             datasets={"demo": {"source": str(self.folder / "treebank")}},
-            scorers={"forward-cmi": {"candidates": self.state["candidates"]}},
+            constraints={"mine": {}},
+            systems={"forward-cmi": {"constraints": "mine"}},
+            report={"grid": []},
             shards=self.state["shards"],
             only={"datasets": ["demo"], "systems": ["forward-cmi"]},
         )
+        for name, (keys, *choices) in SETTINGS.items():
+            if (value := choices[self.state[name]]) is not None:
+                values = merge(values, reduce(lambda inner, key: {key: inner}, reversed(keys), value))
+        return values
 
     def expected(self):
-        key = "{treebank}-{model}-{candidates}".format_map(self.state)
+        key = "".join(str(value) for name, value in self.state.items() if name != "shards")
         if key not in self.clean:
             root = make(self.values, self.folder / f"clean-{key}", "table4")
             self.clean[key] = [(root / name).read_bytes() for name in TABLES]
@@ -74,8 +93,17 @@ class Soak:
     def between_runs(self, kind):
         if kind in ("older treebank", "older model"):
             self.swap(name := kind.split()[1], 1 - self.state[name])
-        elif kind == "setting":
-            self.state["candidates"] = 7 - self.state["candidates"]
+        elif kind.startswith("edit"):
+            self.state[kind.split()[1]] ^= 1
+        elif kind == "lost .snakemake":
+            shutil.rmtree(self.root / "work/.snakemake", ignore_errors=True)
+        elif kind == "--touch":
+            snakemake(self.values, self.root, "table4", "--touch", check=False)
+        elif kind == "copied results":
+            # As from a cluster: without Snakemake's folder, and with new times in any order.
+            original = self.root.rename(self.folder / "original")
+            shutil.copytree(original, self.root, copy_function=shutil.copy, ignore=shutil.ignore_patterns(".snakemake"))
+            shutil.rmtree(original)
         elif kind == "shards":
             self.state["shards"] = self.state["shards"] % 3 + 1
         else:
@@ -98,8 +126,10 @@ class Soak:
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def run_with(self, kind, server):
-        """Returns what the run printed. It redoes the scoring, so that there is always a job to disturb."""
-        arguments = self.values, self.root, "table4", "--forcerun", "score", "decode"
+        """Returns what the run printed. A run that is disturbed redoes the scoring, so that there is always a job."""
+        arguments = self.values, self.root, "table4"
+        if kind != "plain run":
+            arguments += "--forcerun", "score", "decode"
         limit, options = (self.rng.choice([300, 2000, 6000, 20_000]), resource.RLIM_INFINITY), {}
         if kind == "full disk":
             server.rlimit(resource.RLIMIT_FSIZE, limit)
@@ -174,7 +204,8 @@ class Soak:
             raise AssertionError(f"{error}\nafter: {self.history}") from None
 
     def random_kinds(self):
-        return [*self.rng.choices(BETWEEN, (3, 3, 3, 1, 1, 1, 1), k=FAULTS_A_ROUND - 1), self.rng.choice(DURING)]
+        weights = [2 if kind in DAMAGE + MISHAPS else 1 for kind in BETWEEN]
+        return [*self.rng.choices(BETWEEN, weights, k=FAULTS_A_ROUND - 1), self.rng.choice(DURING)]
 
 
 def main(faults, seed):

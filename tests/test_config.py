@@ -80,7 +80,6 @@ def test_every_key_is_in_the_manual():
             "language: put this value in quotes",
         ),
         ("datasets: {x: {source: a.conllu, train: a.conllu}}", "train is the evaluated treebank"),
-        ("datasets: {x: {source: a.conllu, lexicon: held-out}}", "needs subsample or max_words"),
         ("datasets: {../x: {source: a.conllu}}", "should match pattern"),
         ("shards: 1000000000", "shards: Input should be less than or equal to 10000"),
         ("shards: 0", "shards: Input should be greater than 0, not 0"),

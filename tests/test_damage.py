@@ -134,17 +134,13 @@ def test_the_reference_names_the_precision_that_ran():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("change", "stale"), [("older model", "models/model"), ("older treebank", "treebanks/"), ("setting", "shards/")]
-)
-def test_a_change_is_noticed_when_snakemake_has_forgotten_the_settings(tmp_path, change, stale):
+@pytest.mark.parametrize("change", ["older model", "older treebank", "edit scorer"])
+def test_a_change_counts_when_snakemake_has_forgotten_the_settings(tmp_path, change):
     soak = Soak(tmp_path, seed=0)
     soak.finish()
     soak.between_runs(change)
-    shutil.rmtree(soak.root / "work/.snakemake")
-    refused = snakemake(soak.values, soak.root, "table4", check=False)
-    assert refused.returncode and re.search(rf"{stale}.*other settings.*To repair it", refused.stderr)
-    soak.finish()
+    soak.between_runs("lost .snakemake")
+    snakemake(soak.values, soak.root, "table4")
     soak.check_tables()
 
 
@@ -155,23 +151,23 @@ def test_a_job_that_finds_its_model_changed_names_the_repair(tmp_path):
     soak.between_runs("older model")
     for folder in ("work/.snakemake", "cache", "shards", "scores", "trees", "tables"):
         shutil.rmtree(soak.root / folder)
-    refused = snakemake(soak.values, soak.root, "table4", check=False)
+    refused = snakemake(soak.values, soak.root, "table4", "--rerun-triggers", "mtime", check=False)
     assert re.search(r"the folder has changed.* To repair it: snakemake \S*models/", refused.stderr)
     soak.finish()
     soak.check_tables()
 
 
 @pytest.mark.slow
-def test_the_repair_of_shards_that_differ_reaches_the_stale_one(tmp_path):
+def test_of_shards_that_differ_the_stale_one_is_made_again_or_named(tmp_path):
     soak = Soak(tmp_path, seed=0)
     soak.between_runs("shards")
     soak.finish()
-    soak.between_runs("setting")
-    shutil.rmtree(soak.root / "work/.snakemake")
+    soak.between_runs("edit scorer")
+    soak.between_runs("lost .snakemake")
     snakemake(soak.values, soak.root, "shards/demo/forward-cmi/seed0-2of2.parquet", "--force", check=False)
-    refused = snakemake(soak.values, soak.root, "table4", check=False)
+    refused = snakemake(soak.values, soak.root, "table4", "--rerun-triggers", "mtime", check=False)
     assert re.search(r"different settings. To repair it: snakemake \S+1of2.parquet \S+2of2.parquet", refused.stderr)
-    soak.finish()
+    snakemake(soak.values, soak.root, "table4")
     soak.check_tables()
 
 
@@ -180,7 +176,11 @@ def test_a_slice_of_the_soak(tmp_path):
     soak, server = Soak(tmp_path, seed=0), psutil.Process(int(WARM["WARM_SERVER"]))
     soak.finish()
     first = record(soak.root, "tables/table4")["outputs"]
-    for kinds in (["older treebank", "flip", "kill a job"], ["older model", "truncate", "delete", "kill Snakemake"]):
+    for kinds in (
+        ["older treebank", "flip", "kill a job"],
+        ["older model", "truncate", "delete", "kill Snakemake"],
+        ["edit constraints", "--touch", "copied results", "plain run"],
+    ):
         soak.round(server, kinds)
         assert record(soak.root, "tables/table4")["outputs"] != first
 

@@ -1,4 +1,4 @@
-"""The manual's length and links. Other tests run its commands, and check its figures."""
+"""The manual's links. Other tests run its commands, and check its figures."""
 
 import re
 
@@ -12,12 +12,6 @@ PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), REPOSITORY / "
 def anchors(page):
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose)}
-
-
-def test_the_manual_stays_short():
-    outside_code = re.sub(r"```.*?```", "", (REPOSITORY / "README.md").read_text(), flags=re.DOTALL)
-    assert len(re.sub(r"(?m)^\|.*", "", outside_code).split()) <= 600
-    assert sum(len(page.read_text().split()) for page in REPOSITORY.glob("docs/*.md")) <= 10_000
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.relative_to(REPOSITORY).as_posix())

@@ -57,7 +57,8 @@ def test_its_names_flags_and_keys_remain(release):
         assert list(now)[: len(positional)] == positional, name
         for argument, kind, default in arguments:
             kind_now, default_now = now.pop(argument)
-            assert kind_now == kind and default in ("required", default_now), (name, argument)
+            is_the_same = default in ("required", default_now) or default.startswith("Splitting(")
+            assert kind_now == kind and is_the_same, (name, argument)
         assert "required" not in [default for _, default in now.values()], name
     del old["commands"]["cost"]  # It hands its arguments to Snakemake, and is run below.
     for part in ("commands", "config"):

@@ -113,8 +113,9 @@ def test_what_changes_a_score_rescores(checkout):
 def test_what_does_not_costs_no_model_time(checkout):
     for name in ("methods/forward_cmi.py", "decode/spanning.py"):
         checkout.edit(f"workflow/deltaparse/{name}", '"""', '# A comment.\n"""Reworded. ')
+    assert checkout.rescored() == (0, set()), "comments"
     checkout.edit("workflow/deltaparse/treebank/read.py", "a second root", "another root")
-    assert checkout.rescored() == (0, set()), "comments, and the reader's code"
+    assert checkout.rescored() == (0, {"decode"}), "the reader's code"
     assert checkout.rescored(constraints={"leaves": {"projective": True}}) == (0, {"decode"}), "decoder"
     assert checkout.rescored(shards=3) == (0, {"score", "gather_scores", "decode"}), "shard count"
     assert checkout.rescored(datasets={"more": {"source": "resources/example.conllu"}}) == (0, set()), "added dataset"

@@ -1,7 +1,7 @@
 """Dependency trees from pretrained language models, without training on trees.
 
 >>> from deltaparse import Parser
->>> Parser(system="student").parse("The long line moved slowly.").heads  # doctest: +SKIP
+>>> Parser().parse("The long line moved slowly.").heads  # doctest: +SKIP
 """
 
 from importlib import import_module

@@ -40,12 +40,18 @@ def user_files(pattern: str) -> list[Path]:
     return sorted(map(Path, glob.glob(str(path), recursive=True))) or [path]  # noqa: PTH207
 
 
+def scratch_folder() -> Path:
+    """A new folder that lasts as long as this process."""
+    folder = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 def rereadable(name: str | Path) -> Path:
     """The file itself, or for a pipe a copy that lasts as long as this process."""
     if not (path := Path(name)).is_fifo():
         return path
-    folder = Path(tempfile.mkdtemp())
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    folder = scratch_folder()
     with path.open("rb") as source, (folder / path.name).open("wb") as copy:
         shutil.copyfileobj(source, copy)
     return folder / path.name

@@ -35,6 +35,10 @@ def models_of(wildcards):
 def other_needs_of(wildcards):
     """What a scorer reads besides its sentences and models."""
     dataset, name = wildcards.dataset, wildcards.scorer
+    try:
+        study.require_runnable(dataset, name)
+    except ConfigError as error:
+        raise SystemExit(f"deltaparse: {error}") from None
     data, scorer, files = study.datasets[dataset], study.scorer(dataset, name), {}
     if "lexicon" in scorer.needs:
         words = data.lexicon or data.train
@@ -193,18 +197,17 @@ def papers_results():
     names = ["table2", "table4", "summary", "compare_table", "compare_figure"]
     if len(study.listed("table4")) > 1:
         names.append("comparisons")
-    if not study.config.only.systems:
-        names += ["table3", "table5", "figure1", "figure4", "figure5"]
-        if TABLE1:
-            names += ["table1", "figure2", "figure3"]
-        if PAPERS_OWN:
-            names += ["separation_by_length", "accuracy_by_length"]
-        if GRID:
-            names.append("grid")
-        if EFFECTS:
-            names.append("effects")
-        if LADDER:
-            names.append("ladder")
+    names += ["table3", "table5", "figure1", "figure4", "figure5"]
+    if TABLE1:
+        names += ["table1", "figure2", "figure3"]
+    if PAPERS_OWN and len(TABLE1) > len(PAPERS_OWN):
+        names += ["separation_by_length", "accuracy_by_length"]
+    if GRID:
+        names.append("grid")
+    if EFFECTS:
+        names.append("effects")
+    if LADDER:
+        names.append("ladder")
     return [getattr(rules, name).output for name in names if workflow.is_rule(name)]
 
 
@@ -220,7 +223,7 @@ def other_results():
 
 def claimed():
     """The rows that claims may rest on, and the counts of each language's whole treebank."""
-    found = list(PAPERS_ROWS)
+    found = PAPERS_ROWS + SAMPLERS_ROWS
     if "tables/cpmi-models" in other_results():
         found += MODELS
     if "tables/cpmi-languages" in other_results():
@@ -237,7 +240,8 @@ def claims_inputs(wildcards):
 def claims_settings(wildcards):
     (found, languages), claims = claimed(), read_yaml(project_file("resources/claims.yaml"))
     setups = list(claims.pop("published_with").items())
-    return cheap(rows=found, languages=languages, claims=list(claims.items()), published_with=setups)(wildcards)
+    stated = dict(claims=list(claims.items()), published_with=setups, sampler=REPORT.sampler)
+    return cheap(rows=found, languages=languages, **stated)(wildcards)
 
 
 def replication_parts(wildcards):

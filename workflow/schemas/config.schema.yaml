@@ -590,14 +590,20 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: Its language's code, which also starts the file names of its UD sources.
+        description: 'Its language''s code, which also starts the file names of its UD sources. Left out, it is taken from
+          the file''s
+
+          name, or for a local file identified from its text.'
         title: Language
       train:
         anyOf:
         - $ref: '#/$defs/Source'
         - type: 'null'
         default: null
-        description: The treebank for grammars and other trained models, and for the lexicon unless that is given.
+        description: 'The treebank for grammars and other trained models, and for the lexicon unless that is given. Left out,
+          it is a
+
+          UD treebank''s own train split.'
       lexicon:
         anyOf:
         - const: held-out
@@ -605,7 +611,10 @@ $defs:
         - $ref: '#/$defs/Source'
         - type: 'null'
         default: null
-        description: Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected.
+        description: 'Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected.
+          With no
+
+          `train`, it is `held-out`. If too few are left over, scorers that need it score half, and the rest give it.'
         title: Lexicon
       max_words:
         anyOf:
@@ -782,7 +791,7 @@ $defs:
         type: integer
       margin:
         default: 15
-        description: '`mh`: tokens of the sentence kept on either side of the pair.'
+        description: '`mh`: tokens of the sentence that a chain sees on either side of its pair. The estimate reads them all.'
         minimum: 0
         title: Margin
         type: integer
@@ -791,7 +800,9 @@ $defs:
         description: 'What the causal model reads. `text` is the sentence as written, after a beginning-of-text piece. `authors`
           is as
 
-          in the paper''s code: tokens joined by spaces, with nothing before them.'
+          in the paper''s code: a text starts with what its tokenizer puts there, which for GPT-2 is nothing, and the estimate
+
+          reads tokens joined by spaces. `mh`''s chain still reads the sentence as written; the other estimators have none.'
         enum:
         - text
         - authors
@@ -1726,7 +1737,7 @@ $defs:
         - $ref: '#/$defs/Source'
         - type: 'null'
         default: null
-        description: Gold trees with tags. Left out, the test file of the English Web Treebank.
+        description: Gold trees with tags. Left out, the test file of the English Web Treebank, or another language's PUD.
       pairs:
         anyOf:
         - items:
@@ -1741,7 +1752,7 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: The code of the data's language. Left out, that which starts the treebank's file name, or else `en`.
+        description: The code of the data's language. Left out, that of the treebank or the pairs, or else `en`.
         title: Language
       full:
         default: false
@@ -2120,6 +2131,16 @@ $defs:
           type: string
         title: Ladder
         type: array
+      sampler:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: 'A system that runs the paper''s sampler on a sample, where `system` is a cheaper estimate. The verdicts
+          that it
+
+          can decide rest on it.'
+        title: Sampler
       names:
         additionalProperties:
           type: string
@@ -2542,7 +2563,10 @@ $defs:
         type: string
       standardise:
         default: false
-        description: Take logs of each matrix and scale them to unit variance within the sentence, before adding.
+        description: 'Scale each matrix to unit variance within the sentence, before adding. Scores that cannot be negative,
+          such as
+
+          delta-energy, have their logs taken first. PMI and your own methods'' scores are taken as they are.'
         title: Standardise
         type: boolean
       distance:
@@ -2820,9 +2844,9 @@ properties:
 
       first are faster, and move scores slightly. `half` is bfloat16 on a CPU and for a model that was trained in it, and
 
-      otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA). On a GPU, `int8`
+      otherwise float16. The last layer, which gives word probabilities, stays float32 (TF32 on CUDA), but for its sum
 
-      runs as `half`.'
+      under `int8`. On a GPU, `int8` runs as `half`.'
     enum:
     - float32
     - half

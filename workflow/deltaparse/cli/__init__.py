@@ -2,13 +2,28 @@
 
 import signal
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from deltaparse.cli import adapting, evaluating, measure, parsing, profiling, workflow
+from deltaparse.errors import ConfigError
 from deltaparse.progress import failing_in_one_line, log_to_stderr
 from deltaparse.version import __version__
+
+
+class _Command(TyperCommand):
+    """Of an option that is given twice, Typer would drop the first value in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise ConfigError(f"{option.opts[0]} is given {times} times, and takes one value")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -17,7 +32,7 @@ for command in (
     *(workflow.audit, workflow.archive, workflow.rebuild, workflow.reuse, workflow.crate),
     *(workflow.init, workflow.upgrade, measure.bench, measure.fidelity, measure.gpu_check),
 ):
-    app.command()(command)
+    app.command(cls=_Command)(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(workflow.cost)
 
 

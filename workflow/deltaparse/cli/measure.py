@@ -1,5 +1,6 @@
 """The commands that measure speed and the estimators' fidelity."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from deltaparse.files import project_file
+from deltaparse.guarding import Kind, protect
 
 Target = Annotated[str, Option(help="The causal model, or random:gpt2-large for that shape with no download.")]
 Proposal = Annotated[str, Option(help="The masked model, or random:bert-large for that shape with no download.")]
@@ -14,12 +16,21 @@ Treebank = Annotated[Path | None, Option(help="Tagged sentences.", show_default=
 Lexicon = Annotated[Path | None, Option(help="A tagged treebank.", show_default="the demo's")]
 Precision = Annotated[Literal["float32", "half", "float16", "bfloat16"], Option(help="Of the models' bodies.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Also write OUTPUT.tsv, .md and .tex.")]
+_MEASUREMENTS = Kind.by_start(
+    "a table of measurements", r"\*\*(Cost of each|Fidelity of|Each scorer|Speed from text to trees)"
+)
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
 
 
 def _files(treebank: Path | None, lexicon: Path | None) -> tuple[Path, Path]:
     demo = project_file("resources")
     return treebank or demo / "demo-test.conllu", lexicon or demo / "demo-train.conllu"
+
+
+def _protect_table(stem: Path | None, inputs: Iterable[Path]) -> None:
+    if stem:
+        companions = [stem.with_suffix(suffix) for suffix in (".tsv", ".tex", ".typ")]
+        protect(stem.with_suffix(".md"), _MEASUREMENTS, inputs, companions)
 
 
 def bench(
@@ -41,6 +52,7 @@ def bench(
     from deltaparse.study.bench.speed import benchmark
 
     files = _files(treebank, lexicon)
+    _protect_table(output, files)
     if parsers:
         with TemporaryDirectory() as scratch:
             table = compare(target, encoder, *files, parsers, device, precision, Path(scratch))
@@ -66,7 +78,9 @@ def fidelity(
     from deltaparse.study.bench import Setting
     from deltaparse.study.bench.fidelity import compare
 
-    setting = Setting.of(target, proposal, *_files(treebank, lexicon), "auto", precision)
+    files = _files(treebank, lexicon)
+    _protect_table(output, files)
+    setting = Setting.of(target, proposal, *files, "auto", precision)
     table = compare(setting, pairs, sentences, max_words)
     print(table.to_markdown())
     if output:
@@ -77,4 +91,5 @@ def gpu_check(output: Annotated[Path, Option("--output", "-o", help="The report.
     """Compare every scorer on the GPU with the CPU, and run bench, on random models of the paper's shapes."""
     from deltaparse.study.bench.gpu import check
 
+    protect(output, _MEASUREMENTS)
     check("random:gpt2-large", "random:bert-large", *_files(None, None), "gpu", output)

@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Context, Exit, Option
 
 from deltaparse.cli.evaluating import AsJson
-from deltaparse.errors import InputError
+from deltaparse.errors import ConfigError, InputError
 from deltaparse.files import project_file
 from deltaparse.progress import log
 
@@ -48,6 +48,8 @@ def cost(context: Context) -> None:
             files.append(argument)
         else:
             options, after_flag = [*options, argument], False
+    if options.count("--config") > 1:
+        raise ConfigError("--config is given twice, and Snakemake keeps only the last; put all the values after one")
     read_values(*map(Path, files), defaults=False)
     if not any(Path(name).exists() for name in ("Snakefile", "workflow/Snakefile")) and "--snakefile" not in options:
         options += ["--snakefile", str(project_file("workflow/Snakefile"))]

@@ -8,12 +8,19 @@ from urllib.parse import urlsplit
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
 from deltaparse.config.base import Quoted, Section
-from deltaparse.files import resource_table, user_files
+from deltaparse.files import remembered_sha256, resource_table, user_files
 from deltaparse.hashes import digest
 
 _UD = "https://raw.githubusercontent.com/UniversalDependencies"
 _UD_LISTINGS = "https://api.github.com/repos/UniversalDependencies"
 Url = Annotated[str, StringConstraints(pattern=r"^https?://")]
+
+_ENGLISH_MODELS = re.compile(
+    r"""((openai-community|distilbert|google-bert|FacebookAI|facebook|xlnet|EleutherAI)/)?
+    ( (distil)?gpt2(-medium|-large|-xl)? | (distil)?bert-(base|large)-(un)?cased | (distil)?roberta-(base|large)
+    | opt-[\d.]+[mb] | bart-(base|large) | xlnet-(base|large)-cased | xlm-mlm-en-2048 | pythia-[\d.]+[mb] )""",
+    re.VERBOSE,
+)
 
 
 def slug(name: str) -> str:
@@ -78,6 +85,20 @@ class Source(Section):
     def local_files(self) -> list[Path]:
         return [file for path in self.paths for file in user_files(path)]
 
+    def checksums(self) -> dict[str, str]:
+        """The name of each of its files whose content is known without a download, by that content's SHA-256."""
+        known = {remembered_sha256(file): file.name for file in self.local_files() if file.is_file()}
+        pinned = self.sha256 or self.pin.get("sha256")
+        return known | ({pinned.lower(): self.file} if pinned else {})
+
+    @property
+    def own_training_split(self) -> "Source | None":
+        """Of a UD treebank that is known to have one. UD gives a dev split only to those that do."""
+        splits = {self.split, *(pin["file"].removesuffix(".conllu").rpartition("-")[2] for pin in self._pins())}
+        if not self.ud or self.split == "train" or splits == {"test"}:
+            return None
+        return self.model_copy(update={"split": "train", "sha256": None})
+
     @property
     def listing(self) -> str:
         """Where a UD treebank's files are listed, for when it has none of the usual name."""
@@ -137,6 +158,10 @@ class Model(Section):
     def expand(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
+    def cannot_read(self, language: str | None) -> bool:
+        """Whether it is one of the well-known models of English alone, and the language is known to be another."""
+        return language not in (None, "und", "en", "eng") and bool(_ENGLISH_MODELS.fullmatch(self.name))
+
     @classmethod
     def named(cls, reference: str) -> Self:
         """From a folder, a hub name or `name@revision`."""
@@ -152,11 +177,14 @@ class Dataset(Section):
     source: Source
     """The treebank that holds them."""
     language: Quoted | None = None
-    """Its language's code, which also starts the file names of its UD sources."""
+    """Its language's code, which also starts the file names of its UD sources. Left out, it is taken from the file's
+    name, or for a local file identified from its text."""
     train: Source | None = None
-    """The treebank for grammars and other trained models, and for the lexicon unless that is given."""
+    """The treebank for grammars and other trained models, and for the lexicon unless that is given. Left out, it is a
+    UD treebank's own train split."""
     lexicon: Literal["held-out"] | Source | None = Field(default=None, union_mode="left_to_right")
-    """Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected."""
+    """Another treebank for the lexicon, or `held-out` for the sentences of `source` that are not selected. With no
+    `train`, it is `held-out`. If too few are left over, scorers that need it score half, and the rest give it."""
     max_words: Annotated[int, Field(ge=2)] | None = None
     """Keep sentences of 2 to this many words, not counting punctuation."""
     min_words: Annotated[int, Field(ge=2)] = 2
@@ -193,12 +221,13 @@ class Dataset(Section):
     @model_validator(mode="after")
     def _separate(self) -> Self:
         for key, other in (("train", self.train), ("lexicon", self.lexicon)):
-            if isinstance(other, Source) and other.available and other.name == self.source.name:
-                raise ValueError(f"{key} is the evaluated treebank; give another split, or lexicon: held-out")
-            if isinstance(other, Source) and other.paths not in ((), self.source.paths):
-                ours, theirs = ([file.resolve() for file in source.local_files()] for source in (self.source, other))
-                if (both := set(ours) & set(theirs)) and len(ours) + len(theirs) > 2:
-                    raise ValueError(f"{key} takes in {min(both).name}, which is evaluated")
-        if self.lexicon == "held-out" and not (self.subsample or self.max_words):
-            raise ValueError("lexicon: held-out needs subsample or max_words, to leave sentences out")
+            if not (isinstance(other, Source) and other.available):
+                continue
+            advice = "give another split, or leave it out to have a lexicon of held-out sentences"
+            if other.name == self.source.name:
+                raise ValueError(f"{key} is the evaluated treebank; {advice}")
+            evaluated = self.source.checksums()
+            for checksum, name in other.checksums().items():
+                if checksum in evaluated:
+                    raise ValueError(f"{key} takes in {name}, which is evaluated as {evaluated[checksum]}; {advice}")
         return self

@@ -106,7 +106,7 @@ def without_removed(values: Values) -> Values:
     references: dict[str, list[tuple[Any, ...]]] = {
         "report": [
             (datasets, "dataset", "example"),
-            (systems, "system", "rival", "comparisons", "effects", "paper", "ladder"),
+            (systems, "system", "rival", "sampler", "comparisons", "effects", "paper", "ladder"),
             (scorers, "perturbed"),
             (constraints, "grid"),
         ],

@@ -1,5 +1,7 @@
 """Reads config files, refuses YAML that would be misread or would take long to check, and words what is wrong."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +59,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise ConfigError(f"{path}: a config file must be a mapping of keys to values")
     return content
+
+
+def read_arguments(arguments: Iterable[str]) -> dict[str, Any]:
+    """The mappings, lists and nulls among arguments such as `datasets={mine: {max_words: null}}`, as in a file."""
+    values = {}
+    for argument in arguments:
+        key, _, text = argument.partition("=")
+        with suppress(yaml.YAMLError, ValueError):
+            if isinstance(value := yaml.safe_load(text), dict | list | None):
+                values[key] = value
+    return values
 
 
 _MOST_MESSAGES = 3

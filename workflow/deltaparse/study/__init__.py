@@ -1,5 +1,6 @@
 """The workflow's side of the library. `Study` is config, with all that the three studies derive from it."""
 
+import re
 from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain, combinations, product
@@ -17,7 +18,7 @@ from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.shipped import EncoderParser
 from deltaparse.methods.student import Student
 from deltaparse.models.hub import display_name, is_folder
-from deltaparse.study import profile
+from deltaparse.study import datasets, profile
 from deltaparse.study.config import Compare, Config, Report
 from deltaparse.systems import System
 
@@ -57,7 +58,11 @@ def model_label(model: Model) -> str:
 class Study:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.datasets, self.constraints = dict(config.datasets), dict(config.constraints)
+        self.constraints = dict(config.constraints)
+        completed = {name: datasets.completed(data) for name, data in config.datasets.items()}
+        self.datasets = {name: data for name, (data, _) in completed.items()}
+        self.scored_with_lexicon = {name: size for name, (_, size) in completed.items() if size}
+        """For a dataset whose other sentences give its lexicon, how many are scored by the scorers that need it."""
         self.systems = config.all_systems()
         self.tabled = list(config.only.datasets or (name for name, data in self.datasets.items() if data.tables))
         """The datasets of Tables 4 and 5."""
@@ -69,6 +74,10 @@ class Study:
         self.perturbed = self.report.perturbed and f"{self.report.perturbed}-decoders"
         if self.perturbed:
             _add("systems", self.systems, {self.perturbed: System.of(str(self.report.perturbed), tables=())})
+        if sampler := self.report.sampler:
+            terms = tuple(term.model_copy(update={"quantity": "cmi"}) for term in self.systems[sampler].scores)
+            true_cmi = self.systems[sampler].model_copy(update={"scores": terms, "tables": ()})
+            _add("systems", self.systems, {f"{sampler}-cmi": true_cmi})
         self.rivals = self._rivals(config.compare) if config.compare else {}
         """The systems that `compare` sets against each other, by their labels."""
         _add("constraints", self.constraints, PERTURBED_DECODERS | CPMI_DECODERS)
@@ -83,6 +92,7 @@ class Study:
         self.profiled = {model_file(model): model for model in map(config.model, config.profile.models)}
         """The models of the profile, by the names of their files."""
         if self.profiled:
+            profile.require_one_language(config.profile)
             _add("datasets", self.datasets, {profile.DATASET: profile.dataset(config.profile)})
 
         self.scorer_names = [*(_BASELINES | config.all_scorers), *self._with_pos, *self._with_model]
@@ -107,10 +117,12 @@ class Study:
             changes["example"] = changes["dataset"]
         if only.systems:
             changes |= {
-                key: None for key in ("system", "rival", "perturbed") if getattr(report, key) not in only.systems
+                key: None
+                for key in ("system", "rival", "perturbed", "sampler")
+                if getattr(report, key) not in only.systems
             }
             changes["paper"] = tuple(name for name in report.paper if name in only.systems)
-            changes["ladder"] = ()
+            changes["ladder"] = tuple(name for name in report.ladder if name in only.systems)
             changes["effects"] = tuple(pair for pair in report.effects if set(pair) <= set(only.systems))
             changes["comparisons"] = tuple(combinations(only.systems, 2))
         return report.model_copy(update=changes)
@@ -227,6 +239,8 @@ class Study:
         for key, path in paths.items():
             if "{" in path or "}" in path:
                 raise ConfigError(f"config: {key}: Snakemake reads the braces in {path!r} as a wildcard; rename it")
+            if variable := re.search(r"<[a-z][a-z0-9_]*>", path if not key.startswith("pathvars") else ""):
+                raise ConfigError(f"config: {key}: Snakemake reads {variable[0]} in {path!r} as a variable; rename it")
         for name, scorer in config.all_scorers.items():
             if isinstance(scorer, Custom) and name in (*config.scorers, *config.cpmi.compare, config.cpmi.multilingual):
                 from deltaparse.methods.custom import find
@@ -318,6 +332,8 @@ class Study:
     def scorer(self, dataset: str | None, name: str) -> Scorer:
         """With the dataset's own settings, if one is given. Heads are trained unless the package has just those."""
         scorer = self._as_configured(dataset, name)
+        if "lexicon" in scorer.needs and (size := self.scored_with_lexicon.get(dataset or "")):
+            scorer = scorer.model_copy(update={"subsample": min(scorer.subsample or size, size)})
         if isinstance(scorer, EncoderParser) and scorer.training and not (scorer.retrain or self._is_shipped(scorer)):
             return scorer.model_copy(update={"retrain": True})
         return scorer
@@ -349,7 +365,30 @@ class Study:
         return _BASELINES[name]
 
     def models(self, dataset: str, scorer: Scorer) -> dict[str, Model]:
-        return {role: self.config.model(getattr(scorer, role), self.datasets[dataset]) for role in scorer.roles}
+        data = self.datasets[dataset]
+        return {role: datasets.model_for(data, getattr(scorer, role), self.config) for role in scorer.roles}
+
+    def require_runnable(self, dataset: str, name: str) -> None:
+        """Refuse a scorer whose model cannot read the dataset, or that would have no lexicon. Name the line to add."""
+        data, scorer = self.datasets[dataset], self.scorer(dataset, name)
+        original = self._with_pos.get(name, name)
+        leave_out = f"To leave {original} out, add\n    skip: [{original}]"
+        for role in scorer.roles:
+            reference = getattr(scorer, role)
+            if datasets.is_for_english_alone(data, reference, self.config):
+                model, language = self.config.model(reference).name, data.language_code
+                raise ConfigError(
+                    f"config: datasets.{dataset} is in {language}, and {original} would read it with {model}, which "
+                    f"knows only English. Under that dataset, name a {datasets.KINDS[role]} model of its language:\n"
+                    f"    models: {{{reference}: NAME}}\n{leave_out}"
+                )
+        is_all_scored = not (data.max_words or data.subsample or dataset in self.scored_with_lexicon)
+        if "lexicon" in scorer.needs and data.lexicon == "held-out" and is_all_scored:
+            raise ConfigError(
+                f"config: datasets.{dataset}: {original} needs a lexicon, and every sentence is evaluated. Under that "
+                f"dataset, name another treebank as `train`, or evaluate only some sentences:\n"
+                f"    subsample: 200\n{leave_out}"
+            )
 
     def seeds(self, scorer: Scorer) -> list[int]:
         return list(dict.fromkeys(self.config.seeds)) if scorer.sampled else [0]

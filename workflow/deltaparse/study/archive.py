@@ -1,5 +1,6 @@
 """Shares a run without its treebanks: as an archive, from which tables are made again, or as an RO-Crate."""
 
+import csv
 import os
 import runpy
 import shutil
@@ -18,10 +19,10 @@ from deltaparse.files import project_file
 from deltaparse.hashes import canonical, sha256
 from deltaparse.progress import log, progress
 from deltaparse.stored import atomic, damaged
-from deltaparse.study.audit import ALIASES, audit, verified
+from deltaparse.study.audit import ALIASES, Audit, audit, verified
 from deltaparse.study.compat import todays_records
 from deltaparse.study.formats import read_scores
-from deltaparse.study.journal import Journal
+from deltaparse.study.journal import Journal, taken_from
 from deltaparse.study.notes import precision_phrases
 from deltaparse.study.provenance import (
     FOLDER,
@@ -33,6 +34,7 @@ from deltaparse.study.provenance import (
     record_paths,
     records,
 )
+from deltaparse.study.sharing import claim_folder, private_files, protect_crate
 
 KEPT_TREES = "counts/trees"
 _COSTLY = ("gather", "grammar", "train", "model", "count")
@@ -63,14 +65,23 @@ def _worth_keeping(job: Record, jobs: Mapping[str, Record]) -> set[str]:
 def archive(root: Path, destination: Path) -> None:
     """Copy the tables and figures with their records, score matrices, counts and grammars, but no treebank text."""
     paths: set[str] = set()
+    private: set[str] = set()
     for final in records(root, "tables", "figures", KEPT_TREES) + _documents(root):
         chain = verified(root / next(iter(final["outputs"])), "copied")
         paths |= chain.jobs.keys() | _worth_keeping(final, chain.jobs)
+        private |= private_files(final, chain)
+    paths -= private
+    aliases = {alias: path for alias, path in ALIASES.items() if path in paths}
+    claim_folder(destination, root, [*paths, *aliases, *private])
     for path in paths:
         _copy(path, root, destination)
-    for alias, path in ALIASES.items():
-        if path in paths:
-            shutil.copyfile(root / path, destination / alias)
+    for alias, path in aliases.items():
+        shutil.copyfile(root / path, destination / alias)
+    for path in private:
+        # An earlier archive of this run may have had it from a public treebank.
+        (destination / path).unlink(missing_ok=True)
+    if private:
+        log.info("Figure 1, and any document with it, are left out: they show a sentence of a treebank of your own")
 
 
 def cheap_jobs(root: Path) -> dict[str, Record]:
@@ -149,11 +160,15 @@ def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | N
 
 
 def _same_numbers(stored: Path, rebuilt: Path) -> bool:
-    """A later release may add columns after those that were stored."""
-    before, after = (path.read_text(encoding="utf-8").split("\n") for path in (stored, rebuilt))
-    if len(before) != len(after):
-        return False
-    return all(new == old or new.startswith(old + "\t") for old, new in zip(before, after, strict=True))
+    """A later release may add columns after those that were stored, or give the rows in another order."""
+    before, after = (_rows(path) for path in (stored, rebuilt))
+    width = len(before[0]) if before else 0
+    return sorted(before) == sorted(row[:width] for row in after)
+
+
+def _rows(path: Path) -> list[list[str]]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.reader(stream, delimiter="\t"))
 
 
 def rebuild(stored: Path, destination: Path, names: Collection[str] = (), cores: int | None = None) -> list[str]:
@@ -170,8 +185,11 @@ def rebuild(stored: Path, destination: Path, names: Collection[str] = (), cores:
             log.warning("%s is left out: its script, %s, is not the package's", record["name"], record["script"])
         elif name in names or not names:
             wanted.append(f"{record['name']}.{'pdf' if record['step'] == 'document' else 'tsv'}")
+    claim_folder(destination, stored, (path for record in records(stored) for path in record["outputs"]))
     remake(wanted, stored, destination, cores)
-    tables = (path for path in wanted if path.endswith(".tsv"))
+    # An archive lacks a figure that shows a private sentence.
+    withheld = "figures/figure1.tsv" if not (stored / "figures/figure1.tsv").exists() else None
+    tables = (path for path in wanted if path.endswith(".tsv") and path != withheld)
     return sorted(path for path in tables if not _same_numbers(stored / path, destination / path))
 
 
@@ -188,31 +206,22 @@ def reuse(stored: Path, root: Path) -> int:
             log.warning("%s is left out: its scores depend on neighbouring sentences, which it does not name", path)
             continue
         scores, identity = read_scores(stored / path)
-        journal = Journal(root / "cache", identity)
-        saved, _ = journal.read(scores)
-        if fresh := {key: matrices for key, matrices in scores.items() if key not in saved}:
-            runs = [run for shard in shards for run in shard["facts"]["runs"]]
-            asked = shards[0]["settings"]["precision"]
-            journal.start({"reused": path, "sha256": sha256(stored / path), "asked": asked, "runs": runs})
-            journal.save(fresh, seconds=0)
-            added += len(fresh)
+        origin = taken_from(path, sha256(stored / path), shards)
+        added += Journal(root / "cache", identity).take_in(scores, origin)
     return added
 
 
 # Other folders may hold a treebank's text, which its licence may not let users pass on.
 _SHARED = ("replication", "profile.", "tables", "figures", "scores", "counts", "grammars", "models")
-_OURS = ("resources/", "example.conllu", "demo-")
 _NO_LICENCE = "No licence is granted. Ask the author of this run before you pass it on or build on it."
 
 
-def _holds_words(root: Path, job: Record, path: str) -> bool:
-    """Evidence has substitutes from the lexicon, and Figure 1 a sentence, which may be shared if it is public."""
-    if job["step"] == "document":
-        path = "figures/figure1.pdf"
-    if not (path.startswith("figures/figure1.") and (root / path).is_file()):
-        return path.endswith(".evidence.parquet")
-    fetched = (step["settings"] for step in audit(root / path).jobs.values() if step["step"] == "fetch")
-    return not all(source.get("licence") or str(source.get("path")).startswith(_OURS) for source in fetched)
+def _shared_files(root: Path, job: Record) -> list[str]:
+    shown = [path for path in job["outputs"] if path.startswith(_SHARED) and (root / path).is_file()]
+    may_show_a_sentence = shown and job["step"] in ("figure", "document")
+    chain = audit(root / shown[0]) if may_show_a_sentence else Audit(root, "")
+    private = private_files(job, chain)
+    return [path for path in shown if path not in private]
 
 
 def export(root: Path, destination: Path, licence: str | None = None) -> None:
@@ -232,10 +241,11 @@ def export(root: Path, destination: Path, licence: str | None = None) -> None:
     else:
         crate.license = add("#licence", "CreativeWork", name="All rights reserved", description=_NO_LICENCE)
 
+    shared = {path for job in jobs for path in _shared_files(root, job)}
+    protect_crate(destination, [*shared, FOLDER])
     files = {}
-    written = [(job, path, checksum) for job in jobs for path, checksum in job["outputs"].items()]
-    for job, path, checksum in written:
-        if path.startswith(_SHARED) and (root / path).is_file() and not _holds_words(root, job, path):
+    for path, checksum in (output for job in jobs for output in job["outputs"].items()):
+        if path in shared:
             if sha256(root / path) != checksum:
                 raise damaged(root / path, "it was altered after it was written")
             files[path] = crate.add_file(root / path, path, properties={"sha256": checksum})
@@ -253,7 +263,7 @@ def export(root: Path, destination: Path, licence: str | None = None) -> None:
         action["subjectOf"] = crate.add_file(content, record, properties={"encodingFormat": "application/json"})
         actions.append(action)
     crate.root_dataset["mentions"] = actions
-    if destination.suffix == ".zip":
+    if destination.suffix.lower() == ".zip":
         with atomic(destination) as scratch:
             crate.write_zip(scratch)
     else:

@@ -43,6 +43,9 @@ class Report(Section):
     """More pairs of systems whose Cohen's d is compared on `dataset`. `system` and `rival` always are."""
     ladder: tuple[str, ...] = ()
     """Systems that estimate one score, from the roughest to the closest. Their d and UUAS are drawn against cost."""
+    sampler: str | None = None
+    """A system that runs the paper's sampler on a sample, where `system` is a cheaper estimate. The verdicts that it
+    can decide rest on it."""
     names: dict[str, str] = Field(default_factory=dict)
     """What tables and figures call a system, where that is not its key."""
 
@@ -147,11 +150,11 @@ class Profile(Section):
     """Causal or masked models: keys of `models`, hub names, `name@revision` or folders. The others are each set against
     the first."""
     treebank: Source | None = None
-    """Gold trees with tags. Left out, the test file of the English Web Treebank."""
+    """Gold trees with tags. Left out, the test file of the English Web Treebank, or another language's PUD."""
     pairs: tuple[str, ...] | None = None
     """Files or folders of minimal pairs, or `blimp` or `syntaxgym`. Left out, `blimp` if the language is English."""
     language: Quoted | None = None
-    """The code of the data's language. Left out, that which starts the treebank's file name, or else `en`."""
+    """The code of the data's language. Left out, that of the treebank or the pairs, or else `en`."""
     full: bool = False
     """Take every sentence and every item, and not small samples of them."""
 
@@ -235,6 +238,7 @@ class Config(Catalogue):
         need("report", "dataset", [report.dataset, report.example], self.datasets)
         compared = [name for pair in (*report.comparisons, *report.effects) for name in pair]
         need("report", "system", [report.system, report.rival, *report.paper, *report.ladder, *compared], systems)
+        need("report.sampler", "system", [report.sampler], systems)
         need("report.perturbed", "scorer", [report.perturbed], self.scorers)
         need("report.grid", "constraint set", report.grid, self.constraints)
         need("only.datasets", "dataset", self.only.datasets or (), self.datasets)

@@ -5,16 +5,18 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from deltaparse.errors import ConfigError
+from filelock import FileLock, Timeout
+
+from deltaparse.config.data import Model
+from deltaparse.errors import ConfigError, ModelError
+from deltaparse.models.hub import refuse_if_unavailable
 from deltaparse.study.audit import audit_jobs
 from deltaparse.study.provenance import FOLDER
 
-_STALE = "it was made with other settings, or from a file of yours that has changed since"
 _CHOICES = """\
   snakemake --profile slurm                           the same run on a cluster
   snakemake --cores 2 --configfile config/cpu.yaml    real treebanks, smaller models
@@ -44,33 +46,43 @@ def require_gpu() -> None:
         )
 
 
-def _agree(recorded: Any, wanted: Any) -> bool:
-    """Only keys that both have are compared, since a later release may add a setting. The code is no setting."""
-    if isinstance(recorded, dict) and isinstance(wanted, dict):
-        return all(_agree(recorded[key], wanted[key]) for key in recorded.keys() & wanted.keys() - {"code"})
-    if isinstance(recorded, list) and isinstance(wanted, list):
-        return len(recorded) == len(wanted) and all(map(_agree, recorded, wanted))
-    return bool(recorded == wanted)
+def require_models(models: Iterable[Model]) -> None:
+    """Stop before any job runs if a model cannot be had."""
+    try:
+        for model in dict.fromkeys(models):
+            refuse_if_unavailable(model.name, model.revision, allow_pickle=model.allow_pickle)
+    except ModelError as error:
+        raise SystemExit(f"deltaparse: error: {error}") from None
 
 
-def exit_if_damaged(jobs: Mapping[str, Any]) -> None:
+def hold_lock(path: Path) -> FileLock:
+    """It lasts until the process ends, however that happens."""
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise SystemExit(f"deltaparse: another run is using {path.parents[1]}; wait for it, or stop it") from None
+    return lock
+
+
+def exit_if_damaged(jobs: Mapping[Path, str | None]) -> None:
     """Audit what some jobs made, as the process ends. Only `os._exit` can still change its status.
 
-    `jobs` gives each one's record, and the settings that it should hold. Snakemake compares settings too, but forgets
-    them when a job fails or its own folder is lost.
+    `jobs` gives each one's record, and why it is stale if it is: after `--touch`, or an edit while the run lasted.
     """
-    by_root: dict[Path, dict[str, Any]] = defaultdict(dict)
-    for path, settings in jobs.items():
-        if (record := Path(path)).is_file():
+    by_root: dict[Path, dict[str, str | None]] = defaultdict(dict)
+    for record, why_stale in jobs.items():
+        if record.is_file():
             root = next(folder.parent for folder in record.parents if folder.name == FOLDER)
-            by_root[root][record.relative_to(root / FOLDER).as_posix()] = settings
-    for root, wanted in by_root.items():
-        found = audit_jobs(root, wanted)
-        for name, settings in wanted.items():
-            job = found.jobs.get(f"{FOLDER}/{name}")
-            if job and settings and not _agree(job["settings"], settings):
-                found.problems.setdefault(next(iter(job["outputs"])), _STALE)
-        if complaint := found.complaint():
-            print(f"deltaparse: error: the results cannot be trusted.\n{complaint}", file=sys.stderr, flush=True)
+            by_root[root][record.relative_to(root / FOLDER).as_posix()] = why_stale
+    for root, reasons in by_root.items():
+        found = audit_jobs(root, reasons)
+        lines = [found.complaint()] if found.problems else []
+        for name, why_stale in reasons.items():
+            if why_stale:
+                output = next(iter(found.jobs[f"{FOLDER}/{name}"]["outputs"]))
+                lines.append(f"{found.command_path(output)}: {why_stale}. The next run makes it again, without --touch")
+        if lines:
+            print("deltaparse: error: the results cannot be trusted.", *lines, sep="\n", file=sys.stderr, flush=True)
             sys.stdout.flush()
             os._exit(1)

@@ -16,6 +16,7 @@ from deltaparse.stored import write_text
 from deltaparse.study.audit import audit, check_inputs
 from deltaparse.study.formats import fetched_model
 from deltaparse.study.provenance import Record, environment, now, read_record, record_path, write_record
+from deltaparse.study.staleness import same_settings, script_digest
 
 # The kind of job that writes into each folder of the results, as records name it.
 _STEPS = {
@@ -76,10 +77,8 @@ class Job:
             is_intact = earlier["outputs"] == self.hashed_outputs()
         except (FileNotFoundError, InputError):
             return True
-        # Facts only describe a result, and release 0.2.0 gave them another name.
-        keys = (earlier["settings"].keys() | self.record["settings"].keys()) - {"facts", "about"}
-        same_settings = all(earlier["settings"].get(key) == self.settings.get(key) for key in keys)
-        self.is_kept = is_intact and same_settings and earlier["inputs"] == self.record["inputs"]
+        is_as_set = same_settings(earlier["settings"], self.settings, is_costly=True)
+        self.is_kept = is_intact and is_as_set and earlier["inputs"] == self.record["inputs"]
         return not self.is_kept
 
     def resources(self, *roles: str) -> Resources:
@@ -111,6 +110,7 @@ def recorded(snakemake: Any, script: str) -> Iterator[Job]:
             return
         folder = job.name.partition("/")[0]
         record = {"step": _STEPS.get(folder, folder), "script": f"workflow/scripts/{Path(script).name}", **job.record}
+        record["script_digest"] = script_digest(Path(script))
         record |= {"outputs": job.hashed_outputs(), "environment": environment(job.facts.pop("device", "cpu"))}
         record |= {"facts": job.facts, "started": started, "seconds": round(time.monotonic() - clock, 1)}
         write_record(job.root / record_path(job.name), record)

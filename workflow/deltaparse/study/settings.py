@@ -22,21 +22,17 @@ from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.shipped import EncoderParser, shipped_weights
 from deltaparse.models.hub import display_name, folder_revision, is_folder
 from deltaparse.study import Study
+from deltaparse.study.faults import FAULTS
 from deltaparse.study.plan import Decoding
 
 Values = dict[str, Any]
 # Raise these when the same settings give other sentences or another lexicon, or other weights.
 SELECTION_VERSION, TRAINING_VERSION = 1, 1
-_CHEAP_CODE = (
-    *("decode", "evaluate", "report", "systems", "methods/baselines.py", "methods/dmv", "methods/masking.py"),
-    *("methods/rules", "study/accuracy.py", "study/counts.py", "study/explorer", "study/layout.py", "study/notes.py"),
-    *("study/claims.py", "study/document.py", "study/profile"),
-)
 
 
 @cache
 def _code() -> str:
-    return code_digest(*(PACKAGE / part for part in _CHEAP_CODE), exact=False)
+    return code_digest(PACKAGE, exact=False)
 
 
 def in_order(settings: Values) -> Values:
@@ -97,7 +93,10 @@ class Settings:
 
     def lexicon(self, wildcards: Any) -> Values:
         treebank = wildcards.get("treebank") or self.study.datasets[wildcards.dataset].source.name
-        return in_order({"version": SELECTION_VERSION} | self._named(treebank))
+        settings: Values = {"version": SELECTION_VERSION} | self._named(treebank)
+        if scored := self.study.scored_with_lexicon.get(wildcards.get("dataset")):
+            settings |= {"scored": scored, "sample_seed": self.config.sample_seed}
+        return in_order(settings)
 
     def grammar(self, wildcards: Any) -> Values:
         training = self.study.systems[wildcards.system].model_dump(mode="json")["grammar"]
@@ -147,6 +146,7 @@ class Settings:
         settings = {
             "scorer": scorer.recorded(),
             "version": scorer.version,
+            "mended": len(FAULTS),
             "seed": int(wildcards.seed),
             "sample_seed": self.config.sample_seed,
             "shard": int(wildcards.shard) - 1,

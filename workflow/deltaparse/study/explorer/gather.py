@@ -15,7 +15,7 @@ from deltaparse.hashes import sha256
 from deltaparse.progress import log
 from deltaparse.study import notes, profile
 from deltaparse.study.archive import KEPT_TREES, cheap_jobs, remake
-from deltaparse.study.audit import check_inputs
+from deltaparse.study.audit import audit, check_inputs
 from deltaparse.study.counts import FACTS
 from deltaparse.study.explorer import NO_SUBSTITUTES, Shown, View
 from deltaparse.study.formats import read_facts, read_identity, read_scores, read_sentences, read_trees
@@ -23,8 +23,10 @@ from deltaparse.study.plan import Facts
 from deltaparse.study.provenance import Record
 from deltaparse.systems.trees import Tree
 from deltaparse.treebank.lines import STDIN
-from deltaparse.treebank.read import read
+from deltaparse.treebank.read import Format, read
+from deltaparse.treebank.select import within
 from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.splitting import Splitting
 
 _RANKS = {"delta-energy": 0, "student": 0, "one-pass": 1}
 _WITH_SUBSTITUTES = ("forward-cmi", "delta-energy")
@@ -113,7 +115,12 @@ def _kept(root: Path, facts: Facts) -> Facts | None:
 def _of_profile(root: Path) -> list[Facts]:
     """A profile's trees. Those of each layer are shown as that system's constraint sets would be."""
     found, gold = [], f"sentences/{profile.DATASET}.conllu"
-    for path in sorted(root.glob("profiles/**/*.parquet"), key=lambda path: (path.stem != "direct", path)):
+    paths = list(root.glob("profiles/**/*.parquet"))
+    if (table := root / "tables/profile.tsv").is_file():
+        # The trees of a model that was left out since are kept only in case it comes back.
+        in_this_profile = audit(table).files
+        paths = [path for path in paths if path.relative_to(root).as_posix() in in_this_profile]
+    for path in sorted(paths, key=lambda path: (path.stem != "direct", path)):
         files = {"gold": gold, "trees": path.relative_to(root).as_posix(), "scores": []}
         for facts in read_facts(path):
             found.append(FACTS | {"constraints": facts["variant"]} | facts | files)
@@ -176,3 +183,27 @@ def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> S
         name = path.name if names.count(path.name) == 1 else str(path)
         views[name] = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
     return Shown(Path(gold).name, sentences, views)
+
+
+def _own_tree(sentence: Sentence) -> Tree:
+    """A word with no head is left without an arc."""
+    words = range(len(sentence.forms))
+    heads = [sentence.given_heads.get(word, word) for word in words]
+    marks = sentence.text.punctuation
+    arcs = [(word, head) for word, head in enumerate(heads) if head not in (-1, word)]
+    edges = sorted((min(arc), max(arc)) for arc in arcs if not (marks[arc[0]] or marks[arc[1]]))
+    relations = [sentence.relation(word).replace("_", "dep") for word in words]
+    return Tree(edges, np.zeros((0, 0)), heads, relations=relations)
+
+
+def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
+    """The trees that a file has, with nothing to set them against. None if it has none."""
+    # Plain text is split only when it is parsed.
+    everything = read(file, kind, trees="partial", splitting=Splitting.of(pretokenized=True))
+    sentences = [sentence for sentence in everything if max_words is None or within(sentence, max_words)]
+    trees = {number: _own_tree(sentence) for number, sentence in enumerate(sentences) if sentence.given_heads}
+    if not trees:
+        return None
+    name = Path(file).name
+    view = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
+    return Shown(name, [sentence.without_tree() for sentence in sentences], {name: view})
