@@ -129,6 +129,17 @@ def test_punctuation_attaches_as_the_guidelines_say(sentence):
     assert attached == {mark: head for mark, head in enumerate(gold.heads) if gold.text.punctuation[mark]}
 
 
+def test_every_mark_gets_a_word_for_its_head_in_any_tree():
+    rng = np.random.default_rng(0)
+    for _ in range(2000):
+        text = Text.of(["a", *rng.choice(list('abc,,.()"'), rng.integers(9))][:: rng.choice([1, -1])])
+        order = rng.permutation(text.scored).tolist()
+        heads = {word: int(rng.choice(order[:place])) if place else -1 for place, word in enumerate(order)}
+        attached = attach(text, heads)
+        assert attached.keys() == set(range(len(text))) - heads.keys()
+        assert set(attached.values()) <= heads.keys()
+
+
 @pytest.mark.slow
 @pytest.mark.skipif("DELTAPARSE_TREEBANKS" not in os.environ, reason="no mirror of the treebanks")
 def test_most_marks_inside_a_sentence_get_the_gold_head():

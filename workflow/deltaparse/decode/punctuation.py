@@ -80,9 +80,10 @@ def _separates_what_follows(text: Text, words: _Words, gap: _Gap, mark: int) -> 
     earlier, later = gap.rising[-1], gap.falling[0]
     if gap.top < mark:
         return True
-    is_closed = text.words[words.last[later] + 1] in _COMMAS
-    was_opened = words.first[earlier] > 0 and text.words[words.first[earlier] - 1] in _COMMAS
-    return is_closed and not was_opened and text.words[mark] in _COMMAS
+    commas = {place for place, word in enumerate(text.words) if word in _COMMAS}
+    is_closed = words.last[later] + 1 in commas
+    was_opened = words.first[earlier] - 1 in commas
+    return mark in commas and is_closed and not was_opened
 
 
 def _phrase_of(text: Text, words: _Words, gap: _Gap, mark: int) -> int:
