@@ -83,7 +83,7 @@ reference: $(READY)
 	rm -rf $(NEXT)
 	$(BIN)/deltaparse archive $(RUN) $(NEXT)
 	cd $(NEXT)/provenance && python -m zipfile --create records.zip $(ZIPPED) && rm -r $(ZIPPED)
-	cp results/reference/README.md $(NEXT)
+	cp results/reference/README.md $(NEXT) && rm $(NEXT)/.copy-of.json
 	rm -r results/reference && mv $(NEXT) results/reference
 
 rulegraph: $(READY)

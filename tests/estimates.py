@@ -1,4 +1,4 @@
-"""Sets the estimated operations of three scorers against those counted, on short and on long sentences.
+"""Sets the estimated operations of four scorers against those counted, on short and on long sentences.
 
     python tests/estimates.py TREEBANK LEXICON_TREEBANK [SCORER...]
 
@@ -16,10 +16,11 @@ from deltaparse import read
 from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.methods.delta_energy.metropolis import estimate_pairs
 from deltaparse.methods.forward_cmi import ForwardCmi
+from deltaparse.methods.mlmbias import MlmBias
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
 from deltaparse.models.hub import locate
-from deltaparse.models.sizes import parameters
+from deltaparse.models.sizes import count_pieces, parameters
 from deltaparse.treebank.lexicon import Lexicon
 
 MODELS = {"target": "distilbert/distilgpt2", "proposal": "distilbert/distilbert-base-cased"}
@@ -28,6 +29,7 @@ LENGTHS = {"short": (2, 10), "long": (18, 30)}
 # With how many sentences of each length are scored, or for mh how many pairs.
 SCORERS = {
     "forward-cmi": (ForwardCmi(), {"short": 100, "long": 10}),
+    "mlmbias": (MlmBias(sweeps=15), {"short": 10, "long": 1}),
     "joint": (DeltaEnergy(estimator="joint", window=11), {"short": 8, "long": 1}),
     "mh": (DeltaEnergy(estimator="mh", window=11), {"short": 16, "long": 8}),
 }
@@ -38,7 +40,12 @@ def estimated_and_counted(settings, texts, count, resources):
     sizes = {role: parameters(str(resources.models[role].folder)) for role in settings.roles}
 
     def estimate(some):
-        return sum(2 * sizes[role] * n for text in some for role, n in settings.tokens(len(text.scored)).items())
+        operations = 0
+        for role, size in sizes.items():
+            pieces = count_pieces(MODELS[role], None, list(map(str, texts)))
+            pieces_per_word = pieces / sum(len(text.scored) for text in texts)
+            operations += sum(2 * size * settings.tokens(len(text.scored), pieces_per_word)[role] for text in some)
+        return operations
 
     if getattr(settings, "estimator", None) == "mh":
         pairs = [(text, i, j) for text in texts for i, j in text.pairs(settings.window)]

@@ -88,6 +88,41 @@ def test_better_scores_change_the_verdicts(finished, tmp_path):
         assert claims(finished).loc[claim, "verdict"] != "reproduced" == claims(root).loc[claim, "verdict"]
 
 
+@pytest.mark.slow
+def test_the_sampler_decides_the_claims_that_it_can(model, finished, tmp_path):
+    chain = {"method": "delta-energy", "estimator": "mh", "samples": 8, "thinning": 1, "burn_in": 2, "tries": 2}
+    values = tiny_values(model, scorers={"chain": chain}, report={"sampler": "chain"})
+    values["systems"] = values.get("systems", {}) | {"chain": {"scores": ["chain"], "constraints": "paper"}}
+    root, name = make(values, tmp_path, "tables/claims.tsv"), "scores/demo/chain/seed0"
+    rows, identity = read_scores(root / f"{name}.parquet")
+    sentences = list(read(root / "sentences/demo.conllu"))
+    for sentence in sentences:
+        matrices = rows[sentence.text.key].matrices
+        matrices["score"] = np.where(np.isnan(matrices["score"]), np.nan, 0.01)
+        for edge in sentence.edges:
+            matrices["score"][edge] += 100
+        first = sentence.text.scored[0]
+        matrices["score"][first, :] *= 0
+        matrices["score"][:, first] *= 0
+    write_scores(root / f"{name}.parquet", rows, identity)
+    gathered = read_record(root / f"provenance/{name}.json")
+    gathered["outputs"][f"{name}.parquet"] = sha256(root / f"{name}.parquet")
+    write_record(root / f"provenance/{name}.json", gathered)
+    claimed = record(root, "tables/claims")
+    for trees in {source["path"].partition(".")[0] for source in claimed["inputs"].values()}:
+        if trees.startswith("trees/demo/chain"):
+            replay(record(root, trees), root)
+    replay(claimed, root)
+
+    separates = claims(root).loc["Delta-energy separates dependencies best."]
+    assert separates["verdict"] == "reproduced" != separates["other_verdict"] and "chain" in separates["statistic"]
+    (orphans,) = claims(root).query("statistic.str.contains('no score')").index
+    words = sum(len(sentence.text.scored) for sentence in sentences)
+    assert figures_of(root, orphans)[0] == pytest.approx(len(sentences) / words, abs=6e-4)
+    assert claims(root).loc[orphans, "verdict"] == "reproduced"
+    assert claims(finished).loc[orphans, "ours"] == "not run: only the paper's sampler gives scores of zero"
+
+
 def test_the_statistics_are_those_of_the_tables_and_of_the_trees(finished):
     (effect,) = table(finished, "effects").itertuples()
     separates, leads = "Delta-energy separates dependencies best.", "Delta-energy leads the other two scores."

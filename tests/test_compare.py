@@ -139,7 +139,8 @@ def test_one_new_dataset_and_one_system_are_a_few_jobs(tmp_path, system):
         "only": {"datasets": ["mine"], "systems": [system]},
     }
     jobs = pending(merge(read_values(), own), tmp_path)
-    assert sum(jobs.values()) <= 17 and jobs["table4"] == jobs["select_sentences"] == jobs["replication"] == 1
+    assert jobs.get("score", 0) + jobs.get("score_on_cpu", 0) <= 6 and sum(jobs.values()) <= 31
+    assert jobs["table4"] == jobs["select_sentences"] == jobs["replication"] == 1
 
 
 @pytest.mark.slow
@@ -150,10 +151,10 @@ def test_a_dataset_with_no_train_file_gets_every_table_and_says_what_is_left_out
     )
     values["report"]["grid"] = ["none"]
     said = snakemake(values, tmp_path).stderr
-    assert "mine has no train treebank, so these are left out there: delta-energy, forward-cmi, corpus-pmi, dmv" in said
+    assert "mine has no train treebank, so these are left out there: corpus-pmi, dmv" in said
     assert set(table(tmp_path, "summary")["dataset"]) == {"mine"} and not (tmp_path / "sentences/demo.conllu").exists()
     assert "on mine" in (tmp_path / "figures/figure3.caption.txt").read_text()
-    assert {"rules", "pmi"} <= set(table(tmp_path, "table2").dropna(subset="uuas")["system"])
+    assert {"rules", "pmi", "delta-energy"} <= set(table(tmp_path, "table2").dropna(subset="uuas")["system"])
 
 
 @pytest.mark.parametrize("section", ["datasets", "scorers", "systems", "constraints", "models"])

@@ -131,7 +131,7 @@ def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, 
     local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu"}
     root = make(tiny_values(model, datasets={"demo": local}), tmp_path / "run", "table4", "figure3")
     archive(root, stored := tmp_path / "stored")
-    assert {path.name for path in stored.iterdir()} == {
+    assert {path.name for path in stored.iterdir() if path.is_dir()} == {
         "tables",
         "figures",
         "provenance",

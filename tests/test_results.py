@@ -145,7 +145,7 @@ def test_a_users_scorer_and_a_licensed_treebank_join_the_tables(model, finished,
     penn.write_text("".join(f"{n}\t{w}\t_\t{t}\t{t}\t_\t{h}\tdep\t_\t_\n" for n, (w, t, h) in enumerate(words, 1)))
     datasets = {
         "wsj-10": {"source": {"path": str(penn)}, "train": {"path": str(TRAIN)}},
-        "bare": {"source": str(DEMO), "subsample": 2},
+        "bare": {"source": str(DEMO), "subsample": 2, "train": {"path": None}},
     }
     make(
         tiny_values(model, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}, datasets=datasets, **FINISHED),

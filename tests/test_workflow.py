@@ -114,7 +114,8 @@ def test_a_results_folder_may_have_the_name_of_a_step(model, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("change", "reason"), [({"skip": ["delta-energy"]}, "skipped in config"), ({"train": None}, "needs a lexicon")]
+    ("change", "reason"),
+    [({"skip": ["delta-energy"]}, "skipped in config"), ({"train": {"path": None}}, "needs a lexicon")],
 )
 def test_an_ablation_that_cannot_run_says_so_and_scores_nothing(model, tmp_path, change, reason):
     make(tiny_values(model, datasets={"demo": change}), tmp_path, "table3", "figure5")

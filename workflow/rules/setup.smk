@@ -55,7 +55,8 @@ def merged_config():
     defaults = contents[own_file] if own_file in contents else read_yaml(project_file("config/config.yaml"))
     # Snakemake reads all that is nested in --config as text, so that null would be the word "null".
     given = merge(from_outside, read_arguments(workflow.config_settings.config_args))
-    return over_defaults(defaults, given)
+    # The user's entries come first in the tables, as they do in Snakemake's merging.
+    return merge(given, over_defaults(defaults, given))
 
 
 try:

@@ -110,7 +110,9 @@ def recorded(snakemake: Any, script: str) -> Iterator[Job]:
             return
         folder = job.name.partition("/")[0]
         record = {"step": _STEPS.get(folder, folder), "script": f"workflow/scripts/{Path(script).name}", **job.record}
-        record["script_digest"] = script_digest(Path(script))
+        # A workflow that is deployed as a module names its scripts by their web addresses.
+        if Path(script).is_file():
+            record["script_digest"] = script_digest(Path(script))
         record |= {"outputs": job.hashed_outputs(), "environment": environment(job.facts.pop("device", "cpu"))}
         record |= {"facts": job.facts, "started": started, "seconds": round(time.monotonic() - clock, 1)}
         write_record(job.root / record_path(job.name), record)
