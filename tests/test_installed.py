@@ -15,7 +15,7 @@ pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 # Other tests run these or what they call, or they need Java and a licensed treebank.
 NOT_RUN = ("make ", "pip install", "java ")
-# These take hours as written, so they get tiny models and a few of the demo's sentences. The last option counts.
+# These take hours as written, so they get tiny models and a few of the demo's sentences.
 MEASURING = {
     "deltaparse bench --parsers": "--parsers 3",
     "deltaparse bench --sentences": "--sentences 2 --steps 2",
@@ -84,6 +84,13 @@ def test_a_wheel_parses_and_runs_the_demo_once(user):
     assert "Nothing to be done" in again.stdout + again.stderr
 
 
+def with_options(command, options):
+    """They take the place of the command's own of the same names."""
+    for name in re.findall(r"--[a-z-]+", options):
+        command = re.sub(rf" {name} \S+", "", command)
+    return f"{command} {options}"
+
+
 def to_run(command):
     """Runs of hours are dry runs, and a profile gets the demo's data. None if the command is left to other tests."""
     if command.startswith(NOT_RUN) or "--sdm" in command or ("blimp" in command and MIRROR not in os.environ):
@@ -92,7 +99,7 @@ def to_run(command):
         return f"{command} --dry-run"
     for start, sizes in MEASURING.items():
         if command.startswith(start):
-            return f"{command} {sizes} {TINY} {DEMO}"
+            return with_options(command, f"{sizes} {TINY} {DEMO}")
     if command.startswith("deltaparse profile"):
         return f"{command} --treebank resources/demo-test.conllu --pairs resources/pairs.tsv"
     return command
