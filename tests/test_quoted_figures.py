@@ -146,7 +146,7 @@ def the_papers_gaps():
         "changes one thing at a time": stored("table1", "cohens_d published_d", system=DELTA),
         "a third of the gap": change(f"sentences {D_GAIN}", "joint-large", DELTA) + change(D_GAIN, "joint-gpt2", SMALL),
         "larger models do not help": change(D_GAIN, DELTA, SMALL),
-        "Nor do the authors'": change(D_GAIN, f"{SMALL}-authors", SMALL),
+        "tokens joined by spaces": change(D_GAIN, f"{SMALL}-authors", SMALL),
         "Dropping the POS constraint": change(f"{D_GAIN} {GAIN}", "joint-gpt2-no-pos", "joint-gpt2"),
         "best still fails": [
             *change(f"d {D_GAIN}", "joint-large", MASKING),
@@ -208,6 +208,18 @@ def speed():
     }
 
 
+def the_hosts_time():
+    times = measured("host", "scorer")
+    sampler = times.loc["mh"]
+    return {
+        "| microseconds for each chain": list(sampler["host_microseconds"]),
+        "| chains in a step": list(sampler["chains_a_step"]),
+        "| device operations in a step": list(sampler["launches_a_step"]),
+        "| waits for the device": list(sampler["waits_a_step"]),
+        "milliseconds a pair": list(times.loc["joint", "host_microseconds"] / 1000)[::-1],
+    }
+
+
 SECTIONS = {
     "README.md": [readme],
     "docs/results.md": [
@@ -218,6 +230,7 @@ SECTIONS = {
         the_cpmi_study,
         the_profiles,
         speed,
+        the_hosts_time,
     ],
 }
 # The size of a download.
