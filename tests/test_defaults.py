@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -108,6 +109,7 @@ def test_the_language_is_identified_and_named_and_never_assumed():
     unknown = run("deltaparse", "parse", "--text", "Qx zz.", *FLAGS)
     assert "# language = und\n" in unknown.stdout and "general rules" in unknown.stderr
     assert identify("שלום, אנחנו הולכים הביתה עכשיו\x00") == "he" and identify("") is None
+    assert identify(unicodedata.normalize("NFD", "Tôi đã đến trường vào buổi sáng.")) == "vi"
     assert [shortest_code(code) for code in ("ger", "pt-BR", "yue")] == ["de", "pt", "yue"]
 
 

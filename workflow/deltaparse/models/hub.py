@@ -93,7 +93,7 @@ def refuse_if_unavailable(name: str, revision: str | None, *, allow_pickle: bool
 def config_at_the_hub(name: str, revision: str | None) -> dict[str, Any] | None:
     """None if the hub does not give it at once. It is kept out of the hub's cache, which is for whole models."""
     from huggingface_hub import get_session, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers
+    from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     try:
         address = hf_hub_url(name, "config.json", revision=revision)

@@ -1,6 +1,7 @@
 """Which language a text is in, by Google's Compact Language Detector 2."""
 
 import re
+import unicodedata
 
 import pycld2
 
@@ -21,8 +22,9 @@ def identify(text: str) -> str | None:
     >>> identify("Der Zug kam am Abend."), identify("Hm.")
     ('de', None)
     """
-    # The detector refuses control characters.
-    printable = "".join(char if char.isprintable() else " " for char in text[:_CHARACTERS_READ])
+    # The detector knows accented letters only as single characters, and refuses control characters.
+    composed = unicodedata.normalize("NFC", text[:_CHARACTERS_READ])
+    printable = "".join(char if char.isprintable() else " " for char in composed)
     is_reliable, _, guesses = pycld2.detect(printable, isPlainText=True)
     return _code(guesses[0][1]) if is_reliable else None
 
