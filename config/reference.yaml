@@ -35,6 +35,7 @@ scorers:
   joint-gpt2-no-pos: {<<: *joint, pos: false, shards: 1}
   joint-gpt2-24: &rung {<<: *joint, candidates: 24, subsample: 80, shards: 1}
   joint-gpt2-256: {<<: *rung, candidates: 256, cells: 576}
+  mh-gpt2: {<<: *gpt2, estimator: mh, precision: int8, subsample: 5, shards: 2}
   joint-large: &large
     <<: *gpt2
     estimator: joint
@@ -54,6 +55,7 @@ systems:
   joint-gpt2-no-pos: {scores: [joint-gpt2-no-pos], constraints: paper, tables: []}
   joint-gpt2-24: {scores: [joint-gpt2-24], constraints: paper, tables: []}
   joint-gpt2-256: {scores: [joint-gpt2-256], constraints: paper, tables: []}
+  mh-gpt2: {scores: [mh-gpt2], constraints: paper, tables: []}
   joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
   joint-large-float32: {scores: [joint-large-float32], constraints: paper, tables: []}
   delta-energy-gpt2-authors: {scores: [delta-energy-gpt2-authors], constraints: paper, tables: []}
@@ -69,6 +71,7 @@ report:
     joint-gpt2-no-pos: Delta-energy
     joint-gpt2-24: Delta-energy
     joint-gpt2-256: Delta-energy
+    mh-gpt2: Delta-energy
     joint-large: Delta-energy
     joint-large-float32: Delta-energy
     delta-energy-gpt2-authors: Delta-energy
@@ -87,6 +90,8 @@ report:
     - [joint-gpt2-24, joint-gpt2]
     - [joint-gpt2-256, joint-gpt2]
     - [joint-gpt2-256, perturbed-masking]
+    - [mh-gpt2, joint-gpt2]
+    - [mh-gpt2, perturbed-masking]
     - [joint-large, perturbed-masking]
     - [joint-large, delta-energy]
     - [joint-large, joint-gpt2]
