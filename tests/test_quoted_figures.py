@@ -159,6 +159,7 @@ def the_papers_gaps():
             *(candidates("joint-gpt2-256"), *change(D_GAIN, "joint-gpt2-256", "joint-gpt2")),
             *change(f"d {D_GAIN}", "joint-gpt2-256", MASKING),
         ],
+        "too few to decide": change(f"sentences {D_GAIN}", "mh-gpt2", "joint-gpt2"),
         "takes absolute values": [
             *stored("table2", "uuas published", system="pmi"),
             *each(lambda system: change(GAIN, system, "pmi"), ["pmi-signed", "pmi-large", "pmi-large-signed"]),

@@ -18,6 +18,8 @@
   "Delta-energy (gpt2, joint 24)", "Delta-energy (gpt2, joint 96)", "80", "0.95", "-0.17 [-0.26, -0.08]", "0.662", "-0.005 [-0.035, +0.024]",
   "Delta-energy (gpt2, joint 256)", "Delta-energy (gpt2, joint 96)", "80", "1.17", "+0.04 [-0.00, +0.09]", "0.668", "+0.000 [-0.022, +0.022]",
   "Delta-energy (gpt2, joint 256)", "Perturbed masking (bert-base-uncased, gold root)", "80", "1.17", "-0.17 [-0.33, -0.01]", "0.668", "+0.039 [-0.012, +0.089]",
+  "Delta-energy (gpt2, mh 128, int8)", "Delta-energy (gpt2, joint 96)", "5", "1.30", "-0.16 [-0.30, +0.06]", "0.800", "+0.000 [+0.000, +0.000]",
+  "Delta-energy (gpt2, mh 128, int8)", "Perturbed masking (bert-base-uncased, gold root)", "5", "1.30", "-0.07 [-0.73, +0.23]", "0.800", "+0.100 [+0.000, +0.200]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Perturbed masking (bert-base-uncased, gold root)", "120", "0.98", "-0.30 [-0.44, -0.16]", "0.616", "-0.014 [-0.056, +0.029]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Delta-energy (gpt2-large, sweep 24)", "120", "0.98", "+0.11 [-0.00, +0.21]", "0.616", "+0.002 [-0.034, +0.037]",
   "Delta-energy (gpt2-large, joint 96, int8)", "Delta-energy (gpt2, joint 96)", "120", "0.98", "-0.09 [-0.17, -0.01]", "0.616", "-0.019 [-0.051, +0.012]",

@@ -35,6 +35,7 @@
   "Delta-energy", "joint-gpt2-no-pos", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 96 candidates and 144 cells, not the paper's sampler, no POS constraint, window 11",
   "Delta-energy", "joint-gpt2-24", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 24 candidates and 576 cells, not the paper's sampler, window 11",
   "Delta-energy", "joint-gpt2-256", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 256 candidates and 576 cells, not the paper's sampler, window 11",
+  "Delta-energy", "mh-gpt2", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, mh with 128 samples, one every 12 steps, 16 tries, window 11, int8",
   "Delta-energy", "joint-large-float32", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, joint with 96 candidates and 144 cells, not the paper's sampler, window 11",
   "Signed PMI", "pmi-signed", "ewt-dev-10", "google-bert/bert-base-cased, half precision",
   "PMI", "pmi-large", "ewt-dev-10", "google-bert/bert-large-cased",
