@@ -38,18 +38,18 @@ soak: $(READY)
 	$(BIN)/python tests/soak.py 500 0
 
 scale: $(READY)
-	$(BIN)/python tests/scale.py 1000 10000
+	PYTHONPATH=tests $(BIN)/python benchmarks/scale.py 1000 10000
 
 raw-text: $(READY)
-	$(BIN)/python tests/raw_text.py results/raw-text.tsv
+	$(BIN)/python benchmarks/raw_text.py results/raw-text.tsv
 
 corrections: $(READY)
-	$(BIN)/python tests/corrections.py results/calibration.tsv results/adaptation.tsv
+	$(BIN)/python benchmarks/corrections.py results/calibration.tsv results/adaptation.tsv
 
 EWT := results/treebanks/en_ewt-ud
 estimates: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
-	$(BIN)/python tests/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
+	$(BIN)/python benchmarks/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
 
 host: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
@@ -57,17 +57,17 @@ host: $(READY)
 
 # SAMPLE=100 takes that many items of each paradigm.
 blimp: $(READY)
-	$(BIN)/python tests/blimp.py results/blimp.tsv $(SAMPLE)
+	$(BIN)/python benchmarks/blimp.py results/blimp.tsv $(SAMPLE)
 
 pairs-speed: $(READY)
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt minicons
-	$(BIN)/python tests/pairs_speed.py results/pairs-speed.tsv
+	$(BIN)/python benchmarks/pairs_speed.py results/pairs-speed.tsv
 
 PROFILED := openai-community/gpt2 distilbert/distilgpt2 openai-community/gpt2-medium openai-community/gpt2-large \
 	EleutherAI/pythia-70m distilbert/distilbert-base-cased google-bert/bert-base-cased FacebookAI/roberta-base
 reference-profile: $(READY)
 	$(BIN)/deltaparse profile $(PROFILED) -o results/profile
-	$(BIN)/python tests/reference_profile.py results/profile/profile.tsv
+	$(BIN)/python benchmarks/reference_profile.py results/profile/profile.tsv
 
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check

@@ -1,25 +1,16 @@
 # yaml-language-server: $schema=../workflow/schemas/config.schema.yaml
-# The three studies at full size. Every key is explained in config/README.md.
-require_gpu: true
-precision: half
-threads: 2
-shards: null  # as many as each scorer's cost calls for
-seeds: [0]
+# The delta-energy paper at full size: `snakemake --profile slurm`. config/README.md explains every key.
+#
+# The scorers and systems that stand beside the paper's in its tables come with the package, as do the other studies.
+# They are in workflow/deltaparse/defaults/. To change one, give its keys here, or in a file of your own.
 
 models:
-  target: openai-community/gpt2-large
-  proposal: google-bert/bert-large-cased
-  perturbed: google-bert/bert-base-uncased
-  gibbs: google-bert/bert-base-cased
-  embedding: FacebookAI/roberta-base
-  multilingual: google-bert/bert-base-multilingual-cased
-  encoder: FacebookAI/xlm-roberta-base
-  # These publishers offer pickled weights. They are read with torch's weights-only loader.
-  bart-large: {name: facebook/bart-large, allow_pickle: true}
-  xlm: {name: FacebookAI/xlm-mlm-en-2048, allow_pickle: true}
-  xlnet-base: {name: xlnet/xlnet-base-cased, allow_pickle: true}
-  xlnet-large: {name: xlnet/xlnet-large-cased, allow_pickle: true}
+  target: openai-community/gpt2-large  # the causal model, whose probabilities are measured
+  proposal: google-bert/bert-large-cased  # the masked model, which suggests words to try
+  perturbed: google-bert/bert-base-uncased  # for the baseline perturbed-masking
+  gibbs: google-bert/bert-base-cased  # for the baseline mlmbias
 
+# Each dataset is a column of Tables 4 and 5. `train` gives the lexicon, and the grammars' training text.
 datasets:
   ewt-dev-10:
     source: {ud: English-EWT, release: "2.11", split: dev}
@@ -48,208 +39,41 @@ datasets:
     source: resources/example.conllu
     train: {ud: English-EWT, release: "2.11", split: train}
     tables: false
-  # The CPMI study's English: section 22 if you have it, or else EWT.
-  wsj-22:
-    source: {path: null}
-    train: {path: null}
-    tables: false
-  ewt-dev:
-    source: {ud: English-EWT, release: "2.11", split: dev}
-    train: {ud: English-EWT, release: "2.11", split: train}
-    tables: false
+  # A treebank of your own needs only a source: a file, an address, or a release of Universal Dependencies.
+  # german:
+  #   source: {ud: German-GSD, release: "2.11", split: dev}
+  #   max_words: 10
+  #   models: {target: dbmdz/german-gpt2}
 
 scorers:
-  delta-energy: {method: delta-energy, estimator: mh, window: 11}
-  forward-cmi: {method: forward-cmi}
-  pmi: {method: pmi}
-  perturbed-masking: {method: perturbed-masking, proposal: perturbed}
-  masked-embedding: {method: masked-embedding, proposal: embedding}
-  mlmbias: {method: mlmbias, proposal: gibbs}
-  corpus-pmi: {method: corpus-pmi}
-  adjacent: {method: adjacent}
-  rules: {method: rules}
-  refined-rules: {method: refined-rules}
-  # The package has the weights that these settings make, so they are trained only if one changes, or with retrain: true.
-  one-pass: &one-pass
-    method: one-pass
-    precision: int8
-    training:
-      seeds: 3
-      # No PUD treebank is among them. Only the dev files of the last nine are used, and never their heads.
-      texts:
-        - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 2500}
-        - {source: {ud: Chinese-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Finnish-TDT, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: German-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Indonesian-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Japanese-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Korean-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Russian-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}, sentences: 450}
-  random-encoder: {<<: *one-pass, random_weights: true}
-  student: &student
-    method: student
-    encoder: FacebookAI/xlm-roberta-base
-    precision: int8
-    training: &teaching
-      teacher: one-pass
-      max_tokens: 50
-      epochs: 2
-      texts:
-        - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 5000}
-        - {source: {ud: Chinese-GSD, release: "2.11", split: dev}, sentences: 400}
-        - {source: {ud: Czech-CAC, release: "2.11", split: dev}, sentences: 500}
-        - {source: {ud: Finnish-TDT, release: "2.11", split: dev}, sentences: 800}
-        - {source: {ud: French-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: German-GSD, release: "2.11", split: dev}, sentences: 650}
-        - {source: {ud: Hebrew-IAHLTwiki, release: "2.11", split: dev}, sentences: 300}
-        - {source: {ud: Indonesian-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Japanese-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Korean-GSD, release: "2.11", split: dev}, sentences: 600}
-        - {source: {ud: Marathi-UFAL, release: "2.11", split: train}}
-        - {source: {ud: Persian-Seraji, release: "2.11", split: dev}, sentences: 250}
-        - {source: {ud: Russian-GSD, release: "2.11", split: dev}, sentences: 500}
-        - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Swedish-Talbanken, release: "2.11", split: dev}, sentences: 450}
-        - {source: {ud: Thai-TUD, release: "2.17", split: dev}, sentences: 300}
-        - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}, sentences: 800}
-  student-small:
-    <<: *student
-    shipped: student-small
-    encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    depth: 4
-    training: {<<: *teaching, units: 512, tuned_layers: 4, epochs: 5, rate: 0.0004}
-  # The ceiling: the same student, on gold trees.
-  supervised: {<<: *student, training: {<<: *teaching, teacher: null}}
-  distance: {method: distance}
-  random: {method: random}
+  # The paper's sampler runs a Metropolis-Hastings chain for each pair of words. `joint` and `sweep` are far cheaper.
+  delta-energy:
+    estimator: mh
+    samples: 128  # kept from each chain
+    thinning: 12  # steps between two samples
+    window: 11  # words that are further apart are not scored
 
-constraints:
-  none: {}
-  projective: {decoder: projective}
-  # The paper's list has UD v1's CONJ, so that CCONJ escapes it.
-  paper: {adjacent: 0.5, halve: [ADP, AUX, DET, PART, SCONJ], forest: true}
-  leaves:
-    leaves: &function [ADP, AUX, CCONJ, DET, PART, SCONJ]
-  leaves-projective: {leaves: *function, decoder: projective}
-  right:
-    leaves: *function
-    decoder: projective
-    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right}
-  rules: {decoder: projective}
-  gold-root: {decoder: perturbed-corrected, gold_root: true}
-  # The next two were chosen for English on EWT-DEV-10.
-  best:
-    decoder: projective
-    leaves: &closed [ADP, AUX, CCONJ, DET, PART, SCONJ, PRON, ADV, NUM, INTJ]
-    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left}
-  best-control:
-    decoder: projective
-    leaves: *closed
-    sides: {ADP: right, AUX: right, CCONJ: right, DET: right, PART: right, SCONJ: right, ADJ: right, VERB: left,
-            NOUN: left, PROPN: left}
-
-systems:
-  delta-energy: {scores: [delta-energy], constraints: paper}
-  cmi: {scores: [{scorer: delta-energy, quantity: cmi}], constraints: paper}
-  forward-cmi: {scores: [forward-cmi], constraints: leaves}
-  pmi: {scores: [pmi], absolute: true, tables: [table1, table2, grid]}
-  perturbed-masking: {scores: [perturbed-masking], constraints: gold-root}
-  masked-embedding: {scores: [masked-embedding], constraints: leaves}
-  mlmbias: {scores: [mlmbias], symmetrise: none, tables: [table4, grid]}
-  conditional-pmi: {scores: [{scorer: mlmbias, quantity: conditional-pmi}], symmetrise: none, tables: [table4, grid]}
-  corpus-pmi: {scores: [corpus-pmi], tables: [table4, grid]}
-  dmv: {grammar: {}, constraints: leaves-projective, tables: [table4]}
-  lcdmv: {grammar: {depth: 1, chunk: 3}, constraints: leaves-projective, tables: [table4]}
-  best:
-    scores: [forward-cmi, masked-embedding]
-    standardise: true
-    distance: 1
-    language: en
-    constraints: best
-    tables: [table2, table4, grid]
-  # The control for any system that is given tags.
-  rules: {scores: [rules], constraints: rules, tables: [table2, table4]}
-  one-pass: {scores: [one-pass], prior: {}, constraints: projective, tables: []}
-  one-pass-own-tags: {scores: [one-pass], prior: {}, retag: true, constraints: projective, tables: []}
-  random-encoder: {scores: [random-encoder], prior: {}, constraints: projective, tables: []}
-  refined-rules: {scores: [refined-rules], constraints: projective, tables: []}
-  student: {scores: [student], retag: true, constraints: projective, tables: []}
-  student-small: {scores: [student-small], retag: true, constraints: projective, tables: []}
-  supervised: {scores: [supervised], retag: true, constraints: projective, tables: []}
-  best-control: {scores: [distance], constraints: best-control, language: en, tables: [table2, table4]}
-  distance: {scores: [distance], tables: [table1]}
-  adjacent: {scores: [adjacent], tables: [table2, table4, grid]}
-  random: {scores: [random], symmetrise: none, tables: [table2, grid]}
+# Table 3 has every combination of these switches, and Figure 5 has a panel for each.
+# A switch says what turning it off changes: the settings of the `scorer`, of the `system` or of its `constraints`.
+ablation:
+  adjacent:
+    title: adjacent-connect
+    constraints: {adjacent: null}
+  pos:
+    title: POS
+    scorer: {pos: false}
+  function:
+    title: function word
+    constraints: {halve: [], leaves: [], sides: {}}
+  # forest:
+  #   constraints: {forest: false}
 
 report:
-  dataset: ewt-dev-10
-  example: example
-  paper: [delta-energy, perturbed-masking, pmi]
-  grid: [none, projective, paper, leaves, right, best]
-  comparisons:
-    - [best, rules]
-    - [forward-cmi, rules]
-    - [best, best-control]
-    - [best, lcdmv]
-    - [forward-cmi, lcdmv]
-    - [lcdmv, dmv]
-  names:
-    delta-energy: Delta-energy
-    perturbed-masking: Perturbed masking
-    pmi: PMI
-    cmi: True CMI
-    forward-cmi: Forward CMI
-    masked-embedding: Masked embedding
-    conditional-pmi: Conditional PMI
-    corpus-pmi: Corpus PMI
-    dmv: DMV
-    lcdmv: LC-DMV
-    best: Two scores combined
-    best-control: Their constraints alone
-    rules: Rules over tags
-    distance: Distance
-    adjacent: Adjacent words
-    random: Random trees
-    released: Released softmax
-    corrected: Corrected softmax
-    corrected-no-root: Corrected, no root
+  dataset: ewt-dev-10  # for Tables 1 to 3 and Figures 2 to 5
+  example: example  # for Figure 1
 
-cpmi:
-  english: [wsj-22, ewt-dev]
-  compare: [word2vec, bert-base, bert-large, distilbert, bart-large, xlm, xlnet-base, xlnet-large, roberta, mbert, gpt2,
-            pos-bert-base, ib-bert-base, ib-bert-large, ib-xlnet-base, ib-xlnet-large, lstm, onlstm, onlstm-syd]
-  multilingual: mbert
-  languages: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian, Japanese,
-              Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
-  scorers:
-    word2vec: {method: word2vec}
-    bert-base: {method: pmi, proposal: google-bert/bert-base-cased, context: 60}
-    bert-large: {method: pmi, proposal: google-bert/bert-large-cased, context: 60}
-    distilbert: {method: pmi, proposal: distilbert/distilbert-base-cased, context: 60}
-    bart-large: {method: pmi, proposal: bart-large, context: 60}
-    xlm: {method: pmi, proposal: xlm, context: 60}
-    xlnet-base: {method: pmi, proposal: xlnet-base, context: 30}
-    xlnet-large: {method: pmi, proposal: xlnet-large, context: 30}
-    roberta: {method: pmi, proposal: FacebookAI/roberta-base, context: 60}
-    mbert: {method: pmi, proposal: multilingual, context: 30}
-    gpt2: {method: pmi, causal: true, target: openai-community/gpt2, context: 30}
-    pos-bert-base: {method: pos-pmi, proposal: google-bert/bert-base-cased}
-    ib-bert-base: {method: pos-pmi, proposal: google-bert/bert-base-cased, training: {probe: bottleneck}}
-    ib-bert-large: {method: pos-pmi, proposal: google-bert/bert-large-cased, training: {probe: bottleneck}}
-    ib-xlnet-base: {method: pos-pmi, proposal: xlnet-base, training: {probe: bottleneck}}
-    ib-xlnet-large: {method: pos-pmi, proposal: xlnet-large, training: {probe: bottleneck}}
-    lstm: {method: lstm-pmi, training: {cell: lstm}}
-    onlstm: {method: lstm-pmi, training: {cell: onlstm}}
-    onlstm-syd: {method: lstm-pmi, training: {cell: onlstm-syd}}
-
-languages:
-  compare: [Arabic, Chinese, Czech, English, Finnish, French, German, Hindi, Icelandic, Indonesian, Italian, Japanese,
-            Korean, Polish, Portuguese, Russian, Spanish, Swedish, Thai, Turkish]
-  releases: {English: "2.11", Japanese: "2.5"}
-  beside: [ewt-dev-10, ewt-test-10]
-  systems: [adjacent, rules, refined-rules, random-encoder, one-pass, one-pass-own-tags, student-small, student,
-            supervised]
-  control: rules
-  layers: {models: [encoder, proposal, target], dataset: ewt-dev-10}
+seeds: [0]
+require_gpu: true  # stop at once if there is neither a GPU nor a cluster
+precision: half
+threads: 2
+shards: null  # split each scorer's work into as many jobs as its cost calls for

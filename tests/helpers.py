@@ -16,13 +16,13 @@ import pandas as pd
 from deltaparse.config.merging import merge, read_values
 from deltaparse.files import project_file
 from deltaparse.stored import write_text
-from deltaparse.study.provenance import record_bytes
+from deltaparse.study.runs.provenance import record_bytes
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent
 PLUGINS = REPOSITORY / "tests/plugins.py"
 RELEASED = REPOSITORY / "tests/released"
-RELEASES = ("0.1.0", "0.2.0")
+RELEASES = ("0.1.0", "0.2.0", "0.3.0")
 # What the `finished` run changes in `tiny_values`.
 FINISHED = {"seeds": [0, 1], "shards": 2}
 # The variables that send jobs to tests/warm.py, once the `warm` fixture has started it.
@@ -166,7 +166,6 @@ def record(root, name):
 
 def released_project(release, folder):
     """As that release laid it out, with the results of a small run."""
-    for archive in (RELEASED / release).glob("*.tar.xz"):
-        with tarfile.open(archive) as files:
-            files.extractall(folder, filter="data")
+    with tarfile.open(RELEASED / release / "project.tar.xz") as files:
+        files.extractall(folder, filter="data")
     return folder

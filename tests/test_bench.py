@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from deltaparse.bench import Setting, fidelity, gpu
+from deltaparse.bench.meters import operations
+from deltaparse.bench.parsers import compare
+from deltaparse.bench.speed import BASELINE, benchmark
 from deltaparse.errors import ModelError
 from deltaparse.methods.delta_energy import DeltaEnergy
 from deltaparse.models import random
-from deltaparse.study.bench import Setting, fidelity, gpu
-from deltaparse.study.bench.meters import operations
-from deltaparse.study.bench.parsers import compare
-from deltaparse.study.bench.speed import BASELINE, benchmark
 from helpers import run
 from tiny import DEMO, TRAIN
 

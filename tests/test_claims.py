@@ -13,11 +13,11 @@ from deltaparse.config.reading import read_yaml
 from deltaparse.files import resource_table
 from deltaparse.hashes import sha256
 from deltaparse.report.render import Table
-from deltaparse.study.archive import replay
-from deltaparse.study.claims import Claim, holds, verdict
-from deltaparse.study.document import Document
+from deltaparse.study.analysis.claims import Claim, holds, verdict
+from deltaparse.study.analysis.document import Document
 from deltaparse.study.formats import read_scores, read_trees, write_scores
-from deltaparse.study.provenance import read_record, write_record
+from deltaparse.study.runs.provenance import read_record, write_record
+from deltaparse.study.runs.rebuilding import replay
 from helpers import FINISHED, REPOSITORY, make, pending, record, run, table, tiny_values
 
 REFERENCE = REPOSITORY / "results/reference"

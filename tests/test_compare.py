@@ -15,8 +15,7 @@ from deltaparse import DeltaparseError, compare_files, evaluate_files
 from deltaparse.config.merging import merge, read_values
 from deltaparse.evaluate import holm
 from deltaparse.evaluate.compare import Comparison
-from deltaparse.study import Study
-from deltaparse.study.config import Config
+from deltaparse.studies import plan_studies
 from deltaparse.treebank.read import read
 from helpers import conllu, make, pending, run, snakemake, table, tiny_values
 from tiny import DEMO, TRAIN
@@ -161,7 +160,7 @@ def test_a_dataset_with_no_train_file_gets_every_table_and_says_what_is_left_out
 def test_any_entry_may_be_set_to_null(section):
     defaults = read_values()
     for name in defaults[section].keys() - {"target", "proposal", "none"}:
-        study = Study(Config.of(merge(defaults, {section: {name: None}})))
+        study = plan_studies(merge(defaults, {section: {name: None}})).inventory
         assert name not in getattr(study.config, section)
         assert section != "systems" or name not in study.systems
 

@@ -1,17 +1,20 @@
+import re
 import sys
 
 import jsonschema
 import pytest
 import yaml
 
-from deltaparse.config.merging import merge, read_values
+from deltaparse import Parser, read
+from deltaparse.config.merging import merge, over_defaults, paper_values, read_values, workflow_values
 from deltaparse.errors import ConfigError
 from deltaparse.parser.options import WORKFLOW_KEYS
-from deltaparse.study import Study
+from deltaparse.studies import plan_studies
 from deltaparse.study.config import Config
 from deltaparse.study.manual import reference, schema
 from deltaparse.systems.catalogue import Catalogue
 from helpers import REPOSITORY, pending, run
+from tiny import DEMO
 
 CONFIGS = sorted((REPOSITORY / "config").glob("*.yaml"))
 
@@ -30,29 +33,89 @@ def test_shipped_configs_make_both_studies_and_fit_the_schema(path, tmp_path):
 
 def test_a_language_from_another_release_says_so():
     cpmi = {"languages": ["Thai", "Czech"], "releases": {"Czech": "2.9"}}
-    study = Study(Config.of(merge(read_values(), {"cpmi": cpmi})))
-    found = {label: study.datasets[name].source.release for name, label in study.languages.items()}
+    study = plan_studies(merge(read_values(), {"cpmi": cpmi}))
+    found = {label: study.inventory.datasets[name].source.release for name, label in study.cpmi.languages.items()}
     assert found == {"Thai": "2.7", "Czech (release 2.9)": "2.9"}
 
 
 def test_a_length_limit_reaches_every_language():
-    study = Study(Config.of(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}})))
-    assert [study.datasets[name].max_words for name in study.languages] == [7, 7]
+    study = plan_studies(merge(read_values(), {"cpmi": {"languages": ["Thai", "Czech"], "max_words": 7}}))
+    assert [study.inventory.datasets[name].max_words for name in study.cpmi.languages] == [7, 7]
+
+
+def test_the_papers_config_is_short_and_has_only_the_paper():
+    text = (REPOSITORY / "config/config.yaml").read_text()
+    assert len(text.splitlines()) <= 120
+    assert not {"cpmi", "languages", "systems", "constraints"} & yaml.safe_load(text).keys()
+
+
+def test_the_commented_examples_in_the_papers_config_are_valid():
+    text = (REPOSITORY / "config/config.yaml").read_text()
+    uncommented = re.sub(r"(?m)^  # (?=german:|forest:|  )", "  ", text)
+    paper = plan_studies(workflow_values(yaml.safe_load(uncommented), {})).paper
+    assert "german" in paper.datasets and len(paper.table3) == 16
+
+
+def test_a_dataset_or_a_switch_that_is_deleted_from_the_papers_config_is_gone():
+    project = paper_values()
+    del project["datasets"]["ewt-test-10"], project["ablation"]["pos"]
+    plans = plan_studies(workflow_values(project, {}))
+    assert "ewt-test-10" not in plans.inventory.datasets and len(plans.paper.table3) == 4
+
+
+OWN_ENTRIES = {
+    "constraints": "constraints: {NAME: {leaves: [DET]}}\nsystems: {mine: {scores: [random], constraints: NAME}}",
+    "scorers": "scorers: {NAME: {method: distance}}\nsystems: {mine: {scores: [NAME]}}",
+    "systems": "systems: {NAME: {scores: [random]}, mine: {scores: [adjacent]}}",
+}
 
 
 @pytest.mark.parametrize(
-    ("name", "override", "decoder"),
+    ("section", "name"),
     [
-        ("leaves", {"projective": True}, "projective"),
-        ("projective", {"projective": False}, "mst"),
-        ("projective", {"projective": "false"}, "mst"),
-        ("gold-root", {"softmax": "released"}, "perturbed-released"),
-        ("gold-root", {"softmax": None, "gold_root": False}, "mst"),
-        ("none", {"decoder": "perturbed-corrected"}, "perturbed-corrected"),
+        ("constraints", "rules"),
+        *(("scorers", name) for name in ("rules", "one-pass", "student", "pmi", "gpt2")),
+        *(("systems", name) for name in ("rules", "student", "best", "dmv")),
     ],
 )
-def test_the_older_flags_still_choose_a_decoder(name, override, decoder):
-    assert Config.of(merge(read_values(), {"constraints": {name: override}})).constraints[name].decoder == decoder
+def test_an_entry_of_the_users_own_is_not_mixed_with_ours_of_that_name(tmp_path, section, name):
+    def outcome(name):
+        (path := tmp_path / f"{name}.yaml").write_text(OWN_ENTRIES[section].replace("NAME", name))
+        system = name if section == "systems" else "mine"
+        inventory = plan_studies(read_values(path)).inventory
+        constraints = inventory.constraints[inventory.systems[system].constraints]
+        return constraints, [parse.heads for parse in Parser(system=system, config=path).parse_all(read(DEMO))]
+
+    assert outcome(name) == outcome("other")
+
+
+def test_what_was_built_on_a_replaced_entry_is_left_out_and_named(caplog):
+    given = {"scorers": {"pmi": {"method": "distance"}, "mlmbias": {"method": "adjacent"}}}
+    given["systems"] = {"conditional-pmi": {"tables": ["table1"]}}
+    plans = plan_studies(workflow_values(paper_values(), given))
+    assert not plans.inventory.systems["pmi"].absolute and "conditional-pmi" not in plans.inventory.systems
+    assert "pmi" not in plans.paper.report.paper and "pmi" not in plans.paper.report.names
+    assert "left out: conditional-pmi, mlmbias, pmi" in caplog.text
+
+
+def test_a_scorer_of_ours_stays_for_the_users_system_when_our_system_of_that_name_is_replaced():
+    given = {"systems": {"rules": {"scores": ["random"]}, "mine": {"scores": ["rules"]}}}
+    assert plan_studies(workflow_values(paper_values(), given)).inventory.scorer(None, "rules").method == "rules"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "constraints: {rules: {leaves: [DET]}}",
+        "constraints: {paper: {adjacent: 0.3}}\nsystems: {mine: {scores: [pmi], constraints: paper}}",
+        "systems: {one-pass: {scores: [one-pass, pmi]}}",
+        "scorers: {joint: {method: delta-energy}}\nsystems: {delta-energy: {scores: [joint]}}",
+        "scorers: {pmi: {method: pmi, window: 3}}",
+    ],
+)
+def test_a_change_to_a_default_is_merged_into_it(change):
+    given = yaml.safe_load(change)
+    assert over_defaults(read_values(), given) == merge(read_values(), given)
 
 
 def test_the_stored_schema_is_current_and_strict():
@@ -89,6 +152,10 @@ def test_every_key_is_in_the_manual():
         ("constraints: {none: {decoder: projectve}}", "constraints.none.decoder: unknown decoder.*'projective'"),
         ("constraints: {released: {forest: true}}", "constraints.released: a table derives another"),
         ("scorers: {delta-energy-no-pos: {method: pmi}}", "Table 3 needs it to be delta-energy without pos"),
+        ("ablation: {x: {title: X}}", "ablation.x: give one of scorer, system and constraints"),
+        ("ablation: {x: {scorer: {windw: 2}}}", "ablation.x: scorer: unknown key 'windw'.*'window'"),
+        ("ablation: {x: {constraints: {forst: false}}}", "ablation: unknown key 'forst'.*'forest'"),
+        ("ablation: {x: {scorer: {window: 0}}}", "ablation: .*window.*greater than 0"),
         ("datasets: {x: {source: 'my{a}.conllu'}}", r"datasets.x.source: .*braces in 'my\{a\}.conllu'"),
         ("datasets: {x: {source: a.conllu, train: '{b'}}", "datasets.x.train: .*braces"),
         ("models: {gibbs: './{run}'}", "the model .*braces"),
@@ -100,7 +167,7 @@ def test_every_key_is_in_the_manual():
 )
 def test_mistakes_are_named(override, message):
     with pytest.raises(ConfigError, match=message):
-        Study(Config.of(merge(read_values(), yaml.safe_load(override))))
+        plan_studies(merge(read_values(), yaml.safe_load(override)))
 
 
 def test_a_parser_passes_over_exactly_the_keys_of_the_workflow():

@@ -12,15 +12,18 @@ from deltaparse.config.reading import read_yaml
 from deltaparse.methods.mlmbias import MlmBias
 from deltaparse.models import sizes
 from deltaparse.models.sizes import parameters
-from deltaparse.study import Study
-from deltaparse.study.config import Config
-from deltaparse.study.cost import Costs, elapsed
-from deltaparse.study.provenance import read_record, write_record
+from deltaparse.studies import plan_studies
+from deltaparse.study.plan.cost import Costs
+from deltaparse.study.plan.dealing import elapsed
+from deltaparse.study.plan.estimate import estimate
+from deltaparse.study.runs.provenance import read_record, write_record
 from helpers import REPOSITORY, conllu, run
 
 
 def costs_of(*files, **overrides):
-    return Costs(Study(Config.of(merge(read_values(*(REPOSITORY / "config" / name for name in files)), overrides))))
+    return Costs(
+        plan_studies(merge(read_values(*(REPOSITORY / "config" / name for name in files)), overrides)).inventory
+    )
 
 
 def test_the_estimate_follows_the_sentences_and_the_settings():
@@ -62,7 +65,7 @@ def test_shards_are_sized_by_their_cost():
     assert costs_of(shard_minutes=1).shards("example", "delta-energy") == 1, "one sentence"
     assert costs_of(shards=7).shards("ewt-dev-10", "pmi") == 7
     short = costs_of(max_minutes=120)
-    assert short.minutes(("pud", "delta-energy", short.shards("pud", "delta-energy"))) <= 120
+    assert short.minutes("pud", "delta-energy", short.shards("pud", "delta-energy")) <= 120
 
 
 @pytest.mark.slow
@@ -70,7 +73,7 @@ def test_shards_are_sized_by_their_cost():
 def test_no_retry_asks_for_more_time_than_the_limit(tmp_path, attempt, limit):
     run("deltaparse", "init", tmp_path)
     options = ["--attempt", attempt, "--config", f"max_minutes={limit}"]
-    printed = run("snakemake", "table3", "cpmi-training", "-n", *options, cwd=tmp_path).stdout
+    printed = run("snakemake", "table3", "cpmi_training", "-n", *options, cwd=tmp_path).stdout
     minutes = list(map(int, re.findall(r"runtime=(\d+)", printed)))
     assert max(minutes) == (720 if attempt == 1 else limit)
 
@@ -117,12 +120,11 @@ def test_the_pilots_rates_size_the_shards_and_the_time_limits(finished, tmp_path
     write_record(tmp_path / "provenance/shards/one.json", job)
     assumed, measured = costs_of(), costs_of(rates=pilot)
     assert measured.rate(*ours) == (5000, "measured")
-    assert measured.shards(*ours) > 2 * assumed.shards(*ours) and measured.minutes((*ours, 1)) > 3 * assumed.minutes(
-        (*ours, 1)
-    )
+    assert measured.shards(*ours) > 2 * assumed.shards(*ours)
+    assert measured.minutes(*ours, 1) > 3 * assumed.minutes(*ours, 1)
     assert re.search(
         "delta-energy .* 5,000 measured.*\\n.* pmi .* 20,000 assumed",
-        measured.estimate([(*ours, 1), ("pud", "pmi", 1)]),
+        estimate(measured, [(*ours, 1), ("pud", "pmi", 1)], "ewt-dev-10"),
     )
     for costs, scorer in (
         (measured, ("pud", "delta-energy")),
@@ -136,7 +138,7 @@ def test_the_pilots_rates_size_the_shards_and_the_time_limits(finished, tmp_path
 @pytest.mark.parametrize("config", sorted(path.name for path in REPOSITORY.glob("config/*.yaml")))
 def test_every_treebank_of_a_shipped_config_is_pinned(config):
     files = ["cpu.yaml", config] if config == "reference.yaml" else [config]
-    for source in costs_of(*files).study.treebanks.values():
+    for source in costs_of(*files).inventory.treebanks.values():
         assert source.path or (len(source.pin["sha256"]) == 64 and source.pin["licence"]), source.name
 
 
@@ -165,7 +167,7 @@ def test_the_estimate_says_what_to_ask_of_a_cluster():
     assert elapsed([5, 4, 3, 3, 1], 2) == 8 and elapsed([5, 4], 16) == 5
     costs = costs_of()
     shards = [(name, "delta-energy", 4) for name in ("ewt-dev-10", "pud") for _ in range(4)]
-    said = costs.estimate(shards)
+    said = estimate(costs, shards, "ewt-dev-10")
     hours = costs.gigaflops("pud", "delta-energy") / 4 / 20_000 / 3600
     assert f"longest job is of pud delta-energy: it takes {hours:.0f} hours, and asks for 24 hours" in said
     assert f"at most {math.ceil(costs.megabytes('ewt-dev-10', 'delta-energy') / 1000)} GB of memory" in said

@@ -14,12 +14,12 @@ from deltaparse.methods.dmv.grammar import Grammar
 from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.models import device
 from deltaparse.stored import load_weights
-from deltaparse.study.audit import audit
+from deltaparse.study.analysis.notes import precision_phrases
 from deltaparse.study.counts import stored_results, write_counts
 from deltaparse.study.formats import fetched_model, read_scores, read_trees
-from deltaparse.study.journal import Journal, Saved, score_missing
-from deltaparse.study.notes import precision_phrases
-from deltaparse.study.provenance import precisions_of_runs, read_record
+from deltaparse.study.runs.audit import audit
+from deltaparse.study.runs.journal import Journal, Saved, score_missing
+from deltaparse.study.runs.provenance import precisions_of_runs, read_record
 from deltaparse.treebank.lexicon import Lexicon
 from helpers import REPOSITORY, WARM, record, snakemake, table
 from soak import Soak

@@ -6,8 +6,7 @@ import pytest
 
 from deltaparse.config.merging import merge, read_values
 from deltaparse.errors import ConfigError
-from deltaparse.study import Study
-from deltaparse.study.config import Config
+from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_scores, read_sentences
 from deltaparse.treebank.lexicon import Lexicon
 from helpers import REPOSITORY, conllu, failure, make, pending, run, table, tiny_values
@@ -20,7 +19,7 @@ GERMAN = conllu(
 
 
 def study_of(dataset, **more):
-    return Study(Config.of(merge(read_values(), {"datasets": {"mine": dataset}, **more})))
+    return plan_studies(merge(read_values(), {"datasets": {"mine": dataset}, **more})).inventory
 
 
 def ud(name, split):

@@ -45,7 +45,7 @@ def test_the_tree_is_the_best_that_meets_the_constraints(tags, seed, projective,
         for h in trees(size, projective=projective)
         if not any(tags[w] in leaves for w in (*set(h) - {-1}, h.index(-1)))
     ]
-    rules = Constraints(projective=projective, leaves=tuple(leaves), sides=sides)
+    rules = Constraints(decoder="projective" if projective else "mst", leaves=tuple(leaves), sides=sides)
     assert sorted(constrained_tree(weights, tags, range(size), rules)) == undirected(max(allowed, key=merit))
 
 
@@ -58,7 +58,7 @@ def test_eisner_with_directed_scores(size, seed, one_root):
 
 @given(TAGS, SEEDS, st.booleans())
 def test_halving_makes_function_words_leaves_for_any_matrix(tags, seed, projective):
-    rules = Constraints(halve=("DET", "ADP"), adjacent=0.5, forest=True, projective=projective)
+    rules = Constraints(halve=("DET", "ADP"), adjacent=0.5, forest=True, decoder="projective" if projective else "mst")
     edges = constrained_tree(symmetric(len(tags), seed), tags, range(len(tags)), rules)
     assert sorted(edges) in [undirected(heads) for heads in trees(len(tags))]
     if not set(tags) <= {"DET", "ADP"} and not projective:
@@ -80,7 +80,7 @@ def test_zero_scores_leave_a_forest_unless_adjacent_connect_joins_it():
 @pytest.mark.parametrize("projective", [False, True])
 def test_ties_go_right_and_unscored_pairs_go_to_the_nearest(projective):
     text, places = Text.of(list("abcd"), ["NOUN", "DET", "NOUN", "NOUN"]), np.arange(4.0)
-    rules = Constraints(leaves=("DET",), projective=projective)
+    rules = Constraints(leaves=("DET",), decoder="projective" if projective else "mst")
     for matrix in (-np.abs(places[:, None] - places), np.full((4, 4), np.nan)):
         assert decode(text, [matrix], ONE, rules)[1] == [(0, 2), (1, 2), (2, 3)]
 

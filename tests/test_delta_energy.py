@@ -7,11 +7,11 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import entropy
 
+from deltaparse.bench.baseline import PlainSampler
 from deltaparse.methods.candidates import WordClass, gumbel_top_k, word_class
 from deltaparse.methods.delta_energy import DeltaEnergy, chains, joint, metropolis, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.scoring import score
-from deltaparse.study.bench.baseline import PlainSampler
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.words import tokenise
 from tiny import TOY, plain_log_prob

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoTokenizer
 
 import tiny
+from deltaparse.bench.gpu import SCORERS
 from deltaparse.errors import ConfigError, ModelError, UnusableGpuError
 from deltaparse.methods.cpmi import Pmi
 from deltaparse.methods.delta_energy import DeltaEnergy
@@ -23,8 +24,7 @@ from deltaparse.models.align import as_rows
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
 from deltaparse.models.masked import MaskedEngine
-from deltaparse.study import guard
-from deltaparse.study.bench.gpu import SCORERS
+from deltaparse.study.runs import guard
 from deltaparse.treebank.text import Text
 from helpers import PLUGINS, REPOSITORY, failure, run, tiny_values
 

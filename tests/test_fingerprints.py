@@ -1,6 +1,6 @@
 """Stored scores are reused until a method's version rises, so its numbers may change only with its version.
 
-If this fails and the change is meant, raise the version or list a fault in study/faults.py, and run
+If this fails and the change is meant, raise the version or list a fault in study/runs/faults.py, and run
 this file to add the new numbers.
 """
 
@@ -15,7 +15,7 @@ from deltaparse.methods import scorer_settings
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
 from deltaparse.models.hub import locate
-from deltaparse.study.faults import FAULTS
+from deltaparse.study.runs.faults import FAULTS
 from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from deltaparse.treebank.text import Text

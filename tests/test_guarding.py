@@ -6,7 +6,9 @@ import zipfile
 import pytest
 
 from deltaparse import DeltaparseError
-from deltaparse.study.archive import archive, export, rebuild
+from deltaparse.study.runs.archive import archive
+from deltaparse.study.runs.crate import export
+from deltaparse.study.runs.rebuilding import rebuild
 from helpers import make, run, tiny_values
 from tiny import DEMO, TRAIN
 

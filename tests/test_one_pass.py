@@ -18,9 +18,9 @@ from deltaparse.methods.rules.rulebook import Rulebook, WordOrder
 from deltaparse.models.device import has_onednn, linear
 from deltaparse.models.encoder import Encoder
 from deltaparse.models.hub import locate
-from deltaparse.study.archive import replay
-from deltaparse.study.audit import audit
 from deltaparse.study.formats import read_scores, read_trees
+from deltaparse.study.runs.audit import audit
+from deltaparse.study.runs.rebuilding import replay
 from deltaparse.treebank.sentence import HEAD
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import to_conllu, with_tags

@@ -12,15 +12,13 @@ import tiny
 from deltaparse import score_pairs
 from deltaparse.config.merging import merge, read_values
 from deltaparse.errors import ConfigError
+from deltaparse.explorer.gather import from_folder
 from deltaparse.files import project_file
-from deltaparse.study import Study
-from deltaparse.study.audit import audit
-from deltaparse.study.config import Config
-from deltaparse.study.explorer.gather import from_folder
+from deltaparse.profile import REFERENCE, words
+from deltaparse.profile.tidy import headline, read_tidy
+from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_sentences, read_trees
-from deltaparse.study.profile import REFERENCE, words
-from deltaparse.study.profile.settings import ProfileSettings
-from deltaparse.study.profile.tidy import headline, read_tidy
+from deltaparse.study.runs.audit import audit
 from deltaparse.treebank.read import read
 from helpers import conllu, run
 
@@ -108,7 +106,7 @@ def test_bad_pairs_stop_a_profile_before_it_starts(tmp_path):
 
 
 def settings_of(**profile):
-    return ProfileSettings(Study(Config.of(merge(read_values(), {"profile": profile}))))
+    return plan_studies(merge(read_values(), {"profile": profile})).profile
 
 
 def test_revisions_make_a_curve_and_only_the_default_samples_meet_the_reference():

@@ -10,11 +10,14 @@ from rocrate.rocrate import ROCrate
 
 from deltaparse.errors import InputError
 from deltaparse.hashes import sha256
-from deltaparse.study import zipped
-from deltaparse.study.archive import archive, export, rebuild, reuse
-from deltaparse.study.audit import audit, summarise
 from deltaparse.study.formats import read_trees
-from deltaparse.study.provenance import records, write_record
+from deltaparse.study.runs import zipped
+from deltaparse.study.runs.archive import archive, reuse
+from deltaparse.study.runs.audit import audit
+from deltaparse.study.runs.audit_summary import summarise
+from deltaparse.study.runs.crate import export
+from deltaparse.study.runs.provenance import records, write_record
+from deltaparse.study.runs.rebuilding import rebuild, replay
 from helpers import REPOSITORY, make, record, run, tiny_values
 
 FIGURE = "figures/figure4.png"
@@ -44,7 +47,7 @@ def test_records_say_what_ran_and_name_no_path(finished):
 def test_a_result_names_the_script_that_made_it(finished):
     for job in records(finished):
         assert (REPOSITORY / job["script"]).is_file(), job["name"]
-    assert "workflow/scripts/figure3.py" in summarise(audit(finished / "figures/figure3.pdf"))
+    assert "workflow/scripts/paper/figure3.py" in summarise(audit(finished / "figures/figure3.pdf"))
 
 
 def test_audit_names_each_altered_link(copied):
@@ -204,3 +207,12 @@ def test_ro_crate(copied, tmp_path):
     (copied / "tables/table2.tsv").write_text("altered")
     with pytest.raises(InputError, match="altered"):
         export(copied, crate_file)
+
+
+def test_a_script_cannot_read_counts_that_its_rule_does_not_list(finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "copy")
+    table2 = record(root, "tables/table2")
+    del table2["inputs"]["counts/0"]
+    with pytest.raises(SystemExit):
+        replay(table2, root)
+    replay(record(root, "tables/table2"), root)

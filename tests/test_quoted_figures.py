@@ -11,10 +11,10 @@ import pytest
 
 from deltaparse.config.reading import read_yaml
 from deltaparse.files import project_file, published
-from deltaparse.study.profile import NEAREST, RANDOM
-from deltaparse.study.profile import REFERENCE as REFERENCE_PROFILE
-from deltaparse.study.profile.tidy import headline as profile_headline
-from deltaparse.study.profile.tidy import read_tidy
+from deltaparse.profile import NEAREST, RANDOM
+from deltaparse.profile import REFERENCE as REFERENCE_PROFILE
+from deltaparse.profile.tidy import headline as profile_headline
+from deltaparse.profile.tidy import read_tidy
 from helpers import REPOSITORY, table
 from quoted import figures, passage_with, passages, printed_like
 

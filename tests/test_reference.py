@@ -5,16 +5,17 @@ import pytest
 
 from deltaparse.errors import InputError
 from deltaparse.stored import write_document
-from deltaparse.study.audit import audit, summarise
 from deltaparse.study.formats import read_scores, write_table
-from deltaparse.study.provenance import computing_runs, read_record, records
+from deltaparse.study.runs.audit import audit
+from deltaparse.study.runs.audit_summary import summarise
+from deltaparse.study.runs.provenance import computing_runs, read_record, records
 from helpers import REPOSITORY, run
 
 REFERENCE = REPOSITORY / "results/reference"
 
 
 def test_every_table_and_figure_passes_its_audit():
-    results = [*REFERENCE.glob("tables/*.tsv"), *REFERENCE.glob("figures/*.tsv"), REFERENCE / "summary.tsv"]
+    results = [*REFERENCE.glob("tables/*.tsv"), *REFERENCE.glob("figures/*.tsv")]
     results.append(REFERENCE / "replication.pdf")
     assert len(results) > 20
     for path in results:
@@ -42,14 +43,17 @@ def test_the_scores_open_and_hold_no_text_and_all_is_small():
 
 def test_the_summary_has_the_full_sets():
     sizes = (
-        pd.read_csv(REFERENCE / "summary.tsv", sep="\t").query("system == 'best'").groupby("dataset")["sentences"].max()
+        pd.read_csv(REFERENCE / "tables/summary.tsv", sep="\t")
+        .query("system == 'best'")
+        .groupby("dataset")["sentences"]
+        .max()
     )
     assert sizes[["ewt-dev-10", "ewt-test-10", "pud"]].tolist() == [981, 1020, 1000]
 
 
 @pytest.mark.parametrize(("system", "target"), [("delta-energy", "gpt2-large"), ("delta-energy-gpt2", "gpt2")])
 def test_delta_energy_ran_on_the_full_sets_with_each_model(system, target):
-    rows = pd.read_csv(REFERENCE / "summary.tsv", sep="\t").query("system == @system and constraints == 'paper'")
+    rows = pd.read_csv(REFERENCE / "tables/summary.tsv", sep="\t").query("system == @system and constraints == 'paper'")
     rows = rows.set_index("dataset").loc[["ewt-dev-10", "ewt-test-10"]]
     assert rows["sentences"].tolist() == [981, 1020]
     assert set(rows["target"]) == {f"openai-community/{target}"}

@@ -16,11 +16,11 @@ SCORING = {"score", "gather_scores", "decode"}
 EVERYWHERE = {"table2", "table4", "comparisons", "summary", "grid", "explorer"}
 SEPARATION = {"separation_by_length", "accuracy_by_length", "table1", "figure2", "figure3"}
 ABLATION = {"table3", "figure5"}
-CPMI = {f"cpmi-{name}" for name in ("models", "variants", "lengths", "relations", "agreement")}
+CPMI = {f"cpmi_{name}" for name in ("models", "variants", "lengths", "relations", "agreement")}
 LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
 # A system's trees under all its constraint sets are one file, and so are the control's.
 READ_THE_DEMO = (
-    EVERYWHERE | SEPARATION | ABLATION | LANGUAGES | {"table5", "figure4", "effects", "cpmi-models", "cpmi-variants"}
+    EVERYWHERE | SEPARATION | ABLATION | LANGUAGES | {"table5", "figure4", "effects", "cpmi_models", "cpmi_variants"}
 )
 
 
@@ -116,20 +116,20 @@ def test_what_does_not_costs_no_model_time(checkout):
     assert checkout.rescored() == (0, set()), "comments"
     checkout.edit("workflow/deltaparse/treebank/read.py", "a second root", "another root")
     assert checkout.rescored() == (0, {"decode"}), "the reader's code"
-    assert checkout.rescored(constraints={"leaves": {"projective": True}}) == (0, {"decode"}), "decoder"
+    assert checkout.rescored(constraints={"leaves": {"decoder": "projective"}}) == (0, {"decode"}), "decoder"
     assert checkout.rescored(shards=3) == (0, {"score", "gather_scores", "decode"}), "shard count"
     assert checkout.rescored(datasets={"more": {"source": "resources/example.conllu"}}) == (0, set()), "added dataset"
     checkout.folder = checkout.folder.rename(checkout.folder.with_name("moved"))
     assert checkout.rescored() == (0, set()), "moved checkout"
     shutil.rmtree(checkout.folder / "results/cache")
-    (checkout.folder / "workflow/scripts/score.py").touch()
+    (checkout.folder / "workflow/scripts/pipeline/score.py").touch()
     assert checkout.rescored() == (0, {"score", "gather_scores", "decode"}), "a newer script, even with no journal"
 
 
 def test_a_changed_plot_is_only_drawn_again_and_the_report_has_its_chain(checkout):
     others = {name: {"tables": []} for name in checkout.values["systems"] if name != "forward-cmi"}
     checkout.rescored("figure3", systems=others)
-    checkout.edit("workflow/scripts/figure3.py", "UUAS by length", "UUAS by distance")
+    checkout.edit("workflow/scripts/paper/figure3.py", "UUAS by length", "UUAS by distance")
     assert checkout.rescored("figure3") == (0, {"figure3"})
     checkout.run("snakemake", "figure3", "--report", "report.zip")
     with zipfile.ZipFile(checkout.folder / "report.zip") as report:

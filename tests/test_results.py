@@ -15,11 +15,11 @@ from deltaparse.evaluate import bootstrap_interval, cohens_d, paired_test
 from deltaparse.report.arcs import to_tikz
 from deltaparse.report.plot import Plot, look, panels, style
 from deltaparse.report.render import Table
-from deltaparse.study import notes
-from deltaparse.study.claims import departures
-from deltaparse.study.cost import balance
+from deltaparse.study.analysis import notes
+from deltaparse.study.analysis.claims import departures
 from deltaparse.study.counts import FACTS
 from deltaparse.study.formats import read_scores, read_trees
+from deltaparse.study.plan.dealing import balance
 from deltaparse.treebank.read import read, read_string
 from helpers import FINISHED, PLUGINS, REPOSITORY, conllu, failure, make, record, run, table, tiny_values
 from tiny import DEMO, TRAIN

@@ -15,17 +15,16 @@ import numpy as np
 import pytest
 
 from deltaparse.methods.base import Scores
-from deltaparse.study import Study
-from deltaparse.study.config import Config
+from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_scores
-from deltaparse.study.journal import Journal
-from deltaparse.study.settings import Settings
+from deltaparse.study.plan.settings import Settings
+from deltaparse.study.runs.journal import Journal
 from helpers import PLUGINS, conllu, make, record, tiny_values
 
 SHARD = "shards/long/mine/seed0-1of1"
 SENTENCES, BATCH = 240, 4
 JOB = """import json, pathlib, sys
-from deltaparse.study.archive import replay
+from deltaparse.study.runs.rebuilding import replay
 replay(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))"""
 
 
@@ -41,7 +40,7 @@ class Shard:
         )
         make(self.values, self.root, "sentences/long.conllu")
         wildcards = SimpleNamespace(dataset="long", scorer="mine", seed=0, shard=1, shards=1)
-        settings = Settings(Study(Config.of(self.values))).scoring(wildcards)
+        settings = Settings(plan_studies(self.values).inventory).scoring(wildcards)
         files = {"inputs": {"sentences": {"path": "sentences/long.conllu"}}, "outputs": [f"{SHARD}.parquet"]}
         self.job = json.dumps({"step": "score", "script": "score.py", "name": SHARD, "settings": settings, **files})
         self.log.touch()

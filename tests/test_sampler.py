@@ -10,7 +10,7 @@ from deltaparse.methods.delta_energy import CHAINS_ON_A_CPU, DeltaEnergy, chains
 from deltaparse.methods.scoring import equal_batches, equal_runs, score
 from deltaparse.models.align import as_rows
 from deltaparse.models.device import has_onednn
-from deltaparse.study.journal import Saved, score_missing, score_with_journal
+from deltaparse.study.runs.journal import Saved, score_missing, score_with_journal
 from deltaparse.treebank.read import read
 from deltaparse.treebank.text import Text
 
@@ -111,7 +111,7 @@ def test_only_the_sentences_that_an_earlier_release_cropped_are_sampled_again(re
     sentences = sorted(read(tiny.DEMO), key=lambda sentence: len(sentence.text))
     short, long = sentences[0].text, sentences[-1].text
     with monkeypatch.context() as earlier:
-        earlier.setattr("deltaparse.study.journal.FAULTS", ["only the first"])
+        earlier.setattr("deltaparse.study.runs.journal.FAULTS", ["only the first"])
         held = resources()
         score_missing([(short, ""), (long, "")], settings, held, Saved(tmp_path, settings, held).journal, "then")
     found, _ = Saved(tmp_path, settings, resources()).read({text.key: text for text in (short, long)})

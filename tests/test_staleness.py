@@ -8,9 +8,9 @@ import pytest
 
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.own_modules import imported_files
-from deltaparse.study import settings
 from deltaparse.study.formats import read_scores
-from deltaparse.study.provenance import read_record, write_record
+from deltaparse.study.plan import settings
+from deltaparse.study.runs.provenance import read_record, write_record
 from helpers import configure, conllu, make, pending, project, record, run, snakemake, table, tiny_values
 
 SCORER = """import numpy as np

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from deltaparse import DeltaparseError, Parser, adapt, read
-from deltaparse.config.merging import read_values
+from deltaparse.config.merging import merge, read_values
 from deltaparse.decode.labels import RELATIONS
 from deltaparse.files import project_file
 from deltaparse.hashes import sha256
@@ -16,8 +16,7 @@ from deltaparse.methods.student.network import Readout, read_out, readout_of
 from deltaparse.methods.student.pruning import busiest_units
 from deltaparse.methods.student.weights import Weights
 from deltaparse.models.hub import locate
-from deltaparse.study import Study
-from deltaparse.study.config import Config
+from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.sentence import HEAD
 from deltaparse.treebank.text import Text
@@ -132,14 +131,13 @@ def test_no_other_weights_stand_in_for_a_damaged_file_or_for_the_ceiling(tiny, t
 
 
 def test_unseen_languages_are_those_in_no_training_text():
-    unseen = Study(Config.of(read_values())).unseen()
+    unseen = plan_studies(read_values()).languages.unseen()
     assert unseen == ["Arabic", "Hindi", "Icelandic", "Italian", "Polish", "Portuguese"]
 
 
-def test_a_config_with_its_own_encoder_gets_no_students_unasked(tmp_path):
-    (path := tmp_path / "old.yaml").write_text("models: {encoder: distilbert/distilgpt2}")
-    assert not {"student", "supervised"} & set(read_values(path)["languages"]["systems"])
-    assert "student" in read_values()["languages"]["systems"]
+def test_students_of_another_teacher_are_trained_and_not_taken_from_the_package():
+    inventory = plan_studies(merge(read_values(), {"models": {"encoder": "distilbert/distilgpt2"}})).inventory
+    assert "heads" in inventory.scorer(None, "student").needs
 
 
 def test_a_users_own_system_called_student_stays_theirs(tmp_path):
@@ -212,7 +210,7 @@ def test_the_shipped_students_are_the_references_and_the_default_configs(name):
     outputs, about = record(REPOSITORY / "results/reference", f"heads/{name}")["outputs"], Weights.load(path).about
     assert outputs[f"heads/{name}.safetensors"] == sha256(path) and path.stat().st_size < 15_000_000
     assert all(text["licence"] and "PUD" not in text["treebank"] for text in about["texts"]) and not about["supervised"]
-    assert Study(Config.of(read_values())).scorer(None, name).needs == ("encoder",)
+    assert plan_studies(read_values()).inventory.scorer(None, name).needs == ("encoder",)
 
 
 @pytest.mark.slow

@@ -47,8 +47,9 @@ def test_the_rule_graph_reads_as_the_study_and_is_the_readmes(tmp_path):
 def test_the_demo_is_few_jobs_and_every_rule_names_its_script(tmp_path):
     assert sum(pending(read_values(REPOSITORY / "config/demo.yaml"), tmp_path).values()) <= 110
     rules = "".join(path.read_text() for path in REPOSITORY.glob("workflow/rules/*.smk"))
-    scripts = {path.name for path in REPOSITORY.glob("workflow/scripts/*.py")}
-    assert set(re.findall(r'script:\s+"../scripts/(\w+.py)"', rules)) == scripts and "shell:" not in rules
+    folder = REPOSITORY / "workflow/scripts"
+    scripts = {path.relative_to(folder).as_posix() for path in folder.rglob("*.py")}
+    assert set(re.findall(r'script:\s+"../scripts/(\w+/\w+.py)"', rules)) == scripts and "shell:" not in rules
 
 
 @pytest.mark.slow
@@ -133,6 +134,22 @@ def test_the_ablation_turns_off_only_what_the_system_has(model, finished, tmp_pa
     assert rows["uuas"].nunique() == 4
     assert "no adjacent constraint" in (root / "tables/table3.md").read_text()
     assert pending(tiny_values(model), tmp_path / "fresh", "table3")["gather_scores"] == 2
+
+
+@pytest.mark.slow
+def test_more_switches_take_only_config(model, finished, tmp_path):
+    root = shutil.copytree(finished, tmp_path / "copy")
+    switches = {"adjacent": None, "pos": None, "note": {"title": "any tree", "constraints": {"decoder": "projective"}}}
+    switches["bias"] = {"system": {"distance": 3}}
+    as_a_system = {"scores": ["delta-energy"], "distance": 3, "constraints": "paper", "tables": ["table2"]}
+    values = tiny_values(model, ablation=switches, systems={"biased": as_a_system}, **FINISHED)
+    rows = table(make(values, root, "table2", "table3", "figure5"), "table3").query("not is_control")
+    uuas = rows.set_index(["bias", "function", "note_is_on"])["uuas"]
+    separately = table(root, "table2").set_index("system")["uuas"]
+    assert len(uuas) == 8 and uuas[True, True, True] == separately["delta-energy"]
+    assert uuas[False, True, True] == separately["biased"] != separately["delta-energy"]
+    assert "any tree" in (root / "tables/table3.md").read_text()
+    assert "(c) bias" in set(table(root, "figure5", "figures")["panel"])
 
 
 @pytest.mark.slow

@@ -10,6 +10,8 @@ from unittest import mock
 import torch
 
 from deltaparse import Parser, read, score_pairs
+from deltaparse.bench import Setting
+from deltaparse.bench.gpu import agreement_with_the_cpu
 from deltaparse.methods.one_pass import OnePass
 from deltaparse.methods.one_pass.readout import untrained_readout
 from deltaparse.methods.student.lessons import from_trees
@@ -18,8 +20,6 @@ from deltaparse.methods.student.pruning import busiest_units
 from deltaparse.methods.student.tuning import Schedule, fine_tune
 from deltaparse.methods.student.weights import Weights
 from deltaparse.models.engine import Engine
-from deltaparse.study.bench import Setting
-from deltaparse.study.bench.gpu import agreement_with_the_cpu
 from pretend_cuda import CUDA, SENT, pretend_cuda
 from tiny import DEMO, TRAIN
 

@@ -12,7 +12,8 @@ import sys
 HEAVY = """numpy pandas pyarrow.parquet pydantic typer scipy.stats seaborn torch gensim pooch huggingface_hub conllu
     transformers.models.gpt2.modeling_gpt2 transformers.models.bert.modeling_bert transformers.models.auto.modeling_auto
     transformers.models.auto.tokenization_auto snakemake.cli snakemake.persistence.file"""
-LIBRARY = "cli study.accuracy study.archive study.cost study.explorer.gather study.guard study.layout study.settings"
+LIBRARY = """cli studies explorer.gather study.analysis.accuracy study.analysis.layout study.plan.estimate
+    study.runs.guard study.runs.rebuilding"""
 
 
 def preload():
@@ -33,7 +34,6 @@ def choose_the_package(search_path):
     """A test that edits a copy of deltaparse names it in PYTHONPATH, and then the preloaded one must go."""
     if search_path and search_path != os.environ.get("PYTHONPATH"):
         sys.path[:0] = search_path.split(os.pathsep)
-        sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__module__ != "deltaparse.moved"]
         for name in [name for name in sys.modules if name.partition(".")[0] == "deltaparse"]:
             del sys.modules[name]
 

@@ -11,9 +11,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from deltaparse.study import slurm
-from deltaparse.study.provenance import records
-from deltaparse.study.slurm import SteadyQuery
+from deltaparse.study.runs import slurm
+from deltaparse.study.runs.provenance import records
+from deltaparse.study.runs.slurm import SteadyQuery
 from helpers import BIN, PLUGINS, REPOSITORY, make, project, record, run, tiny_values
 from tiny import DEMO, TRAIN
 

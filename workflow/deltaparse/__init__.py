@@ -7,7 +7,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from deltaparse import moved
 from deltaparse.version import __version__
 
 if TYPE_CHECKING:
@@ -50,8 +49,6 @@ _HOMES = {
     "read": "treebank.read",
     "score_pairs": "pairs.results",
 }
-
-moved.install()
 
 
 def __getattr__(name: str) -> Any:

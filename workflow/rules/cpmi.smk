@@ -1,23 +1,17 @@
 # The study of contextualised pointwise mutual information (CPMI).
+CPMI = plans.cpmi
 CPMI_RESULTS = []
 
 
-if CPMI.english and CPMI.compare:
-    ENGLISH = [study.english]
-    HEADLINE = cpmi_rows(ENGLISH, ["adjacent", *CPMI.compare], "headline")
-    MODELS = cpmi_rows(ENGLISH, ["random"], "headline") + HEADLINE
-    MODELS += cpmi_rows(ENGLISH, study.compared_by(["pos-pmi"]), "released")
-    VARIANTS = cpmi_rows(ENGLISH, CPMI.compare, "variants")
+if CPMI.headline:
     CPMI_RESULTS += expand("tables/cpmi-{table}", table=["models", "variants", "training"])
     CPMI_RESULTS += expand("figures/cpmi-{figure}", figure=["lengths", "relations", "agreement"])
 
-    rule:
+    rule cpmi_models:
         """UUAS of CPMI trees, by model."""
-        name:
-            "cpmi-models"
         input:
-            counts=counts_of(MODELS),
-            controls=controls_of(MODELS),
+            counts=counts_of(CPMI.models),
+            controls=controls_of(CPMI.models),
         output:
             **table("cpmi-models"),
         log:
@@ -26,17 +20,15 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=MODELS),
+            settings=cheap(rows=CPMI.models),
         script:
-            "../scripts/cpmi_models.py"
+            "../scripts/cpmi/cpmi_models.py"
 
-    rule:
+    rule cpmi_variants:
         """CPMI signed and absolute, under each symmetrisation and decoder."""
-        name:
-            "cpmi-variants"
         input:
-            counts=counts_of(VARIANTS),
-            controls=controls_of(VARIANTS),
+            counts=counts_of(CPMI.variants),
+            controls=controls_of(CPMI.variants),
         output:
             **table("cpmi-variants"),
         log:
@@ -45,16 +37,14 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=VARIANTS),
+            settings=cheap(rows=CPMI.variants),
         script:
-            "../scripts/cpmi_variants.py"
+            "../scripts/cpmi/cpmi_variants.py"
 
-    rule:
+    rule cpmi_training:
         """Held-out perplexity and tagging accuracy of the trained models."""
-        name:
-            "cpmi-training"
         input:
-            summaries=training_summaries(study.compared_by(["pos-pmi", "lstm-pmi"])),
+            summaries=expand(rules.train_model.output.summary, dataset=CPMI.english, scorer=CPMI.trained_scorers()),
         output:
             **table("cpmi-training"),
         log:
@@ -65,14 +55,12 @@ if CPMI.english and CPMI.compare:
         params:
             settings=cheap(),
         script:
-            "../scripts/cpmi_training.py"
+            "../scripts/cpmi/cpmi_training.py"
 
-    rule:
+    rule cpmi_lengths:
         """The lengths of gold and of predicted arcs."""
-        name:
-            "cpmi-lengths"
         input:
-            counts=counts_of(HEADLINE),
+            counts=counts_of(CPMI.headline),
         output:
             **figure("cpmi-lengths"),
         log:
@@ -81,16 +69,14 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=HEADLINE),
+            settings=cheap(rows=CPMI.headline),
         script:
-            "../scripts/cpmi_lengths.py"
+            "../scripts/cpmi/cpmi_lengths.py"
 
-    rule:
+    rule cpmi_relations:
         """UUAS by relation, beside the adjacent baseline."""
-        name:
-            "cpmi-relations"
         input:
-            counts=counts_of(HEADLINE),
+            counts=counts_of(CPMI.headline),
         output:
             **figure("cpmi-relations"),
         log:
@@ -99,18 +85,16 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=HEADLINE),
+            settings=cheap(rows=CPMI.headline),
         script:
-            "../scripts/cpmi_relations.py"
+            "../scripts/cpmi/cpmi_relations.py"
 
-    rule:
+    rule cpmi_agreement:
         """The share of edges that two systems' trees have in common."""
-        name:
-            "cpmi-agreement"
         input:
-            counts=counts_of(HEADLINE),
-            trees=trees_of(HEADLINE),
-            sentences=sentences_of(HEADLINE),
+            counts=counts_of(CPMI.headline),
+            trees=trees_of(CPMI.headline),
+            sentences=sentences_of(CPMI.headline),
         output:
             **figure("cpmi-agreement"),
         log:
@@ -119,21 +103,19 @@ if CPMI.english and CPMI.compare:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=HEADLINE),
+            settings=cheap(rows=CPMI.headline),
         script:
-            "../scripts/cpmi_agreement.py"
+            "../scripts/cpmi/cpmi_agreement.py"
 
 
-if CPMI.languages and CPMI.multilingual:
-    BY_LANGUAGE = cpmi_rows(study.languages, ["adjacent", "random", CPMI.multilingual], "languages")
-    BY_LANGUAGE += rows(study.languages, CPMI.systems)
+if CPMI.by_language:
     CPMI_RESULTS += ["tables/cpmi-languages", "figures/cpmi-languages"]
 
     rule cpmi_languages_table:
         """CPMI trees in each language, against the adjacent baseline."""
         input:
-            counts=counts_of(BY_LANGUAGE),
-            controls=controls_of(BY_LANGUAGE),
+            counts=counts_of(CPMI.by_language),
+            controls=controls_of(CPMI.by_language),
         output:
             **table("cpmi-languages"),
         log:
@@ -142,15 +124,15 @@ if CPMI.languages and CPMI.multilingual:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=BY_LANGUAGE, names=list(study.languages.items())),
+            settings=cheap(rows=CPMI.by_language, names=list(CPMI.languages.items())),
         script:
-            "../scripts/cpmi_languages_table.py"
+            "../scripts/cpmi/cpmi_languages_table.py"
 
     rule cpmi_languages_figure:
         """The same as a figure."""
         input:
-            counts=counts_of(BY_LANGUAGE),
-            controls=controls_of(BY_LANGUAGE),
+            counts=counts_of(CPMI.by_language),
+            controls=controls_of(CPMI.by_language),
         output:
             **figure("cpmi-languages"),
         log:
@@ -159,9 +141,9 @@ if CPMI.languages and CPMI.multilingual:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=BY_LANGUAGE, names=list(study.languages.items())),
+            settings=cheap(rows=CPMI.by_language, names=list(CPMI.languages.items())),
         script:
-            "../scripts/cpmi_languages_figure.py"
+            "../scripts/cpmi/cpmi_languages_figure.py"
 
     rule:
         name:

@@ -10,9 +10,9 @@ rule decode:
     conda:
         ENVIRONMENT
     params:
-        settings=settings.decoding(plan.of_system),
+        settings=settings.decoding(plans.results.of_system),
     script:
-        "../scripts/decode.py"
+        "../scripts/pipeline/decode.py"
 
 
 # The nearest words under the same constraints, with no language model.
@@ -24,7 +24,7 @@ use rule decode as decode_control with:
     log:
         "<results>/logs/controls/{dataset}.log",
     params:
-        settings=settings.decoding(plan.of_control),
+        settings=settings.decoding(plans.results.of_control),
 
 
 # A scorer under the CPMI study's readings: signed or absolute, symmetrised, projective or not.
@@ -36,7 +36,7 @@ use rule decode as decode_cpmi with:
     log:
         "<results>/logs/trees/{dataset}/{scorer}/cpmi/{readings}.log",
     params:
-        settings=settings.decoding(plan.of_cpmi),
+        settings=settings.decoding(plans.cpmi.decodings),
 
 
 # Any one constraint set can be asked for by its path, for a system or for the control.

@@ -69,7 +69,7 @@ def pending_shards():
 
 
 def say_what_is_left_out():
-    for notice in study.left_out():
+    for notice in plans.paper.left_out():
         print(f"deltaparse: {notice}", file=sys.stderr)
 
 
@@ -78,10 +78,10 @@ def print_the_cost_of_a_dry_run():
     """A dry run calls no `onstart`. `deltaparse cost` asks for a copy in a file."""
     if workflow.dryrun and workflow.dag:
         say_what_is_left_out()
-        estimate = costs.estimate(pending_shards())
-        print(estimate)
+        cost = estimate(costs, pending_shards(), plans.paper.dataset)
+        print(cost)
         if copy := os.environ.get("DELTAPARSE_ESTIMATE"):
-            Path(copy).write_text(f"{estimate}\n")
+            Path(copy).write_text(f"{cost}\n")
 
 
 @atexit.register
@@ -98,12 +98,12 @@ onstart:
     GPU_NOTE.unlink(missing_ok=True)
     say_what_is_left_out()
     if pending := pending_shards():
-        print(costs.estimate(pending), file=sys.stderr)
-        wants_gpu = study.config.require_gpu and study.config.device != "cpu"
+        print(estimate(costs, pending, plans.paper.dataset), file=sys.stderr)
+        wants_gpu = inventory.config.require_gpu and inventory.config.device != "cpu"
         if wants_gpu and workflow.local_exec:
             guard.require_gpu()
     fetches = (job for job in workflow.dag.needrun_jobs() if set(job.wildcards.keys()) == {"model"})
-    guard.require_models(study.model_files[job.wildcards.model] for job in fetches)
+    guard.require_models(inventory.model_files[job.wildcards.model] for job in fetches)
 
 
 onsuccess:

@@ -1,17 +1,14 @@
-# The third study: twenty languages, and a model's layers. Its scores are large, so an archive keeps only its counts.
-MULTILINGUAL, LAYERS = study.config.languages, study.config.languages.layers
-COUNTED = {
-    "languages": {label: f"counts/{name}.parquet" for label, name in study.compared.items()},
-    "beside": {name: f"counts/{name}.parquet" for name in MULTILINGUAL.beside},
-}
-GATHERED = expand("<results>/{path}", path=distinct(*(files.values() for files in COUNTED.values())))
+# The study of many languages, and of a model's layers. Its scores are large, so an archive keeps only its counts.
+LANGUAGES = plans.languages
+COUNT_FILES = LANGUAGES.count_files()
+GATHERED = distinct(f"<results>/{path}" for files in COUNT_FILES.values() for path in files.values())
 LANGUAGE_RESULTS = []
 
 
 rule count:
     """Join the counts of the study's systems on one dataset."""
     input:
-        counts=lambda wildcards: counts_of(rows([wildcards.dataset], MULTILINGUAL.systems)),
+        counts=lambda wildcards: counts_of(LANGUAGES.rows(wildcards.dataset)),
     output:
         counts="<results>/counts/{dataset}.parquet",
         record="<results>/provenance/counts/{dataset}.json",
@@ -21,15 +18,15 @@ rule count:
     conda:
         ENVIRONMENT
     params:
-        settings=lambda wildcards: cheap(rows=rows([wildcards.dataset], MULTILINGUAL.systems))(wildcards),
+        settings=lambda wildcards: with_library({"rows": LANGUAGES.rows(wildcards.dataset)}),
     script:
-        "../scripts/gather_counts.py"
+        "../scripts/languages/gather_counts.py"
 
 
 rule keep_trees:
     """Join some systems' trees on a sample of one language, without their scores, for an archive."""
     input:
-        trees=lambda wildcards: trees_of(rows([wildcards.dataset], MULTILINGUAL.kept)),
+        trees=lambda wildcards: trees_of(LANGUAGES.rows(wildcards.dataset, LANGUAGES.config.kept)),
         sentences=rules.select_sentences.output.sentences,
     output:
         trees="<results>/counts/trees/{dataset}.parquet",
@@ -42,10 +39,10 @@ rule keep_trees:
     params:
         settings=cheap(),
     script:
-        "../scripts/keep_trees.py"
+        "../scripts/languages/keep_trees.py"
 
 
-if GATHERED and MULTILINGUAL.systems:
+if GATHERED and LANGUAGES.config.systems:
     LANGUAGE_RESULTS += ["tables/languages", "figures/languages"]
 
     rule languages_table:
@@ -60,9 +57,9 @@ if GATHERED and MULTILINGUAL.systems:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(**COUNTED, control=MULTILINGUAL.control, unseen=study.unseen()),
+            settings=cheap(**COUNT_FILES, control=LANGUAGES.config.control, unseen=LANGUAGES.unseen()),
         script:
-            "../scripts/languages_table.py"
+            "../scripts/languages/languages_table.py"
 
     rule languages_figure:
         """The same as a figure."""
@@ -76,20 +73,20 @@ if GATHERED and MULTILINGUAL.systems:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(**COUNTED, control=MULTILINGUAL.control, unseen=study.unseen()),
+            settings=cheap(**COUNT_FILES, control=LANGUAGES.config.control, unseen=LANGUAGES.unseen()),
         script:
-            "../scripts/languages_figure.py"
+            "../scripts/languages/languages_figure.py"
 
 
-if study.layered:
+if LANGUAGES.layered:
     LANGUAGE_RESULTS += ["figures/layers"]
-    LEVEL = rows([LAYERS.dataset], [MULTILINGUAL.control] if MULTILINGUAL.control else [])
+    LAYERS = LANGUAGES.config.layers
 
     rule parse_by_layer:
         """Train a readout on each layer of one model, and parse with each."""
         input:
             encoder="<results>/models/{model}.json",
-            treebanks=[treebank_file(study.datasets[LAYERS.dataset].train)],
+            treebanks=[treebank_file(inventory.datasets[LAYERS.dataset].train)],
             sentences=f"<results>/sentences/{LAYERS.dataset}.conllu",
         output:
             trees=update("<results>/layers/{model}.parquet"),
@@ -98,28 +95,28 @@ if study.layered:
             "<results>/logs/layers/{model}.log",
         conda:
             ENVIRONMENT
-        threads: study.config.threads
+        threads: inventory.config.threads
         resources:
             gpu=1,
             mem_mb=lambda wildcards, attempt: 16000 * attempt,
             runtime=minutes(60),
         params:
-            settings=settings.layers,
+            settings=LANGUAGES.layer_settings,
         script:
-            "../scripts/parse_by_layer.py"
+            "../scripts/languages/parse_by_layer.py"
 
     use rule count as count_layers with:
         input:
             sentences=f"<results>/sentences/{LAYERS.dataset}.conllu",
-            layers=expand("<results>/layers/{model}.parquet", model=study.layered),
-            counts=counts_of(LEVEL),
+            layers=expand("<results>/layers/{model}.parquet", model=LANGUAGES.layered),
+            counts=counts_of(LANGUAGES.level),
         output:
             counts="<results>/counts/layers/all.parquet",
             record="<results>/provenance/counts/layers/all.json",
         log:
             "<results>/logs/counts/layers/all.log",
         params:
-            settings=cheap(rows=LEVEL),
+            settings=cheap(rows=LANGUAGES.level),
 
     rule layers:
         """What syntax does each model know, and where?"""
@@ -133,13 +130,13 @@ if study.layered:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(control=MULTILINGUAL.control),
+            settings=cheap(control=LANGUAGES.config.control),
         script:
-            "../scripts/layers.py"
+            "../scripts/languages/layers.py"
 
 
 rule languages:
     """The whole study."""
     input:
         expand("<results>/{result}.tsv", result=LANGUAGE_RESULTS),
-        expand(rules.keep_trees.output.trees, dataset=study.sampled),
+        expand(rules.keep_trees.output.trees, dataset=LANGUAGES.samples),

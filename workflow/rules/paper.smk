@@ -1,13 +1,10 @@
-# The delta-energy paper. Each list of rows names the results that a table or a figure shows.
-MAIN = [REPORT.dataset]
-TABLE1 = rows(MAIN, study.listed("table1"))
-TABLE2 = rows(MAIN, study.listed("table2"))
-TABLE3 = rows(MAIN, study.ablated_systems, study.ablated_constraints)
-TABLE4 = rows(study.tabled, study.listed("table4"))
-TABLE5 = rows(study.tabled, [study.perturbed], PERTURBED_DECODERS) if REPORT.perturbed else []
-GRID = rows(MAIN, study.listed("grid"), REPORT.grid)
-PAPERS_OWN = rows(MAIN, [name for name in REPORT.paper if name in study.listed("table1")])
-BY_LENGTH = PAPERS_OWN or TABLE1
+# The delta-energy paper. Its plan has the rows of each table and figure, which name the results that it shows.
+PAPER = plans.paper
+TABLE1 = PAPER.table1
+TABLE2 = PAPER.table2
+TABLE3 = PAPER.table3
+TABLE4 = PAPER.table4
+TABLE5 = PAPER.table5
 
 
 rule table1:
@@ -26,7 +23,7 @@ rule table1:
     params:
         settings=cheap(rows=TABLE1, test="Welch"),
     script:
-        "../scripts/table1.py"
+        "../scripts/paper/table1.py"
 
 
 rule table2:
@@ -44,7 +41,7 @@ rule table2:
     params:
         settings=cheap(rows=TABLE2),
     script:
-        "../scripts/table2.py"
+        "../scripts/paper/table2.py"
 
 
 rule table4:
@@ -62,13 +59,13 @@ rule table4:
     params:
         settings=cheap(rows=TABLE4),
     script:
-        "../scripts/table4.py"
+        "../scripts/paper/table4.py"
 
 
-if REPORT.system:
+if TABLE3:
 
     rule table3:
-        """The constraint ablation."""
+        """Every combination of the switches that config lists under `ablation`."""
         input:
             counts=counts_of(TABLE3),
             controls=controls_of(TABLE3),
@@ -80,9 +77,9 @@ if REPORT.system:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=TABLE3),
+            settings=cheap(rows=TABLE3, switches=PAPER.ablation.switches),
         script:
-            "../scripts/table3.py"
+            "../scripts/paper/table3.py"
 
     rule figure5:
         """The relations that each constraint helps."""
@@ -96,12 +93,12 @@ if REPORT.system:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=TABLE3),
+            settings=cheap(rows=TABLE3, switches=PAPER.ablation.switches),
         script:
-            "../scripts/figure5.py"
+            "../scripts/paper/figure5.py"
 
 
-if REPORT.perturbed:
+if TABLE5:
 
     rule table5:
         """Perturbed masking with its released and its corrected softmax."""
@@ -118,18 +115,17 @@ if REPORT.perturbed:
         params:
             settings=cheap(rows=TABLE5),
         script:
-            "../scripts/table5.py"
+            "../scripts/paper/table5.py"
 
 
-if REPORT.system and REPORT.example:
-    EXAMPLE = rows([REPORT.example], [REPORT.system])
+if PAPER.figure1:
 
     rule figure1:
         """One sentence's scores over its gold tree."""
         input:
-            counts=counts_of(EXAMPLE),
-            trees=trees_of(EXAMPLE),
-            sentences=sentences_of(EXAMPLE),
+            counts=counts_of(PAPER.figure1),
+            trees=trees_of(PAPER.figure1),
+            sentences=sentences_of(PAPER.figure1),
         output:
             **figure("figure1"),
         log:
@@ -138,17 +134,17 @@ if REPORT.system and REPORT.example:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=EXAMPLE),
+            settings=cheap(rows=PAPER.figure1),
         script:
-            "../scripts/figure1.py"
+            "../scripts/paper/figure1.py"
 
 
 rule figure2:
     """Cohen's d by the distance between two words."""
     input:
-        counts=counts_of(BY_LENGTH),
-        trees=trees_of(BY_LENGTH),
-        sentences=sentences_of(BY_LENGTH),
+        counts=counts_of(PAPER.by_length),
+        trees=trees_of(PAPER.by_length),
+        sentences=sentences_of(PAPER.by_length),
     output:
         **figure("figure2"),
     log:
@@ -157,16 +153,16 @@ rule figure2:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=BY_LENGTH),
+        settings=cheap(rows=PAPER.by_length),
     script:
-        "../scripts/figure2.py"
+        "../scripts/paper/figure2.py"
 
 
 rule figure3:
     """UUAS by the length of the gold edge."""
     input:
-        counts=counts_of(BY_LENGTH),
-        controls=controls_of(BY_LENGTH),
+        counts=counts_of(PAPER.by_length),
+        controls=controls_of(PAPER.by_length),
     output:
         **figure("figure3"),
     log:
@@ -175,18 +171,17 @@ rule figure3:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=BY_LENGTH),
+        settings=cheap(rows=PAPER.by_length),
     script:
-        "../scripts/figure3.py"
+        "../scripts/paper/figure3.py"
 
 
-if REPORT.system and REPORT.rival:
-    RIVALS = rows(MAIN, [REPORT.system, REPORT.rival])
+if PAPER.figure4:
 
     rule figure4:
         """The relations on which two systems differ."""
         input:
-            counts=counts_of(RIVALS),
+            counts=counts_of(PAPER.figure4),
         output:
             **figure("figure4"),
         log:
@@ -195,9 +190,9 @@ if REPORT.system and REPORT.rival:
         conda:
             ENVIRONMENT
         params:
-            settings=cheap(rows=RIVALS),
+            settings=cheap(rows=PAPER.figure4),
         script:
-            "../scripts/figure4.py"
+            "../scripts/paper/figure4.py"
 
 
 # Figure 2 with every system of Table 1.
@@ -230,8 +225,8 @@ use rule figure3 as accuracy_by_length with:
 rule grid:
     """UUAS of every scorer under every constraint set."""
     input:
-        counts=counts_of(GRID),
-        controls=controls_of(GRID),
+        counts=counts_of(PAPER.grid),
+        controls=controls_of(PAPER.grid),
     output:
         **table("grid"),
     log:
@@ -240,9 +235,9 @@ rule grid:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=GRID),
+        settings=cheap(rows=PAPER.grid),
     script:
-        "../scripts/grid.py"
+        "../scripts/paper/grid.py"
 
 
 rule comparisons:
@@ -258,20 +253,17 @@ rule comparisons:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=TABLE4, pairs=study.tested_pairs),
+        settings=cheap(rows=TABLE4, pairs=PAPER.tested_pairs),
     script:
-        "../scripts/comparisons.py"
-
-
-EFFECTS = rows(MAIN, distinct(*study.effect_pairs))
+        "../scripts/paper/comparisons.py"
 
 
 rule effects:
     """Paired differences between systems in Cohen's d and UUAS."""
     input:
-        counts=counts_of(EFFECTS),
-        trees=trees_of(EFFECTS),
-        sentences=sentences_of(EFFECTS),
+        counts=counts_of(PAPER.effects),
+        trees=trees_of(PAPER.effects),
+        sentences=sentences_of(PAPER.effects),
     output:
         **table("effects"),
     log:
@@ -280,20 +272,17 @@ rule effects:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=EFFECTS, pairs=study.effect_pairs),
+        settings=cheap(rows=PAPER.effects, pairs=PAPER.effect_pairs),
     script:
-        "../scripts/effects.py"
-
-
-LADDER = rows(MAIN, REPORT.ladder)
+        "../scripts/paper/effects.py"
 
 
 rule ladder:
     """Cohen's d and UUAS of ever closer estimates, against their cost."""
     input:
-        counts=counts_of(LADDER),
-        trees=trees_of(LADDER),
-        sentences=sentences_of(LADDER),
+        counts=counts_of(PAPER.ladder),
+        trees=trees_of(PAPER.ladder),
+        sentences=sentences_of(PAPER.ladder),
     output:
         **figure("ladder"),
     log:
@@ -302,57 +291,13 @@ rule ladder:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=LADDER),
+        settings=cheap(rows=PAPER.ladder),
     script:
-        "../scripts/ladder.py"
+        "../scripts/paper/ladder.py"
 
 
-if study.rivals:
-    COMPARED_ON = study.config.compare.datasets or MAIN
-    COMPARED = rows(COMPARED_ON, study.rivals.values())
-    DIFFERENCES = {dataset: plan.differences(study, dataset) for dataset in COMPARED_ON}
-    COMPARING = dict(rows=COMPARED, labels=list(study.rivals.items()), differences=DIFFERENCES)
-
-    rule compare_table:
-        """Each model or system that config compares, against the first."""
-        input:
-            counts=counts_of(COMPARED),
-        output:
-            **table("compare"),
-        log:
-            "<results>/logs/tables/compare.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            settings=cheap(**COMPARING),
-        script:
-            "../scripts/compare_table.py"
-
-    rule compare_figure:
-        """The same, overall and by relation and length."""
-        input:
-            counts=counts_of(COMPARED),
-        output:
-            **figure("compare"),
-        log:
-            "<results>/logs/figures/compare.log",
-        localrule: True
-        conda:
-            ENVIRONMENT
-        params:
-            settings=cheap(**COMPARING),
-        script:
-            "../scripts/compare_figure.py"
-
-    rule compare:
-        input:
-            rules.compare_table.output,
-            rules.compare_figure.output,
-
-
-SUMMARY = TABLE4 + TABLE2 + GRID + TABLE3
-ALSO_SUMMED = COUNTED if MULTILINGUAL.in_summary else {}
+SUMMARY = TABLE4 + TABLE2 + PAPER.grid + TABLE3
+ALSO_SUMMED = COUNT_FILES if LANGUAGES.config.in_summary else {}
 
 
 rule summary:
@@ -371,7 +316,7 @@ rule summary:
     params:
         settings=cheap(rows=SUMMARY, **ALSO_SUMMED),
     script:
-        "../scripts/summary.py"
+        "../scripts/paper/summary.py"
 
 
 rule explorer:
@@ -382,14 +327,14 @@ rule explorer:
         controls=controls_of(SUMMARY, ".parquet"),
         evidence=evidence_of(SUMMARY),
     output:
-        page=f"<results>/explorer/{REPORT.dataset}.html",
-        record=f"<results>/provenance/explorer/{REPORT.dataset}.json",
+        page=f"<results>/explorer/{PAPER.dataset}.html",
+        record=f"<results>/provenance/explorer/{PAPER.dataset}.json",
     log:
         "<results>/logs/explorer.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(first=REPORT.dataset),
+        settings=cheap(first=PAPER.dataset),
     script:
-        "../scripts/explorer.py"
+        "../scripts/paper/explorer.py"

@@ -15,7 +15,7 @@ rule download_treebank:
     params:
         settings=settings.download,
     script:
-        "../scripts/fetch_treebank.py"
+        "../scripts/pipeline/fetch_treebank.py"
 
 
 rule select_sentences:
@@ -33,7 +33,7 @@ rule select_sentences:
     params:
         settings=settings.selection,
     script:
-        "../scripts/select_sentences.py"
+        "../scripts/pipeline/select_sentences.py"
 
 
 rule build_lexicon:
@@ -53,7 +53,7 @@ rule build_lexicon:
     params:
         settings=settings.lexicon,
     script:
-        "../scripts/build_lexicon.py"
+        "../scripts/pipeline/build_lexicon.py"
 
 
 # The same from the sentences of a dataset's own treebank that were not selected.
@@ -85,7 +85,7 @@ rule train_grammar:
     params:
         settings=settings.grammar,
     script:
-        "../scripts/train_grammar.py"
+        "../scripts/pipeline/train_grammar.py"
 
 
 rule train_model:
@@ -103,7 +103,7 @@ rule train_model:
         scorer=scorers_that(lambda scorer: scorer.trains_on_gpu),
     conda:
         ENVIRONMENT
-    threads: study.config.threads
+    threads: inventory.config.threads
     resources:
         gpu=1,
         mem_mb=megabytes,
@@ -111,7 +111,7 @@ rule train_model:
     params:
         settings=settings.training,
     script:
-        "../scripts/train_model.py"
+        "../scripts/pipeline/train_model.py"
 
 
 # Word2Vec.
@@ -141,7 +141,7 @@ rule train_heads:
         scorer=scorers_that(lambda scorer: scorer.method == "one-pass"),
     conda:
         ENVIRONMENT
-    threads: study.config.threads
+    threads: inventory.config.threads
     resources:
         gpu=1,
         mem_mb=lambda wildcards, attempt: 12000 * attempt,
@@ -149,7 +149,7 @@ rule train_heads:
     params:
         settings=settings.heads,
     script:
-        "../scripts/train_heads.py"
+        "../scripts/pipeline/train_heads.py"
 
 
 rule train_student:
@@ -166,7 +166,7 @@ rule train_student:
         scorer=scorers_that(lambda scorer: scorer.method == "student"),
     conda:
         ENVIRONMENT
-    threads: study.config.threads
+    threads: inventory.config.threads
     resources:
         gpu=1,
         mem_mb=lambda wildcards, attempt: 12000 * attempt,
@@ -174,4 +174,4 @@ rule train_student:
     params:
         settings=settings.heads,
     script:
-        "../scripts/train_student.py"
+        "../scripts/pipeline/train_student.py"

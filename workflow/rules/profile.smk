@@ -1,9 +1,9 @@
 # What syntax some models know: `snakemake profile`, which `deltaparse profile` runs.
-PROFILE = ProfileSettings(study)
+PROFILE = plans.profile
 PROFILE_SENTENCES = f"<results>/sentences/{profile.DATASET}.conllu"
 
 
-if study.profiled:
+if PROFILE.models:
 
     rule profile_items:
         """Fetch and check the minimal pairs, and take a sample of each suite."""
@@ -19,7 +19,7 @@ if study.profiled:
         params:
             settings=PROFILE.suites,
         script:
-            "../scripts/profile_items.py"
+            "../scripts/profile/profile_items.py"
 
     rule profile_text:
         """The tagged text from which substitutes, word order and readouts are learnt."""
@@ -37,7 +37,7 @@ if study.profiled:
         params:
             settings=PROFILE.text,
         script:
-            "../scripts/profile_text.py"
+            "../scripts/profile/profile_text.py"
 
     rule profile_baselines:
         """Trees with no model."""
@@ -55,7 +55,7 @@ if study.profiled:
         params:
             settings=cheap(facts=PROFILE.facts),
         script:
-            "../scripts/profile_baselines.py"
+            "../scripts/profile/profile_baselines.py"
 
     rule profile_direct:
         """Trees read straight from one model."""
@@ -70,7 +70,7 @@ if study.profiled:
             "<results>/logs/profiles/{model}/direct.log",
         conda:
             ENVIRONMENT
-        threads: study.config.threads
+        threads: inventory.config.threads
         resources:
             gpu=1,
             mem_mb=profile_megabytes,
@@ -78,7 +78,7 @@ if study.profiled:
         params:
             settings=PROFILE.direct,
         script:
-            "../scripts/profile_direct.py"
+            "../scripts/profile/profile_direct.py"
 
     rule profile_by_layer:
         """Trees from each layer of one model, with its trained weights or with random ones."""
@@ -95,7 +95,7 @@ if study.profiled:
             weights="trained|random",
         conda:
             ENVIRONMENT
-        threads: study.config.threads
+        threads: inventory.config.threads
         resources:
             gpu=1,
             mem_mb=profile_megabytes,
@@ -103,7 +103,7 @@ if study.profiled:
         params:
             settings=PROFILE.layers,
         script:
-            "../scripts/parse_by_layer.py"
+            "../scripts/languages/parse_by_layer.py"
 
     rule profile_pairs:
         """One model's verdicts on the minimal pairs."""
@@ -117,7 +117,7 @@ if study.profiled:
             "<results>/logs/counts/profiles/{model}/pairs.log",
         conda:
             ENVIRONMENT
-        threads: study.config.threads
+        threads: inventory.config.threads
         resources:
             gpu=1,
             mem_mb=profile_megabytes,
@@ -125,7 +125,7 @@ if study.profiled:
         params:
             settings=PROFILE.pairs,
         script:
-            "../scripts/profile_pairs.py"
+            "../scripts/profile/profile_pairs.py"
 
     rule profile_counts:
         """What is right in one model's trees, and in their controls."""
@@ -148,13 +148,13 @@ if study.profiled:
         params:
             settings=PROFILE.counts,
         script:
-            "../scripts/profile_counts.py"
+            "../scripts/profile/profile_counts.py"
 
     rule profile_table:
         """Every figure of the profile, each beside its control. The other tables and figures are drawn from this one."""
         input:
-            counts=expand(rules.profile_counts.output.counts, model=study.profiled),
-            verdicts=expand(rules.profile_pairs.output.verdicts, model=study.profiled),
+            counts=expand(rules.profile_counts.output.counts, model=PROFILE.models),
+            verdicts=expand(rules.profile_pairs.output.verdicts, model=PROFILE.models),
         output:
             **table("profile"),
         log:
@@ -165,7 +165,7 @@ if study.profiled:
         params:
             settings=cheap(models=list(PROFILE.labels.values()), **PROFILE.samples),
         script:
-            "../scripts/profile_table.py"
+            "../scripts/profile/profile_table.py"
 
     rule profile_trees:
         """Trees read straight from each model, by relation and by length."""
@@ -181,7 +181,7 @@ if study.profiled:
         params:
             settings=cheap(),
         script:
-            "../scripts/profile_trees.py"
+            "../scripts/profile/profile_trees.py"
 
     rule profile_layers:
         """UUAS from each layer, beside the same model with random weights."""
@@ -197,7 +197,7 @@ if study.profiled:
         params:
             settings=cheap(),
         script:
-            "../scripts/profile_layers.py"
+            "../scripts/profile/profile_layers.py"
 
     rule profile_relations:
         """What each layer adds to random weights, by relation."""
@@ -213,7 +213,7 @@ if study.profiled:
         params:
             settings=cheap(),
         script:
-            "../scripts/profile_relations.py"
+            "../scripts/profile/profile_relations.py"
 
     rule profile_phenomena:
         """Minimal pairs by phenomenon, beside the frequency control."""
@@ -229,7 +229,7 @@ if study.profiled:
         params:
             settings=cheap(),
         script:
-            "../scripts/profile_phenomena.py"
+            "../scripts/profile/profile_phenomena.py"
 
     rule profile_suites:
         """Minimal pairs by suite."""
@@ -245,7 +245,7 @@ if study.profiled:
         params:
             settings=cheap(),
         script:
-            "../scripts/profile_suites.py"
+            "../scripts/profile/profile_suites.py"
 
     if PROFILE.reference:
 
@@ -263,9 +263,9 @@ if study.profiled:
             params:
                 settings=cheap(reference=PROFILE.reference),
             script:
-                "../scripts/profile_others.py"
+                "../scripts/profile/profile_others.py"
 
-    if len(study.profiled) > 1:
+    if len(PROFILE.models) > 1:
 
         rule profile_differences:
             """Each model against the first."""
@@ -281,7 +281,7 @@ if study.profiled:
             params:
                 settings=cheap(),
             script:
-                "../scripts/profile_differences.py"
+                "../scripts/profile/profile_differences.py"
 
     if PROFILE.steps:
 
@@ -299,7 +299,7 @@ if study.profiled:
             params:
                 settings=cheap(steps=list(PROFILE.steps.items())),
             script:
-                "../scripts/profile_training.py"
+                "../scripts/profile/profile_training.py"
 
 
 rule profile:
@@ -318,4 +318,4 @@ rule profile:
     params:
         settings=cheap(),
     script:
-        "../scripts/profile_document.py"
+        "../scripts/profile/profile_document.py"

@@ -1,11 +1,5 @@
 # The verdicts and the document. They take in the other two studies where those have been run.
-PAPERS_ROWS = TABLE4 + TABLE2 + TABLE1 + TABLE3 + TABLE5 + EFFECTS
-# The sampler's own system first, then under each ablation, and its true CMI.
-SAMPLERS_ROWS = []
-if REPORT.sampler:
-    SAMPLERS_ROWS += rows(MAIN, [REPORT.sampler])
-    SAMPLERS_ROWS += rows(MAIN, [REPORT.sampler], study.ablated_constraints[1:])
-    SAMPLERS_ROWS += rows(MAIN, [f"{REPORT.sampler}-cmi"])
+PAPERS_ROWS = TABLE4 + TABLE2 + TABLE1 + TABLE3 + TABLE5 + PAPER.effects
 
 
 rule claims:
@@ -22,13 +16,13 @@ rule claims:
     params:
         settings=claims_settings,
     script:
-        "../scripts/claims.py"
+        "../scripts/paper/claims.py"
 
 
 rule settings_table:
     """Each system's models and settings, for the appendix."""
     input:
-        counts=counts_of(PAPERS_ROWS + LADDER),
+        counts=counts_of(PAPERS_ROWS + PAPER.ladder),
     output:
         **table("settings"),
     log:
@@ -37,9 +31,9 @@ rule settings_table:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=PAPERS_ROWS + LADDER),
+        settings=cheap(rows=PAPERS_ROWS + PAPER.ladder),
     script:
-        "../scripts/settings.py"
+        "../scripts/paper/settings.py"
 
 
 rule replication:
@@ -55,6 +49,6 @@ rule replication:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(datasets=distinct(study.tabled, MAIN)),
+        settings=cheap(datasets=distinct([*PAPER.datasets, PAPER.dataset])),
     script:
-        "../scripts/replication.py"
+        "../scripts/paper/replication.py"

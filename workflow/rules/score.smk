@@ -13,7 +13,7 @@ rule fetch_model:
     params:
         settings=settings.model,
     script:
-        "../scripts/fetch_model.py"
+        "../scripts/pipeline/fetch_model.py"
 
 
 rule score:
@@ -31,7 +31,7 @@ rule score:
         scorer=scorers_that(lambda scorer: scorer.roles),
     conda:
         ENVIRONMENT
-    threads: study.config.threads
+    threads: inventory.config.threads
     resources:
         gpu=1,
         mem_mb=megabytes,
@@ -39,7 +39,7 @@ rule score:
     params:
         settings=settings.scoring,
     script:
-        "../scripts/score.py"
+        "../scripts/pipeline/score.py"
 
 
 # Scorers that load no pretrained model.
@@ -69,4 +69,4 @@ rule gather_scores:
     conda:
         ENVIRONMENT
     script:
-        "../scripts/gather_scores.py"
+        "../scripts/pipeline/gather_scores.py"

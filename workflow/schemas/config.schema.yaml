@@ -328,23 +328,6 @@ $defs:
         description: Give perturbed masking's decoder the gold root, as its released code does. Tables flag it.
         title: Gold Root
         type: boolean
-      projective:
-        anyOf:
-        - type: boolean
-        - type: 'null'
-        default: null
-        description: Another way to choose between `mst` and `projective`. It overrides `decoder`.
-        title: Projective
-      softmax:
-        anyOf:
-        - enum:
-          - released
-          - corrected
-          type: string
-        - type: 'null'
-        default: null
-        description: Another way to choose one of perturbed masking's decoders. It overrides `decoder`.
-        title: Softmax
     title: Constraints
     type: object
   CorpusPmi:
@@ -954,7 +937,7 @@ $defs:
     type: object
   Languages:
     additionalProperties: false
-    description: 'The third study: `snakemake languages`.'
+    description: 'The study of many languages: `snakemake languages`.'
     properties:
       compare:
         default: []
@@ -2068,21 +2051,21 @@ $defs:
         anyOf:
         - type: string
         - type: 'null'
-        default: delta-energy
+        default: null
         description: The system of Figure 1 and of the ablation.
         title: System
       rival:
         anyOf:
         - type: string
         - type: 'null'
-        default: perturbed-masking
+        default: null
         description: The system that Figure 4 sets against it.
         title: Rival
       perturbed:
         anyOf:
         - type: string
         - type: 'null'
-        default: perturbed-masking
+        default: null
         description: The perturbed-masking scorer of Table 5.
         title: Perturbed
       paper:
@@ -2532,6 +2515,34 @@ $defs:
         type: string
     title: Student
     type: object
+  Switch:
+    additionalProperties: false
+    description: A part of the report's system that the ablation turns off. Give one of `scorer`, `system` and `constraints`.
+    properties:
+      title:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: What Table 3 and Figure 5 call it, if not its key.
+        title: Title
+      scorer:
+        additionalProperties: true
+        description: 'Settings that turn it off in each scorer that has them, as in `{pos: false}`. The scorer runs again.'
+        title: Scorer
+        type: object
+      system:
+        additionalProperties: true
+        description: 'Settings that turn it off in the system, as in `{standardise: false}`.'
+        title: System
+        type: object
+      constraints:
+        additionalProperties: true
+        description: 'Settings that turn it off in the system''s constraint set, as in `{forest: false}`.'
+        title: Constraints
+        type: object
+    title: Switch
+    type: object
   System:
     additionalProperties: false
     description: Scores, how they are combined, and constraints; or else a grammar.
@@ -2970,6 +2981,15 @@ properties:
       - type: 'null'
   report:
     $ref: '#/$defs/Report'
+  ablation:
+    description: The switches of Table 3 and Figure 5, by name. If no file has this key, they are the paper's three.
+    maxLength: 6
+    title: Ablation
+    type: object
+    additionalProperties:
+      anyOf:
+      - $ref: '#/$defs/Switch'
+      - type: 'null'
   only:
     $ref: '#/$defs/Only'
     description: Make only this part.

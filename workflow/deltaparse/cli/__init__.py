@@ -3,18 +3,19 @@
 import signal
 import sys
 from collections import Counter
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
-from deltaparse.cli import adapting, evaluating, measure, parsing, profiling, workflow
+from deltaparse.cli import adapting, evaluating, exploring, measure, parsing, probing, profiling, workflow
+from deltaparse.cli.help import CommandsUnderHeadings, OptionsUnderHeadings
 from deltaparse.errors import ConfigError
 from deltaparse.progress import failing_in_one_line, log_to_stderr
 from deltaparse.version import __version__
 
 
-class _Command(TyperCommand):
+class _Command(OptionsUnderHeadings):
     """Of an option that is given twice, Typer would drop the first value in silence."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -25,15 +26,33 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    *(parsing.parse, adapting.adapt, evaluating.evaluate, evaluating.compare, parsing.probe, parsing.explore),
-    *(profiling.profile, profiling.pairs),
-    *(workflow.audit, workflow.archive, workflow.rebuild, workflow.reuse, workflow.crate),
-    *(workflow.init, workflow.upgrade, measure.bench, measure.fidelity, measure.gpu_check),
-):
-    app.command(cls=_Command)(command)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(workflow.cost)
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Start here": [parsing.parse, adapting.adapt, profiling.profile, workflow.init, workflow.audit],
+    "More for starting a treebank": [evaluating.evaluate, evaluating.compare, exploring.explore],
+    "More for asking what a model knows": [profiling.pairs, probing.probe],
+    "More for reproducing the paper": [
+        workflow.cost,
+        workflow.reuse,
+        workflow.archive,
+        workflow.rebuild,
+        workflow.crate,
+    ],
+    "Benchmarks": [measure.bench, measure.fidelity, measure.gpu_check],
+}
+
+app = typer.Typer(
+    cls=CommandsUnderHeadings,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for heading, commands in _COMMANDS.items():
+    for command in commands:
+        # `cost` hands its arguments on to Snakemake.
+        takes_any = command is workflow.cost
+        context = {"allow_extra_args": takes_any, "ignore_unknown_options": takes_any}
+        app.command(cls=_Command, rich_help_panel=heading, context_settings=context)(command)
 
 
 def _version(wanted: bool) -> None:
@@ -46,7 +65,13 @@ def _version(wanted: bool) -> None:
 def deltaparse(
     _: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
 ) -> None:
-    """Dependency trees from pretrained language models, without training on trees."""
+    """Dependency trees from pretrained language models, without training on trees.
+
+    \b
+    Start a treebank:        deltaparse parse text.txt -o draft.conllu
+    Ask what a model knows:  deltaparse profile MODEL -o FOLDER
+    Reproduce the paper:     deltaparse init FOLDER, and run snakemake there
+    """
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from deltaparse.cli.parsing import Device, Seed
+from deltaparse.cli.options import Device, Seed
 
 
 def adapt(
@@ -17,7 +17,10 @@ def adapt(
     device: Device = None,
     seed: Seed = 0,
 ) -> None:
-    """Teach a student from corrected trees, for parse --trained. This is supervised training."""
+    """Teach the parser from trees that you have corrected.
+
+    This is supervised training. Give its output to parse --trained.
+    """
     from deltaparse.parser import adapting
 
     print(adapting.adapt(trees, output, system=system, trained=trained, encoder=encoder, device=device, seed=seed))

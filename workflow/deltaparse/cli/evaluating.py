@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from deltaparse.cli.parsing import MaxWords
+from deltaparse.cli.options import MaxWords
 from deltaparse.progress import log
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
@@ -23,7 +23,10 @@ def evaluate(
     max_words: MaxWords = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare predicted trees with gold ones: UUAS, UAS and LAS, overall and by length and relation."""
+    """Measure predicted trees against gold ones.
+
+    It gives UUAS, UAS and LAS, overall and by length and relation.
+    """
     from deltaparse.evaluate.files import evaluate_files
 
     found = evaluate_files(gold, predicted, max_words)
@@ -57,7 +60,10 @@ def compare(
     show: Annotated[int, Option(min=0, help="How many of the sentences that differ most to list.")] = 5,
     as_json: AsJson = False,
 ) -> None:
-    """Test whether A's trees are better than B's, overall and by relation and length."""
+    """Test whether one system's trees are better than another's.
+
+    It tests A against B, overall and by relation and length.
+    """
     from deltaparse.evaluate.compare import LONGEST, compare_files
 
     found = compare_files(gold, a, b, max_words, show)

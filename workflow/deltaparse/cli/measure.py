@@ -46,10 +46,13 @@ def bench(
     parsers: Annotated[int, Option(min=0, help="Instead, time whole parsers on this many sentences.")] = 0,
     encoder: Annotated[str | None, Option(help="For --parsers: another model, or random:bert-base.")] = None,
 ) -> None:
-    """Time every scorer beside the paper's sampler, or whole parsers beside spaCy."""
-    from deltaparse.study.bench import Setting
-    from deltaparse.study.bench.parsers import compare
-    from deltaparse.study.bench.speed import benchmark
+    """Time the scorers or the parsers.
+
+    Scorers stand beside the paper's sampler, and whole parsers beside spaCy.
+    """
+    from deltaparse.bench import Setting
+    from deltaparse.bench.parsers import compare
+    from deltaparse.bench.speed import benchmark
 
     files = _files(treebank, lexicon)
     _protect_table(output, files)
@@ -74,9 +77,12 @@ def fidelity(
     precision: Precision = "float32",
     output: Output = None,
 ) -> None:
-    """Compare the estimators of delta-energy with the exact value, and with one another."""
-    from deltaparse.study.bench import Setting
-    from deltaparse.study.bench.fidelity import compare
+    """Compare the estimators of delta-energy.
+
+    They are set against the exact value, and against one another.
+    """
+    from deltaparse.bench import Setting
+    from deltaparse.bench.fidelity import compare
 
     files = _files(treebank, lexicon)
     _protect_table(output, files)
@@ -88,8 +94,11 @@ def fidelity(
 
 
 def gpu_check(output: Annotated[Path, Option("--output", "-o", help="The report.")] = Path("gpu-check.md")) -> None:
-    """Compare every scorer on the GPU with the CPU, and run bench, on random models of the paper's shapes."""
-    from deltaparse.study.bench.gpu import check
+    """Check that every scorer works on this GPU, and time it.
+
+    Its scores are compared with the CPU's, on random models of the paper's shapes.
+    """
+    from deltaparse.bench.gpu import check
 
     protect(output, _MEASUREMENTS)
     check("random:gpt2-large", "random:bert-large", *_files(None, None), "gpu", output)

@@ -14,8 +14,8 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from deltaparse.cli.evaluating import AsJson
+from deltaparse.cli.options import Device, Seed
 from deltaparse.cli.output import writing
-from deltaparse.cli.parsing import Device, Seed
 from deltaparse.config.base import Precision
 from deltaparse.errors import InputError
 from deltaparse.files import project_file
@@ -74,7 +74,10 @@ def pairs(
     device: Device = None,
     precision: Annotated[Precision, Option(help="Of the model's body.")] = "float32",
 ) -> None:
-    """Test whether a model prefers grammatical sentences: on BLiMP, SyntaxGym, MultiBLiMP or a table of your own."""
+    """Test whether a model prefers grammatical sentences.
+
+    It reads BLiMP, SyntaxGym, MultiBLiMP or a table of your own.
+    """
     from deltaparse.pairs.results import score_pairs
     from deltaparse.pairs.sources import SCORES, local_files
     from deltaparse.report.render import as_tsv
@@ -113,7 +116,7 @@ def _checked(models: list[str], treebank: Path | None, suites: list[str]) -> Non
 
 def _files_of_the_users(folder: Path) -> Iterator[Path]:
     """Those that a profile would replace, and that none made or that have been edited since."""
-    from deltaparse.study.provenance import record_of
+    from deltaparse.study.runs.provenance import record_of
 
     has_a_profile = (folder / _CONFIG).is_file()
     for path in (path for pattern in _OUTPUTS for path in sorted(folder.glob(pattern))):
@@ -139,7 +142,10 @@ def profile(
     device: Device = None,
     precision: Annotated[Precision, Option(help="Of the models' bodies.")] = "float32",
 ) -> None:
-    """Say what syntax a model knows, in one document: trees, layers and minimal pairs, each beside its control."""
+    """Say what syntax a model knows, in one document.
+
+    It has trees, layers and minimal pairs, each beside its control.
+    """
     import yaml
 
     _checked(models, treebank, suites or [])

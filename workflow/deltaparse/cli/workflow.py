@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Context, Exit, Option
 
+from deltaparse.cli import project
 from deltaparse.cli.evaluating import AsJson
 from deltaparse.errors import ConfigError, InputError
 from deltaparse.files import project_file
@@ -18,40 +19,49 @@ from deltaparse.progress import log
 
 
 def init(folder: Annotated[Path, Argument(help="The folder to lay it out in.")]) -> None:
-    """Lay out a project: configs, a SLURM profile, and a Snakefile that includes the workflow. Overwrites nothing."""
-    from deltaparse.study import project
+    """Lay out a project in which to run the workflow.
 
+    It gets config files, a SLURM profile and a Snakefile. Nothing is overwritten.
+    """
     project.init(folder)
     log.info("laid out in %s; there, try: snakemake --cores 2 --configfile config/demo.yaml", folder)
 
 
-def upgrade(folder: Annotated[Path, Argument(help="The project.")] = Path()) -> None:
-    """Make a project of an earlier release use the installed workflow. Keeps its config, profile, results and edits."""
-    from deltaparse.study import project
+def _config_files_apart(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The config files among Snakemake's arguments, and the others.
 
-    project.upgrade(folder)
+    Snakemake itself would keep only the last --configfile, and take a target after one for a file.
+    """
+    files: list[str] = []
+    others: list[str] = []
+    is_after_the_flag = False
+    for argument in arguments:
+        flag, _, value = argument.partition("=")
+        if flag in ("--configfile", "--configfiles"):
+            is_after_the_flag = True
+            files += [value] if value else []
+        elif is_after_the_flag and (argument.endswith((".yaml", ".yml", ".json")) or Path(argument).is_file()):
+            files.append(argument)
+        else:
+            is_after_the_flag = False
+            others.append(argument)
+    return files, others
 
 
 def cost(context: Context) -> None:
-    """Estimate the model time of a whole run. It takes the run's own arguments: targets, --configfile, --config, ..."""
-    from deltaparse.config.merging import read_values
+    """Estimate the model time of a run.
 
-    options: list[str] = []
-    files: list[str] = []
-    after_flag = False
-    for argument in context.args:
-        # Snakemake would keep only the last --configfile, and take a target after one for a file.
-        flag, _, value = argument.partition("=")
-        if flag in ("--configfile", "--configfiles"):
-            files, after_flag = [*files, value] if value else files, True
-        elif after_flag and (argument.endswith((".yaml", ".yml", ".json")) or Path(argument).is_file()):
-            files.append(argument)
-        else:
-            options, after_flag = [*options, argument], False
+    It takes the run's own arguments: targets, --configfile, --config and so on.
+    """
+    from deltaparse.config.reading import read_yaml
+
+    files, options = _config_files_apart(context.args)
     if options.count("--config") > 1:
         raise ConfigError("--config is given twice, and Snakemake keeps only the last; put all the values after one")
-    read_values(*map(Path, files), defaults=False)
-    if not any(Path(name).exists() for name in ("Snakefile", "workflow/Snakefile")) and "--snakefile" not in options:
+    for file in files:
+        read_yaml(Path(file))  # Snakemake's own message for a faulty file does not give the line.
+    is_in_a_project = any(Path(name).exists() for name in ("Snakefile", "workflow/Snakefile"))
+    if not is_in_a_project and "--snakefile" not in options:
         options += ["--snakefile", str(project_file("workflow/Snakefile"))]
         if not Path("config/config.yaml").exists():
             files.insert(0, str(project_file("config/config.yaml")))
@@ -76,9 +86,12 @@ def audit(
     as_json: AsJson = False,
     full: Annotated[bool, Option("--full", help="Print every job, setting and hash.")] = False,
 ) -> None:
-    """Say where a result came from, and check every hash back to the downloads. Exits with 1 if a file was altered."""
-    from deltaparse.study.audit import audit as follow
-    from deltaparse.study.audit import summarise
+    """Say where a table or a figure came from.
+
+    This checks every hash back to the downloads, and exits with 1 if a file was altered.
+    """
+    from deltaparse.study.runs.audit import audit as follow
+    from deltaparse.study.runs.audit_summary import summarise
 
     found = follow(file)
     print(json.dumps(found.as_json(), indent=1) if as_json else found if full else summarise(found))
@@ -89,8 +102,11 @@ def audit(
 
 
 def archive(root: Root, destination: Annotated[Path, Argument(help="The folder to copy into.")]) -> None:
-    """Copy a run's tables, figures, records and score matrices, without any treebank."""
-    from deltaparse.study.archive import archive as copy
+    """Copy a run's results for sharing, without any treebank.
+
+    The copy has the tables, figures, records and score matrices.
+    """
+    from deltaparse.study.runs.archive import archive as copy
 
     copy(root, destination)
 
@@ -101,8 +117,11 @@ def rebuild(
     names: Annotated[list[str] | None, Argument(help="Only these, such as table2 or figure3.")] = None,
     cores: Annotated[int | None, Option(min=1, help="How many jobs run at once.", show_default="up to 4")] = None,
 ) -> None:
-    """Make tables and figures again from stored scores, with no model, and check that the numbers match."""
-    from deltaparse.study.archive import rebuild as replay
+    """Make tables and figures again from stored scores.
+
+    This needs no model, and fails if a number differs.
+    """
+    from deltaparse.study.runs.rebuilding import rebuild as replay
 
     if changed := replay(root, destination, names or (), cores):
         raise InputError(f"these came out differently in {destination}: {', '.join(changed)}")
@@ -113,8 +132,11 @@ def reuse(
     stored: Annotated[Path, Argument(help="An archive, or a results folder.")],
     root: Annotated[Path, Argument(help="The results folder of the run to come.")],
 ) -> None:
-    """Hand stored scores to a new run, which then scores only what they lack."""
-    from deltaparse.study.archive import reuse as enter
+    """Hand stored scores to a new run.
+
+    That run then scores only what they lack.
+    """
+    from deltaparse.study.runs.archive import reuse as enter
 
     log.info("%d score matrices of %s are new to %s", enter(stored, root), stored, root)
 
@@ -127,6 +149,6 @@ def crate(
     ] = None,
 ) -> None:
     """Export a run as an RO-Crate."""
-    from deltaparse.study.archive import export
+    from deltaparse.study.runs.crate import export
 
     export(root, destination, licence)

@@ -24,6 +24,7 @@ _ENGLISH_MODELS = re.compile(
 
 
 def slug(name: str) -> str:
+    """A name that is safe as part of a path."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")
 
 

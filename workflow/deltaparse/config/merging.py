@@ -1,201 +1,145 @@
-"""Lays one config file over another.
+"""Lays config files over the package's defaults, and over one another.
 
-An entry that a later file sets to null takes along whatever would have been made from it. All this works on values
-before they are checked, so it passes over anything of the wrong type.
+This works on values before they are checked, so it passes over anything of the wrong type.
 """
 
-from collections.abc import Collection, Mapping
-from copy import deepcopy
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from deltaparse.config.base import ROLES
 from deltaparse.config.reading import read_yaml
-from deltaparse.files import project_file
+from deltaparse.config.removing import (
+    Values,
+    all_scorers,
+    list_at,
+    mapping_at,
+    scorers_of,
+    without_removed,
+)
+from deltaparse.files import PACKAGE, project_file
 from deltaparse.progress import log
 
-Values = dict[str, Any]
-REPORT_DEFAULTS = {"system": "delta-energy", "rival": "perturbed-masking", "perturbed": "perturbed-masking"}
-_STUDENTS = ("student", "student-small", "supervised")
-# The names that config/config.yaml has gained since the first release. An older file may use one for its own entry.
-ADDED_NAMES = {
-    "constraints": ("rules",),
-    "scorers": ("rules", "one-pass", "random-encoder", "refined-rules", *_STUDENTS),
-    "systems": ("rules", "one-pass", "one-pass-own-tags", "random-encoder", "refined-rules", *_STUDENTS),
-}
+DEFAULTS = PACKAGE / "defaults"
+_STUDIES = ("paper", "cpmi", "languages")
 
 
-def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """As Snakemake does: mappings merge deeply, and anything else is replaced."""
+def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Values:
+    """Merge as Snakemake does: mappings key by key, while anything else is replaced.
+
+    >>> merge({"a": {"x": 1, "y": [1]}}, {"a": {"y": [2]}})
+    {'a': {'x': 1, 'y': [2]}}
+    """
     merged = dict(base)
     for key, value in overrides.items():
-        both_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = merge(base[key], value) if both_mappings else value
+        are_mappings = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value) if are_mappings else value
     return merged
 
 
-def _mapping(values: Any, key: str) -> Values:
-    return values[key] if isinstance(values, dict) and isinstance(values.get(key), dict) else {}
+def _methods_of(system: Any, scorers: Values) -> set[str]:
+    """How a system gets its scores. There is no method in an entry that only changes another."""
+    if mapping_at(system).get("grammar") is not None:
+        return {"grammar"}
+    return {str(mapping_at(scorers, name).get("method")) for name in scorers_of(system)}
 
 
-def _list(values: Any, key: str) -> list[Any]:
-    return list(values[key]) if isinstance(values, dict) and isinstance(values.get(key), list | tuple) else []
+def _natures(values: Values, scorers: Values) -> dict[tuple[str, str], set[str]]:
+    """What each entry is, by its section and name: a scorer's or a system's methods, or a constraint set's keys."""
+    natures: dict[tuple[str, str], set[str]] = {}
+    for name, scorer in all_scorers(values).items():
+        method = mapping_at(scorer).get("method")
+        natures["scorers", name] = {str(method)} if method else set()
+    for name, system in mapping_at(values, "systems").items():
+        natures["systems", name] = _methods_of(system, scorers)
+    for name, constraints in mapping_at(values, "constraints").items():
+        natures["constraints", name] = set(mapping_at(constraints))
+    return natures
 
 
-def _nulls(entries: Values) -> set[str]:
-    return {name for name, entry in entries.items() if entry is None}
+def _own_entries(defaults: Values, user: Values) -> list[tuple[str, str]]:
+    """The user's entries that have the name of a default, and nothing else in common with it."""
+    ours = _natures(defaults, all_scorers(defaults))
+    theirs = _natures(user, merge(all_scorers(defaults), all_scorers(user)))
+    used_sets = [mapping_at(system).get("constraints") for system in mapping_at(user, "systems").values()]
+    used_sets += list_at(user.get("report"), "grid")
+
+    own = []
+    for (section, name), nature in theirs.items():
+        # A constraint set that the user has no use for can only be meant as a change to ours.
+        if section == "constraints" and name not in used_sets:
+            continue
+        default = ours.get((section, name))
+        if nature and default and nature.isdisjoint(default):
+            own.append((section, name))
+    return own
 
 
-def _is_gone(item: Any, removed: Collection[str]) -> bool:
-    """A name, or a pair of names."""
-    return any(
-        isinstance(name, str) and name in removed for name in (item if isinstance(item, list | tuple) else [item])
-    )
-
-
-def _without(section: Any, removed: Collection[str], *keys: str) -> Any:
-    """Drop these names from the lists and mappings under `keys`. A single name becomes null."""
-    if not isinstance(section, dict):
-        return section
-    section = dict(section)
-    for key in keys:
-        if isinstance(given := section.get(key), list | tuple):
-            section[key] = [item for item in given if not _is_gone(item, removed)]
-        elif isinstance(given, dict):
-            section[key] = {name: entry for name, entry in given.items() if name not in removed}
-        elif _is_gone(given, removed):
-            section[key] = None
-    return section
-
-
-def _scorers_of(system: Any) -> list[Any]:
-    return [term.get("scorer") if isinstance(term, dict) else term for term in _list(system, "scores")]
-
-
-def _removed(values: Values) -> tuple[set[str], set[str]]:
-    """The scorers and the systems that are null, or that need something that is."""
-    cpmi, systems = _mapping(values, "cpmi"), _mapping(values, "systems")
-    scorers = _mapping(cpmi, "scorers") | _mapping(values, "scorers")
-    models, constraints = _nulls(_mapping(values, "models")), _nulls(_mapping(values, "constraints"))
-    gone = _nulls(scorers)
-    for name, scorer in scorers.items():
-        if isinstance(scorer, dict):
-            own_encoder = scorer.get("encoder", "encoder") if scorer.get("method") in ("one-pass", "student") else None
-            gone |= {name} if _is_gone([own_encoder, *map(scorer.get, ROLES)], models) else set()
-    gone |= {name for name, scorer in scorers.items() if _is_gone(_mapping(scorer, "training").get("teacher"), gone)}
-    dropped = _nulls(systems) | {
-        name
-        for name, system in systems.items()
-        if isinstance(system, dict)
-        and (_is_gone(_scorers_of(system), gone) or _is_gone(system.get("constraints"), constraints))
-    }
-    # A scorer that no system uses gets a system of its own name, which would bring a removed one back.
-    used = [*_list(cpmi, "compare"), cpmi.get("multilingual")]
-    used += [scorer for name, system in systems.items() if name not in dropped for scorer in _scorers_of(system)]
-    gone |= {name for name in dropped & _mapping(values, "scorers").keys() if name not in used}
-    return gone, dropped | (gone - systems.keys())
-
-
-def without_removed(values: Values) -> Values:
-    datasets, constraints = _nulls(_mapping(values, "datasets")), _nulls(_mapping(values, "constraints"))
-    scorers, systems = _removed(values)
-    values = dict(_without(_without(values, scorers, "scorers"), systems, "systems"))
-    if isinstance(values.get("report"), dict):
-        values["report"] = REPORT_DEFAULTS | values["report"]
-    references: dict[str, list[tuple[Any, ...]]] = {
-        "report": [
-            (datasets, "dataset", "example"),
-            (systems, "system", "rival", "sampler", "comparisons", "effects", "paper", "ladder"),
-            (scorers, "perturbed"),
-            (constraints, "grid"),
-        ],
-        "cpmi": [
-            (datasets, "english", "languages"),
-            (scorers, "scorers", "compare", "multilingual"),
-            (systems, "systems"),
-        ],
-        "languages": [(datasets, "compare", "beside"), (systems, "systems", "control", "kept")],
-    }
-    for section, kinds in references.items():
-        for removed, *keys in kinds if section in values else ():
-            values[section] = _without(values[section], removed, *keys)
-    if layers := _mapping(values.get("languages"), "layers"):
-        values["languages"]["layers"] = _without(
-            _without(layers, datasets, "dataset"), _nulls(_mapping(values, "models")), "models"
-        )
-    if configured := _mapping(values, "datasets"):
-        values["datasets"] = {name: _without(data, scorers, "scorers", "skip") for name, data in configured.items()}
-    return values
-
-
-def _is_another_entry(section: str, name: str, ours: Values, user: Values) -> bool:
-    """Whether the user's entry of this name is one of their own, rather than a change to ours."""
-    theirs = _mapping(user, section).get(name)
-    if not isinstance(theirs, dict):
-        return False
-    if section == "scorers":
-        return bool(theirs.get("method", ours["method"]) != ours["method"])
-    if section == "systems":
-        has_source = bool(theirs.get("scores")) or theirs.get("grammar") is not None
-        return has_source and not any(scorer in _scorers_of(theirs) for scorer in _scorers_of(ours))
-    used = [system.get("constraints") for system in _mapping(user, "systems").values() if isinstance(system, dict)]
-    # The key `decoder` came with our set, so a file that has it knows that set.
-    return name in [*used, *_list(user.get("report"), "grid")] and "decoder" not in theirs
-
-
-def _renamed(defaults: Values, section: str, old: str, new: str) -> Values:
-    """The defaults with one entry under another name, there and wherever they refer to it."""
-
-    def replaced(given: Any) -> Any:
-        if isinstance(given, list):
-            return [replaced(item) for item in given]
-        return new if given == old else given
-
-    defaults = deepcopy(defaults)
-    defaults[section][new] = defaults[section].pop(old)
-    systems, languages = defaults["systems"].values(), _mapping(defaults, "languages")
-    trainings = [_mapping(scorer, "training") for scorer in defaults["scorers"].values()]
-    references = {
-        "constraints": [(system, "constraints") for system in systems],
-        "scorers": [(system, "scores") for system in systems],
-        "systems": [(_mapping(defaults, "report"), "comparisons"), (languages, "systems"), (languages, "control")],
-    }
-    references["scorers"] += [(training, "teacher") for training in trainings]
-    for holder, key in references[section]:
-        if key in holder:
-            holder[key] = replaced(holder[key])
-    return defaults
-
-
-def _without_students(defaults: Values, user: Values) -> Values:
-    """A file that changes the one-pass parser and names no student does not ask for students of that parser."""
-    scorers, languages = _mapping(user, "scorers"), _mapping(defaults, "languages")
-    has_own_teacher = "one-pass" in scorers or "encoder" in _mapping(user, "models")
-    if not (languages and has_own_teacher and scorers.keys().isdisjoint(_STUDENTS)):
-        return defaults
-    return defaults | {"languages": _without(languages, _STUDENTS, "systems")}
+def _without_entries(defaults: Values, entries: list[tuple[str, str]], user: Values) -> Values:
+    """The defaults without these entries, and without all that is built on them."""
+    for section, name in entries:
+        defaults = merge(defaults, {section: {name: None}})
+    systems = mapping_at(user, "systems").values()
+    return without_removed(defaults, still_used=[name for system in systems for name in scorers_of(system)])
 
 
 def over_defaults(defaults: Values, user: Values) -> Values:
-    """As `merge`, except that a user's own entry keeps its meaning when a release adds a default of its name."""
-    shipped = read_yaml(project_file("config/config.yaml"))
-    for section, names in ADDED_NAMES.items():
-        for name in names:
-            ours = _mapping(shipped[section], name)
-            # A parser's defaults differ from the workflow's in `retag` alone.
-            theirs = _mapping(_mapping(defaults, section), name)
-            is_ours = bool(ours) and theirs | {"retag": None} == ours | {"retag": None}
-            if is_ours and _is_another_entry(section, name, ours, user):
-                log.warning(
-                    "config: %s.%s is read as your own entry; the built-in one is built-in-%s", section, name, name
-                )
-                defaults = _renamed(defaults, section, name, f"built-in-{name}")
-                shipped = _renamed(shipped, section, name, f"built-in-{name}")
-    return merge(_without_students(defaults, user), user)
+    """Merge the user's values over the defaults, without mixing an entry of the user's own with one of ours.
+
+    Such an entry takes the place of ours, and what we had built on ours is left out.
+    """
+    own = _own_entries(defaults, user)
+    if not own:
+        return merge(defaults, user)
+
+    remaining = _without_entries(defaults, own, user)
+    merged = merge(remaining, user)
+    natures = _natures(user, all_scorers(merged))
+    left_out = set()
+    for section in ("scorers", "systems"):
+        for name in mapping_at(defaults, section).keys() - mapping_at(remaining, section).keys():
+            # A mere change to an entry that is left out goes with it.
+            if not natures.get((section, name)):
+                merged[section] = {key: entry for key, entry in mapping_at(merged, section).items() if key != name}
+                left_out.add(name)
+
+    names = " and ".join(f"{section}.{name}" for section, name in own)
+    notice = f"config: {names} is your own, so it takes the place of the built-in one"
+    if left_out:
+        notice += f". These were built on that, and are left out: {', '.join(sorted(left_out))}"
+    log.warning("%s. To have both, rename yours", notice)
+    return merged
 
 
-def read_values(*paths: Path, defaults: bool = True) -> Values:
-    """These files merged in turn, over the default configuration."""
-    values = reduce(merge, map(read_yaml, paths), Values())
-    return over_defaults(read_yaml(project_file("config/config.yaml")), values) if defaults else values
+def catalogue_values() -> Values:
+    """The package's models, scorers, constraint sets and systems."""
+    return read_yaml(DEFAULTS / "catalogue.yaml")
+
+
+def workflow_values(project: Values, given: Values) -> Values:
+    """All that a run is configured by.
+
+    `project` is its config/config.yaml, and `given` is what the command line adds. Both lie over the package's
+    defaults. The user's entries come first, so that tables show them first.
+    """
+    values = catalogue_values()
+    for study in _STUDIES:
+        values = merge(values, read_yaml(DEFAULTS / f"{study}.yaml"))
+    for layer in (project, given):
+        values = over_defaults(values, layer)
+        for section in ("datasets", "scorers", "systems"):
+            if entries := mapping_at(values, section):
+                first = [name for name in mapping_at(layer, section) if name in entries]
+                values[section] = dict.fromkeys(first) | entries
+    return values
+
+
+def paper_values() -> Values:
+    """The config/config.yaml that ships with the package."""
+    return read_yaml(project_file("config/config.yaml"))
+
+
+def read_values(*paths: Path) -> Values:
+    """The values of a run with these config files, in a project as `deltaparse init` lays it out."""
+    given = reduce(merge, map(read_yaml, paths), Values())
+    return workflow_values(paper_values(), given)

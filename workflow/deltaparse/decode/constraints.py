@@ -1,11 +1,11 @@
-"""Systems and constraints: everything that happens after scoring, and so never reruns a model."""
+"""Constraint sets, and the best undirected tree that respects one."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PositiveFloat, TypeAdapter, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from deltaparse.config.base import Section, Tag
 from deltaparse.decode.projective import crosses, eisner
@@ -31,24 +31,6 @@ class Constraints(Section):
     """As in the paper's code, a score of zero is no edge, so that the result may be a forest."""
     gold_root: bool = False
     """Give perturbed masking's decoder the gold root, as its released code does. Tables flag it."""
-    projective: bool | None = None
-    """Another way to choose between `mst` and `projective`. It overrides `decoder`."""
-    softmax: Literal["released", "corrected"] | None = None
-    """Another way to choose one of perturbed masking's decoders. It overrides `decoder`."""
-
-    @classmethod
-    def expand(cls, value: Any) -> Any:
-        """`projective` and `softmax` become `decoder`, which is all that the code reads."""
-        if not isinstance(value, dict):
-            return value
-        decoder = str(value.get("decoder", "mst"))
-        if value.get("softmax"):
-            decoder = f"perturbed-{value['softmax']}"
-        elif "softmax" in value and decoder.startswith("perturbed-"):
-            decoder = "mst"
-        if value.get("projective") is not None and decoder in ("mst", "projective"):
-            decoder = "projective" if TypeAdapter(bool).validate_python(value["projective"]) else "mst"
-        return value | {"decoder": decoder}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

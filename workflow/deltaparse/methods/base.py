@@ -65,8 +65,6 @@ class Scorer(Section):
 
     # Raise a method's version whenever its numbers change: stored scores are reused until then.
     version: ClassVar[int] = 1
-    # Not read. A subclass written for release 0.2.0 sets it.
-    module: ClassVar[str]
     trains_on_gpu: ClassVar[bool] = False
     sampled: ClassVar[bool] = False
     gives_tags: ClassVar[bool] = False

@@ -1,15 +1,16 @@
 """From a parser's options to a system, its constraints, and its scorers and tagger with their models and files."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from deltaparse.config.base import FUNCTION_TAGS, Precision
 from deltaparse.config.data import Model
-from deltaparse.config.merging import merge, over_defaults, read_values, without_removed
+from deltaparse.config.merging import catalogue_values, merge, over_defaults
 from deltaparse.config.reading import read_yaml
+from deltaparse.config.removing import mapping_at, without_removed
 from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import ConfigError, unknown
 from deltaparse.methods import BUILT_IN, custom, scorer_settings
@@ -35,17 +36,18 @@ SWITCHES = ("pos", "adjacent", "function")
 DEFAULT_SYSTEM, DEFAULT_SCORER = "student", "forward-cmi"
 # A parser passes over these, so that one config file serves it and the workflow.
 WORKFLOW_KEYS = (
-    *("require_gpu", "threads", "shards", "shard_minutes", "max_minutes", "seeds", "sample_seed", "rates", "pathvars"),
-    *("datasets", "report", "only", "compare", "cpmi", "languages", "profile"),
+    *("require_gpu", "threads", "shards", "shard_minutes", "max_minutes", "rates", "pathvars"),
+    *("seeds", "sample_seed", "datasets", "report", "ablation", "only"),
+    *("compare", "cpmi", "languages", "profile"),
 )
 
 
 def load_config(path: Path | None) -> Catalogue:
-    """The parser's defaults under the user's own file. The CPMI study's scorers can be parsed with too."""
-    defaults = read_values(Path(__file__).with_name("defaults.yaml"))
-    values = without_removed(over_defaults(defaults, read_yaml(path) if path else {}))
-    if isinstance(cpmi := values.get("cpmi"), dict) and isinstance(values["scorers"], dict):
-        values["scorers"] = merge({"scorers": cpmi.get("scorers")}, {"scorers": values["scorers"]})["scorers"]
+    """The package's catalogue, under the user's own file. The CPMI study's scorers can be parsed with too."""
+    values = over_defaults(catalogue_values(), read_yaml(path) if path else {})
+    values = without_removed(values)
+    if isinstance(values["scorers"], dict):
+        values["scorers"] = merge(mapping_at(values, "cpmi", "scorers"), values["scorers"])
     return Catalogue.of({key: value for key, value in values.items() if key not in WORKFLOW_KEYS})
 
 
@@ -60,16 +62,27 @@ def switches_of(value: str | Iterable[str]) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Recipe:
+    """All that a parser runs: a system, with its scorers by name and its constraints."""
+
     system: System
     scorers: dict[str, Scorer]
     constraints: Constraints
 
 
-def _named_scorer(config: Catalogue, name: str) -> tuple[System, dict[str, Scorer]]:
-    """A configured scorer, a method, an estimator, a quantity such as `cmi`, or a user's function."""
+def _of_system(config: Catalogue, name: str) -> Recipe:
+    systems = config.all_systems()
+    if name not in systems:
+        raise ConfigError(unknown("system", name, systems))
+    system = systems[name]
+    scorers = {scorer: config.scorer(scorer) for scorer in system.scorers}
+    return Recipe(system, scorers, config.constraints[system.constraints])
+
+
+def _of_scorer(config: Catalogue, name: str) -> Recipe:
+    """The system of that name if it has one scorer. Otherwise, one is made from the scorer, estimator or function."""
     system = config.systems.get(name)
     if system and len(system.scores) == 1:
-        return system, {system.scores[0].scorer: config.scorer(system.scores[0].scorer)}
+        return _of_system(config, name)
     settings: dict[str, Any] = {"method": name}
     if name in config.all_scorers:
         settings = config.scorer(name).model_dump()
@@ -79,22 +92,28 @@ def _named_scorer(config: Catalogue, name: str) -> tuple[System, dict[str, Score
         raise ConfigError(f"{name} is a system, not a scorer: use --system {name}")
     elif name not in BUILT_IN:
         if ":" not in name and name not in custom.registered():
-            raise ConfigError(unknown("scorer", name, [*config.all_scorers, *config.systems, *custom.registered()]))
+            known = [*config.all_scorers, *config.systems, *custom.registered()]
+            raise ConfigError(unknown("scorer", name, known))
         custom.find(name)
-    return System.of(name), {name: scorer_settings(settings)}
+    return Recipe(System.of(name), {name: scorer_settings(settings)}, Constraints())
 
 
-def _switched(
-    config: Catalogue, scorers: Iterable[Scorer], switches: frozenset[str] | None
-) -> tuple[Constraints, bool]:
-    """The constraints of these switches, and whether `pos` is on. Delta-energy gets them in the paper's form."""
-    paper, faithful = config.constraints["paper"], all(isinstance(method, DeltaEnergy) for method in scorers)
+def _switched(config: Catalogue, recipe: Recipe, switches: frozenset[str] | None) -> Recipe:
+    """The recipe under some of the paper's three constraints, in place of its own.
+
+    Delta-energy gets them in the paper's form, and by default all three. Others get `pos` and `function` by default.
+    """
+    paper = config.constraints["paper"]
+    is_the_papers = all(isinstance(scorer, DeltaEnergy) for scorer in recipe.scorers.values())
     if switches is None:
-        switches = frozenset(SWITCHES if faithful else ("pos", "function"))
-    constraints: dict[str, Any] = {"adjacent": paper.adjacent} if "adjacent" in switches else {}
+        switches = frozenset(SWITCHES if is_the_papers else ("pos", "function"))
+    constraints: dict[str, Any] = {}
+    if "adjacent" in switches:
+        constraints["adjacent"] = paper.adjacent
     if "function" in switches:
-        constraints |= {"halve": paper.halve} if faithful else {"leaves": FUNCTION_TAGS}
-    return Constraints(**constraints), "pos" in switches
+        constraints |= {"halve": paper.halve} if is_the_papers else {"leaves": FUNCTION_TAGS}
+    scorers = {name: scorer.with_pos("pos" in switches) for name, scorer in recipe.scorers.items()}
+    return Recipe(recipe.system, scorers, Constraints(**constraints))
 
 
 def implied_system(trained: str | Path | None, *, has_a_scorers_option: bool) -> str | None:
@@ -113,37 +132,39 @@ def implied_system(trained: str | Path | None, *, has_a_scorers_option: bool) ->
 
 
 def choose(config: Catalogue, scorer: str | None, system: str | None, switches: frozenset[str] | None) -> Recipe:
-    """A system brings its own constraints. A scorer gets `pos` and `function`, and delta-energy all three."""
+    """The recipe of a system or of a scorer, under any constraints that the user has switched on."""
     if scorer and system:
         raise ConfigError("give a scorer or a system, not both")
-    if system:
-        if system not in (systems := config.all_systems()):
-            raise ConfigError(unknown("system", system, systems))
-        chosen = systems[system]
-        scorers = {name: config.scorer(name) for name in chosen.scorers}
-    else:
-        chosen, scorers = _named_scorer(config, scorer or DEFAULT_SCORER)
-    constraints = configured = config.constraints[chosen.constraints]
-    # A directed scorer's trees are its system's: the switches are the paper's, for symmetric scores.
-    if switches is not None or not (system or chosen.prior or scorer in (*SHIPPED, "refined-rules")):
-        constraints, pos = _switched(config, scorers.values(), switches)
-        scorers = {name: method.with_pos(pos) for name, method in scorers.items()}
-    if scorer in config.systems and switches is None and _differ(constraints, configured):
-        log.warning(
-            "--scorer %s decodes by %s with function words as leaves; the tables' system, which is --system %s, "
-            "decodes by %s under the constraints %r",
-            *(scorer, constraints.decoder, scorer, configured.decoder, chosen.constraints),
-        )
-    if constraints.gold_root:
+    configured = _of_system(config, system) if system else _of_scorer(config, scorer or DEFAULT_SCORER)
+
+    # The switches are the paper's, for symmetric scores. Directed scores keep the constraints of their system.
+    is_directed = any(method.is_directed for method in configured.scorers.values())
+    has_own_constraints = system or (is_directed and scorer in config.systems)
+    recipe = configured
+    if switches is not None or not has_own_constraints:
+        recipe = _switched(config, configured, switches)
+    if switches is None and scorer in config.systems:
+        _say_how_they_differ(scorer, recipe, configured)
+
+    if recipe.constraints.gold_root:
         log.warning("this system's decoder takes the gold root in the tables; here it gets none")
-        constraints = constraints.model_copy(update={"gold_root": False})
-    return Recipe(chosen, scorers, constraints)
+        recipe = replace(recipe, constraints=recipe.constraints.model_copy(update={"gold_root": False}))
+    return recipe
 
 
-def _differ(first: Constraints, second: Constraints) -> bool:
-    """`forest` matters only where a sampler gives a score of exactly zero."""
-    ignored = {"forest", "projective", "softmax"}
-    return first.model_dump(exclude=ignored) != second.model_dump(exclude=ignored)
+def _say_how_they_differ(name: str, as_scorer: Recipe, as_system: Recipe) -> None:
+    # `forest` matters only where a sampler gives a score of exactly zero.
+    ours = as_scorer.constraints.model_dump(exclude={"forest"})
+    if ours != as_system.constraints.model_dump(exclude={"forest"}):
+        log.warning(
+            "--scorer %s decodes by %s with function words as leaves; "
+            "the tables' system, which is --system %s, decodes by %s under the constraints %r",
+            name,
+            as_scorer.constraints.decoder,
+            name,
+            as_system.constraints.decoder,
+            as_system.system.constraints,
+        )
 
 
 class _Models(Mapping[str, Checkpoint]):

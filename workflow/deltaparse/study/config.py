@@ -1,5 +1,6 @@
-"""The configuration of the three studies."""
+"""The configuration of the workflow: its datasets, and a section for each study."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,10 +14,13 @@ from pydantic import (
 
 from deltaparse.config.base import Name, Quoted, Section, Shards
 from deltaparse.config.data import Dataset, Source
-from deltaparse.config.merging import without_removed
+from deltaparse.config.merging import paper_values
 from deltaparse.config.reading import explain
-from deltaparse.methods import AnyScorer
+from deltaparse.config.removing import mapping_at, without_removed
+from deltaparse.errors import unknown
+from deltaparse.methods import BUILT_IN, AnyScorer
 from deltaparse.methods.base import Scorer
+from deltaparse.methods.custom import Custom
 from deltaparse.systems.catalogue import Catalogue, Removable, need
 
 
@@ -27,11 +31,11 @@ class Report(Section):
     """The dataset of Tables 1 to 3 and Figures 2 to 5. If it is null or is left out by `only`, the first one."""
     example: str | None = None
     """The dataset whose first sentence is drawn in Figure 1."""
-    system: str | None = "delta-energy"
+    system: str | None = None
     """The system of Figure 1 and of the ablation."""
-    rival: str | None = "perturbed-masking"
+    rival: str | None = None
     """The system that Figure 4 sets against it."""
-    perturbed: str | None = "perturbed-masking"
+    perturbed: str | None = None
     """The perturbed-masking scorer of Table 5."""
     paper: tuple[str, ...] = ()
     """The systems of Figures 2 and 3. If there are some, all those of Table 1 get two more figures."""
@@ -48,6 +52,31 @@ class Report(Section):
     can decide rest on it."""
     names: dict[str, str] = Field(default_factory=dict)
     """What tables and figures call a system, where that is not its key."""
+
+
+class Switch(Section):
+    """A part of the report's system that the ablation turns off. Give one of `scorer`, `system` and `constraints`."""
+
+    title: str | None = None
+    """What Table 3 and Figure 5 call it, if not its key."""
+    scorer: dict[str, Any] = Field(default_factory=dict)
+    """Settings that turn it off in each scorer that has them, as in `{pos: false}`. The scorer runs again."""
+    system: dict[str, Any] = Field(default_factory=dict)
+    """Settings that turn it off in the system, as in `{standardise: false}`."""
+    constraints: dict[str, Any] = Field(default_factory=dict)
+    """Settings that turn it off in the system's constraint set, as in `{forest: false}`."""
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if sum(map(bool, (self.scorer, self.system, self.constraints))) != 1:
+            raise ValueError("give one of scorer, system and constraints")
+        if self.system.keys() & {"scores", "constraints", "grammar", "tables"}:
+            raise ValueError("system: a switch cannot change a system's scores, constraints, grammar or tables")
+        methods: list[type[Scorer]] = [*BUILT_IN.values(), Custom]
+        settings = {key for method in methods for key in method.model_fields}
+        for key in self.scorer.keys() - settings:
+            raise ValueError(f"scorer: {unknown('key', key, settings)}")
+        return self
 
 
 class Only(Section):
@@ -92,7 +121,7 @@ class Layers(Section):
 
 
 class Languages(Section):
-    """The third study: `snakemake languages`."""
+    """The study of many languages: `snakemake languages`."""
 
     compare: tuple[str, ...] = ()
     """PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean."""
@@ -195,6 +224,8 @@ class Config(Catalogue):
     """Datasets by name."""
     report: Report
     """What the paper's tables and figures show."""
+    ablation: Annotated[dict[Name, Switch], Removable, Field(max_length=6)] = Field(default_factory=dict)
+    """The switches of Table 3 and Figure 5, by name. If no file has this key, they are the paper's three."""
     only: Only = Field(default_factory=Only)
     """Make only this part."""
     compare: Compare | None = None
@@ -213,20 +244,28 @@ class Config(Catalogue):
     def expand(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
+        value = dict(value)
+        if "ablation" not in value:
+            value["ablation"] = paper_values()["ablation"]
         if isinstance(names := value.get("compare"), list):
-            known = [name for key in ("systems", "scorers") if isinstance(value.get(key), dict) for name in value[key]]
-            value = value | {"compare": {"systems" if names and names[0] in known else "models": names}}
+            systems = [*mapping_at(value, "systems"), *mapping_at(value, "scorers")]
+            kind = "systems" if names and names[0] in systems else "models"
+            value["compare"] = {kind: names}
         if isinstance(value.get("profile"), list):
-            value = value | {"profile": {"models": value["profile"]}}
+            value["profile"] = {"models": value["profile"]}
         return without_removed(value)
+
+    @property
+    def results(self) -> Path:
+        """The results folder."""
+        return Path(self.pathvars.get("results", "results"))
 
     @property
     def all_scorers(self) -> dict[str, Scorer]:
         return {**self.cpmi.scorers, **self.scorers}
 
     @model_validator(mode="after")
-    def _references(self) -> Self:
-        report, cpmi, systems = self.report, self.cpmi, self.all_systems()
+    def _datasets_name_what_exists(self) -> Self:
         for name, dataset in self.datasets.items():
             need(f"datasets.{name}", "scorer", [*dataset.scorers, *dataset.skip], self.all_scorers)
             need(f"datasets.{name}.models", "role", dataset.models, self.models)
@@ -235,9 +274,15 @@ class Config(Catalogue):
                     self.scorer(scorer, dataset)
                 except ValidationError as error:
                     raise ValueError(f"datasets.{name}.scorers.{scorer}: {explain(error)}") from None
+        return self
+
+    @model_validator(mode="after")
+    def _the_report_names_what_exists(self) -> Self:
+        report, systems = self.report, self.all_systems()
         need("report", "dataset", [report.dataset, report.example], self.datasets)
-        compared = [name for pair in (*report.comparisons, *report.effects) for name in pair]
-        need("report", "system", [report.system, report.rival, *report.paper, *report.ladder, *compared], systems)
+        need("report", "system", [report.system, report.rival, *report.paper, *report.ladder], systems)
+        for pair in (*report.comparisons, *report.effects):
+            need("report", "system", pair, systems)
         need("report.sampler", "system", [report.sampler], systems)
         need("report.perturbed", "scorer", [report.perturbed], self.scorers)
         need("report.grid", "constraint set", report.grid, self.constraints)
@@ -246,12 +291,17 @@ class Config(Catalogue):
         if compare := self.compare:
             need("compare", "system", compare.systems or [compare.system], systems)
             need("compare.datasets", "dataset", compare.datasets, self.datasets)
+        return self
+
+    @model_validator(mode="after")
+    def _the_other_studies_name_what_exists(self) -> Self:
+        cpmi, languages, systems = self.cpmi, self.languages, self.all_systems()
         need("cpmi.english", "dataset", cpmi.english, self.datasets)
         need("cpmi", "scorer", [*cpmi.compare, cpmi.multilingual], self.all_scorers)
         if twice := sorted(self.scorers.keys() & cpmi.scorers.keys()):
             raise ValueError(f"cpmi.scorers: {twice[0]!r} is a key of scorers too")
         need("cpmi.systems", "system", cpmi.systems, systems)
-        need("languages", "dataset", [*self.languages.beside, self.languages.layers.dataset], self.datasets)
-        need("languages.systems", "system", [*self.languages.systems, *self.languages.kept], systems)
-        need("languages.control", "system", [self.languages.control], self.languages.systems)
+        need("languages", "dataset", [*languages.beside, languages.layers.dataset], self.datasets)
+        need("languages.systems", "system", [*languages.systems, *languages.kept], systems)
+        need("languages.control", "system", [languages.control], languages.systems)
         return self

@@ -16,8 +16,8 @@ from deltaparse.hashes import canonical, sha256
 from deltaparse.methods.base import Scores
 from deltaparse.models.hub import Checkpoint, locate
 from deltaparse.stored import BLANK, check_format, check_seal, read_document, sealed, write_bytes
-from deltaparse.study.compat import facts_in
-from deltaparse.study.provenance import check_against_record
+from deltaparse.study.runs.compat import facts_in
+from deltaparse.study.runs.provenance import check_against_record
 from deltaparse.systems.trees import Tree
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import subsample
@@ -27,7 +27,12 @@ from deltaparse.treebank.sentence import Sentence
 def write_table(path: Path, columns: dict[str, Any], header: dict[str, Any]) -> None:
     table = pa.table(columns).replace_schema_metadata({"deltaparse": canonical(header)})
     buffer = io.BytesIO()
-    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    options = {
+        "compression": "zstd",
+        "use_dictionary": False,
+        "write_statistics": False,
+        "write_page_checksum": True,
+    }
     with pq.ParquetWriter(buffer, table.schema, **options) as writer:
         writer.write_table(table)
         writer.add_key_value_metadata({"seal": BLANK})
@@ -56,8 +61,8 @@ def unpack_matrices(column: Any) -> list[Any]:
 
 
 SCORES, SCORES_VERSION = "deltaparse-scores", 3
-# The version that added each column. A file has the lowest version that it can, so that earlier releases read it.
-_ADDED_IN = {"tags": 2, "relations": 3}
+# Before this version, a column `relations` could only be a scorer's own matrix of that name.
+_RELATIONS_SINCE = 3
 
 
 def write_scores(path: Path, scores: Mapping[str, Scores], identity: dict[str, Any]) -> None:
@@ -72,28 +77,33 @@ def write_scores(path: Path, scores: Mapping[str, Scores], identity: dict[str, A
         columns["tags"] = [scores[key].tags for key in keys]
     if any(row.relations is not None for row in scores.values()):
         columns["relations"] = pack_matrices([scores[key].relations for key in keys])
-    quantities = next(iter(scores.values()), Scores({})).matrices
-    version = max(_ADDED_IN.get(name, 1) for name in columns if name not in quantities)
-    write_table(path, columns, {"format": SCORES, "version": version, "identity": identity})
+    write_table(path, columns, {"format": SCORES, "version": SCORES_VERSION, "identity": identity})
 
 
 def read_scores(path: Path) -> tuple[dict[str, Scores], dict[str, Any]]:
+    """Each sentence's scores by its key, and all that they depend on besides the sentence.
+
+    >>> rows, identity = read_scores(Path("results/scores/ewt-dev-10/pmi/seed0.parquet"))  # doctest: +SKIP
+    >>> rows[sentence.text.key].matrices["score"]  # [tokens, tokens]  # doctest: +SKIP
+    """
     table, header = read_table(path, SCORES, SCORES_VERSION)
     rows = [Scores({}) for _ in range(len(table))]
-    has_relations = header["version"] >= _ADDED_IN["relations"]
-    for name in set(table.column_names) - {"key", "evidence", "tags", "relations" if has_relations else ""}:
-        for row, matrix in zip(rows, unpack_matrices(table[name]), strict=True):
-            row.matrices[name] = matrix
-    if "evidence" in table.column_names:
-        for row, evidence in zip(rows, table["evidence"].to_pylist(), strict=True):
-            row.evidence = json.loads(evidence)
-    if "tags" in table.column_names:
-        for row, tags in zip(rows, table["tags"].to_pylist(), strict=True):
-            row.tags = tags
-    if has_relations:
-        for row, cell in zip(rows, table["relations"], strict=True):
-            row.relations = cell.values.to_numpy().reshape(-1, len(RELATIONS))
-    return dict(zip(table["key"].to_pylist(), rows, strict=True)), header["identity"]
+    for name in table.column_names:
+        column = table[name]
+        if name == "evidence":
+            for row, evidence in zip(rows, column.to_pylist(), strict=True):
+                row.evidence = json.loads(evidence)
+        elif name == "tags":
+            for row, tags in zip(rows, column.to_pylist(), strict=True):
+                row.tags = tags
+        elif name == "relations" and header["version"] >= _RELATIONS_SINCE:
+            for row, cell in zip(rows, column, strict=True):
+                row.relations = cell.values.to_numpy().reshape(-1, len(RELATIONS))
+        elif name != "key":
+            for row, matrix in zip(rows, unpack_matrices(column), strict=True):
+                row.matrices[name] = matrix
+    keys = table["key"].to_pylist()
+    return dict(zip(keys, rows, strict=True)), header["identity"]
 
 
 def read_identity(path: Path) -> dict[str, Any]:
@@ -125,7 +135,7 @@ def write_trees(path: Path, trees: Trees, facts: list[dict[str, Any]]) -> None:
 
 
 def read_facts(path: Path) -> list[dict[str, Any]]:
-    """Of each variant of a tree file."""
+    """The facts of each variant in a file of trees."""
     return facts_in(read_table(path, TREES, TREES_VERSION, columns=[])[1])
 
 

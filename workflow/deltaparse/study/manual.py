@@ -17,17 +17,36 @@ from deltaparse.methods.rules import ArcRule, RuleTable, SecondOrder
 from deltaparse.methods.rules.refinements import Refinements
 from deltaparse.methods.shipped import TrainingText
 from deltaparse.methods.student import Teaching
-from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Profile, Rates, Report
+from deltaparse.study.config import Compare, Config, Cpmi, Languages, Layers, Only, Profile, Rates, Report, Switch
 from deltaparse.systems import Prior, System, Term
 
 _INTRODUCTION = """\
 # Configuration keys
 
-`config.yaml` holds the three studies at full size. The other files here are merged over it
-with `--configfile`. [docs/reproduce.md](../docs/reproduce.md) has worked examples. Defaults below are those of
-a key that no file sets. `make schema` generates this page.
+`config.yaml` is the delta-energy paper at full size. Change it, or give a file of your own with `--configfile`, as the
+other files here are given. Most people need only these keys:
 
-[The glossary](../docs/methods.md#glossary) explains the terms.
+| key | to do what | example |
+| --- | --- | --- |
+| `datasets.NAME.source` | add a treebank | `{ud: German-GSD, release: "2.11", split: dev}`, or a file |
+| `datasets.NAME.max_words` | keep its short sentences | `10` |
+| `datasets.NAME.subsample` | keep a sample of them | `200` |
+| `datasets.NAME.models` | name a model of its language | `{target: dbmdz/german-gpt2}` |
+| `only` | run a part of the paper | `{datasets: [german], systems: [pmi, rules]}` |
+| `models.target` | measure another causal model | `openai-community/gpt2` |
+| `scorers.delta-energy.estimator` | replace the sampler by a cheaper estimate | `joint` |
+| `ablation` | add a switch to Table 3 and Figure 5 | `{forest: {constraints: {forest: false}}}` |
+| `seeds` | repeat what draws at random | `[0, 1, 2]` |
+| `require_gpu` | run without a GPU | `false` |
+| `max_minutes` | fit your cluster's time limit | `240` |
+| `pathvars.results` | write the results elsewhere | `results/mine` |
+
+The named scorers, constraint sets and systems are in the package's
+[catalogue](../workflow/deltaparse/defaults/catalogue.yaml), and the other studies are beside it. You change any of them
+under the same keys. [docs/reproduce.md](../docs/reproduce.md) has worked examples, and
+[the glossary](../docs/methods.md#glossary) explains the terms.
+
+The rest of this page lists every key, with the value that it has if no file sets it. `make schema` generates it.
 """
 _SECTIONS: dict[str, Any] = {
     "Top level": Config,
@@ -41,6 +60,7 @@ _SECTIONS: dict[str, Any] = {
     "A system's `prior`": Prior,
     "A system's `grammar`": GrammarTraining,
     "`report`": Report,
+    "`ablation.NAME`": Switch,
     "`only`": Only,
     "`compare`": Compare,
     "`cpmi`": Cpmi,
@@ -95,7 +115,8 @@ def schema() -> str:
         document["$defs"][name] = {"anyOf": [{"type": "string", "title": shorthand}, mapping]}
     for section in (document["$defs"]["Source"], document["properties"]["compare"]):
         section["anyOf"].append({"type": "array", "items": {"type": "string"}})
-    removable = [document["properties"][name] for name in ("models", "datasets", "scorers", "constraints", "systems")]
+    named = ("models", "datasets", "scorers", "constraints", "systems", "ablation")
+    removable = [document["properties"][name] for name in named]
     for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
         entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
         section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}

@@ -1,0 +1,213 @@
+"""Gathers what the explorer shows: from a results folder, an archive, or files of gold and predicted trees."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from deltaparse import profile
+from deltaparse.errors import InputError, unknown
+from deltaparse.evaluate.files import Evaluation, Guess
+from deltaparse.explorer import NO_SUBSTITUTES, Shown, View
+from deltaparse.files import rereadable
+from deltaparse.hashes import sha256
+from deltaparse.progress import log
+from deltaparse.study import Facts
+from deltaparse.study.analysis import notes
+from deltaparse.study.counts import FACTS
+from deltaparse.study.formats import read_facts, read_identity, read_scores, read_sentences, read_trees
+from deltaparse.study.runs.archive import KEPT_TREES
+from deltaparse.study.runs.audit import audit, check_inputs
+from deltaparse.study.runs.provenance import Record
+from deltaparse.study.runs.rebuilding import cheap_jobs, remake
+from deltaparse.systems.trees import Tree
+from deltaparse.treebank.lines import STDIN
+from deltaparse.treebank.read import Format, read
+from deltaparse.treebank.select import within
+from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.splitting import Splitting
+
+_RANKS = {"delta-energy": 0, "student": 0, "one-pass": 1}
+_WITH_SUBSTITUTES = ("forward-cmi", "delta-energy")
+_NOT_ARCHIVED = "An archive leaves the substitutes out, since they are words of a treebank. The full run has them."
+
+
+def results_in(records: Iterable[Record]) -> list[Facts]:
+    """The facts of what these jobs decoded, with its files. The CPMI study's many readings are left to its tables."""
+    found: dict[tuple[str, str, str], Facts] = {}
+    for record in records:
+        if record["step"] != "decode" or "sentences" not in record["inputs"]:
+            continue
+        scores = [source["path"] for role, source in record["inputs"].items() if role.startswith("scores/")]
+        files = {"gold": record["inputs"]["sentences"]["path"], "trees": f"{record['name']}.parquet", "scores": scores}
+        for facts in record["settings"]["facts"]:
+            if not facts["constraints"].startswith("cpmi-") and "/cpmi" not in record["name"]:
+                key = facts["dataset"], facts["system"], facts["constraints"]
+                found.setdefault(key, FACTS | facts | files)
+    return list(found.values())
+
+
+def _view(root: Path, results: Sequence[Facts], gold: Mapping[int, Sentence]) -> View | None:
+    """One system on one dataset, under its own constraints first. None if it has no trees, for want of tags."""
+    files = {facts["trees"]: facts["gold"] for facts in results}
+    for paths in files.items():
+        check_inputs(root, ({"path": path, "sha256": sha256(root / path)} for path in paths))
+    stored = {path: read_trees(root / path) for path in files}
+    results = [facts for facts in results if facts["variant"] in stored[facts["trees"]]]
+    if not results:
+        return None
+    by_seed = {facts["constraints"]: list(stored[facts["trees"]][facts["variant"]].values()) for facts in results}
+    first, seeds = results[0], by_seed[results[0]["constraints"]]
+    as_decoded = next(
+        (facts for facts in read_facts(root / first["trees"]) if facts["variant"] == first["variant"]), {}
+    )
+    note = notes.note(first | as_decoded | {"sentences": len(seeds[0]), "dataset_sentences": len(gold)})
+    if len(seeds) > 1:
+        note += "; the first seed's trees"
+    view = View(note, {name: trees[0] for name, trees in by_seed.items()}, {}, NO_SUBSTITUTES)
+    if first["trees"].startswith(KEPT_TREES):
+        return replace(view, why_no_scores="An archive keeps these trees without their scores.")
+
+    if not first["scores"] or not (scores := root / first["scores"][0]).is_file():
+        return view
+    if not (path := scores.with_suffix(".evidence.parquet")).is_file():
+        has_some = read_identity(scores)["settings"]["method"] in _WITH_SUBSTITUTES
+        return replace(view, why_no_evidence=_NOT_ARCHIVED) if has_some else view
+    rows, _ = read_scores(path)
+    keys = {number: sentence.text.key for number, sentence in gold.items()}
+    evidence = {number: rows[key].evidence for number, key in keys.items() if key in rows and rows[key].evidence}
+    return replace(view, evidence=evidence, why_no_evidence="") if evidence else view
+
+
+def to_show(root: Path, results: Sequence[Facts]) -> list[Shown]:
+    groups: dict[str, dict[str, list[Facts]]] = {}
+    for facts in results:
+        groups.setdefault(facts["dataset"], {}).setdefault(facts["system"], []).append(facts)
+    shown = []
+    for dataset, systems in groups.items():
+        gold = read_sentences(root / f"sentences/{dataset}.conllu")
+        views = {}
+        for name, variants in systems.items():
+            if view := _view(root, sorted(variants, key=lambda facts: not facts["is_own"]), gold):
+                views[name] = view
+        if views:
+            is_sample = next(iter(systems.values()))[0]["subsample"] == len(gold)
+            shown.append(Shown(dataset, list(gold.values()), views, is_sample))
+    return shown
+
+
+def _narrowed(results: list[Facts], wanted: Mapping[str, str | None]) -> list[Facts]:
+    for key, name in wanted.items():
+        known = [facts[key] for facts in results]
+        if name is not None and name not in known:
+            raise InputError(unknown(key, name, known))
+        results = [facts for facts in results if name in (None, facts[key])]
+    return results
+
+
+def _kept(root: Path, facts: Facts) -> Facts | None:
+    """The same result among the trees that an archive keeps, if it is there."""
+    path = f"{KEPT_TREES}/{facts['dataset']}.parquet"
+    if (root / path).is_file() and any(kept["system"] == facts["system"] for kept in read_facts(root / path)):
+        return facts | {"trees": path, "variant": facts["system"], "scores": []}
+    return None
+
+
+def _of_profile(root: Path) -> list[Facts]:
+    """A profile's trees. Those of each layer are shown as that system's constraint sets would be."""
+    found, gold = [], f"sentences/{profile.DATASET}.conllu"
+    paths = list(root.glob("profiles/**/*.parquet"))
+    if (table := root / "tables/profile.tsv").is_file():
+        # The trees of a model that was left out since are kept only in case it comes back.
+        in_this_profile = audit(table).files
+        paths = [path for path in paths if path.relative_to(root).as_posix() in in_this_profile]
+    for path in sorted(paths, key=lambda path: (path.stem != "direct", path)):
+        files = {"gold": gold, "trees": path.relative_to(root).as_posix(), "scores": []}
+        for facts in read_facts(path):
+            found.append(FACTS | {"constraints": facts["variant"]} | facts | files)
+    return found
+
+
+def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: bool = False) -> tuple[list[Shown], str]:
+    """The datasets, and what to say of those that cannot be shown. An archive's trees are made again from its scores.
+
+    `wanted` may name a dataset, a system and constraints. The dataset with most trees comes first, and so do a
+    system's own constraints.
+    """
+
+    def are_there(*paths: str) -> bool:
+        return all((root / path).is_file() for path in paths)
+
+    found, gone = list[Facts](), list[Facts]()
+    for facts in results_in(cheap_jobs(root).values()):
+        if are_there(facts["gold"], facts["trees"]):
+            found.append(facts)
+        elif kept := _kept(root, facts):
+            found.append(kept)
+        else:
+            (found if are_there(*facts["scores"]) else gone).append(facts)
+    found += _of_profile(root)
+    lost = {facts["dataset"] for facts in gone}
+    # Without the systems that they are controls for, the baselines would only mislead.
+    systems = [facts for facts in found if facts["system"] != "distance"]
+    with_a_model = {facts["dataset"] for facts in systems if facts["scores"] or facts["trees"].startswith(KEPT_TREES)}
+    sizes = Counter(facts["dataset"] for facts in systems if facts["dataset"] not in lost - with_a_model)
+    found = [facts for facts in found if facts["dataset"] in sizes]
+    found.sort(key=lambda facts: (-sizes[facts["dataset"]], _RANKS.get(facts["system"], 2), not facts["is_own"]))
+    if not found:
+        raise InputError(f"{root} has no trees, and no scores to make them from; run the workflow first")
+    found = _narrowed(found, wanted)[: 1 if first_only else None]
+    names = ", ".join(sorted({facts["system"] for facts in gone}))
+    absent = f"On {len(lost)} whole datasets, only counts were kept of {names}." if names else ""
+    if all(are_there(facts["gold"], facts["trees"]) for facts in found):
+        return to_show(root, found), absent
+    log.info("making the trees again from the scores in %s", root)
+    with TemporaryDirectory() as scratch:
+        remake([facts[kind] for facts in found for kind in ("trees", "gold")], root, Path(scratch))
+        return to_show(Path(scratch), found), absent
+
+
+def _tree(guess: Guess) -> Tree:
+    """A word that has no counterpart, or whose head has none, is left without an arc."""
+    heads = [word if head is None else head for word, head in enumerate(guess.heads)]
+    return Tree(sorted(guess.edges), np.zeros((0, 0)), heads, relations=[name or "dep" for name in guess.relations])
+
+
+def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> Shown:
+    gold = str(rereadable("/dev/stdin" if gold == STDIN else gold))
+    sentences: list[Sentence] = list(read(gold))
+    numbers = {sentence.origin: number for number, sentence in enumerate(sentences)}
+    names = [path.name for path in predicted]
+    views = {}
+    for path in predicted:
+        trees = {numbers[guess.gold.origin]: _tree(guess) for guess in Evaluation(gold, path, max_words).guesses()}
+        name = path.name if names.count(path.name) == 1 else str(path)
+        views[name] = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
+    return Shown(Path(gold).name, sentences, views)
+
+
+def _own_tree(sentence: Sentence) -> Tree:
+    """A word with no head is left without an arc."""
+    words = range(len(sentence.forms))
+    heads = [sentence.given_heads.get(word, word) for word in words]
+    marks = sentence.text.punctuation
+    arcs = [(word, head) for word, head in enumerate(heads) if head not in (-1, word)]
+    edges = sorted((min(arc), max(arc)) for arc in arcs if not (marks[arc[0]] or marks[arc[1]]))
+    relations = [sentence.relation(word).replace("_", "dep") for word in words]
+    return Tree(edges, np.zeros((0, 0)), heads, relations=relations)
+
+
+def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
+    """The trees that a file has, with nothing to set them against. None if it has none."""
+    # Plain text is split only when it is parsed.
+    everything = read(file, kind, trees="partial", splitting=Splitting.of(pretokenized=True))
+    sentences = [sentence for sentence in everything if max_words is None or within(sentence, max_words)]
+    trees = {number: _own_tree(sentence) for number, sentence in enumerate(sentences) if sentence.given_heads}
+    if not trees:
+        return None
+    name = Path(file).name
+    view = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
+    return Shown(name, [sentence.without_tree() for sentence in sentences], {name: view})

@@ -1,0 +1,88 @@
+"""A profile's figures in plain sentences."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from deltaparse.profile import CONTROLS, DIRECT, FREQUENCY, LAYERS, NEAREST, PAIRS, RANDOM, RULES
+from deltaparse.profile.tidy import headline
+from deltaparse.report import FEWEST_EDGES
+
+TITLES = {DIRECT: "Trees read straight", LAYERS: "Trees from the best layer", PAIRS: "Minimal pairs"}
+Row = dict[Any, Any]
+
+
+def short(model: str) -> str:
+    return model.rpartition("/")[2]
+
+
+def accuracy(row: Row) -> str:
+    return f"{row['accuracy']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}]"
+
+
+def gain(row: Row) -> str:
+    return "" if pd.isna(row["gain"]) else f"{row['gain']:+.3f} [{row['gain_low']:+.3f}, {row['gain_high']:+.3f}]"
+
+
+def _beside(row: Row, other: str) -> str:
+    """Only a difference whose interval leaves out zero is called one."""
+    share = f"the {row['against_accuracy']:.0%} of {other}"
+    if row["gain_low"] > 0:
+        return f"more than {share}"
+    return f"less than {share}" if row["gain_high"] < 0 else f"not clearly different from {share}"
+
+
+def _listed(names: "pd.Series[str]") -> str:
+    *first, last = (name.replace("_", " ") for name in names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _direct(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
+    nearest, rules = _beside(against[NEAREST], "linking the nearest words"), _beside(against[RULES], "rules over tags")
+    row = against[NEAREST]
+    yield f"Trees read straight from {row['model']} find {row['accuracy']:.0%} of the gold edges."
+    yield f"That is {nearest}, and {rules}."
+
+
+def _layers(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
+    best = against[RANDOM]
+    yield f"A small parser trained on its best layer, number {best['layer']}, finds {best['accuracy']:.0%}."
+    yield f"That is {_beside(best, 'the same model with random weights')}, and {_beside(against[RULES], 'the rules')}."
+    relations = rows[rows["is_best_layer"] & (rows["by"] == "relation") & (rows["count"] >= FEWEST_EDGES)]
+    if len(ahead := relations[relations["gain_low"] > 0].nlargest(3, "gain")):
+        yield f"The gain over random weights is largest for {_listed(ahead['group'])}."
+
+
+def _pairs(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
+    row, phenomena = against[FREQUENCY], rows[rows["by"] == "phenomenon"].sort_values("accuracy", kind="stable")
+    yield f"It gets {row['accuracy']:.0%} of the minimal pairs right."
+    if pd.isna(row["gain"]):
+        yield "There is no frequency control for this language."
+        return
+    yield f"That is {_beside(row, 'word frequency alone')}."
+    if len(phenomena) > 3:
+        best, worst = _listed(phenomena["group"].tail(2)), _listed(phenomena["group"].head(2))
+        yield f"It is best at {best}, and worst at {worst}."
+    if 0 < len(unclear := phenomena[phenomena["gain_low"] <= 0]) < len(phenomena):
+        yield f"These data do not show that it beats word frequency on {_listed(unclear['group'])}."
+
+
+def about_model(rows: pd.DataFrame) -> list[str]:
+    """A paragraph for each part. `rows` are those of one model."""
+    paragraphs = []
+    for part, describe in ((DIRECT, _direct), (LAYERS, _layers), (PAIRS, _pairs)):
+        of_part = rows[rows["part"] == part]
+        against = {row["against"]: row for row in headline(of_part).to_dict("records")}
+        main = against[CONTROLS[part]]
+        if pd.isna(main["accuracy"]):
+            paragraphs.append(f"{TITLES[part]} are left out: {main['note'].removeprefix('not run: ')}.")
+        else:
+            paragraphs.append(" ".join(describe(against, of_part[of_part["against"] == CONTROLS[part]])))
+    return paragraphs
+
+
+def on_data(rows: pd.DataFrame, *parts: str) -> str:
+    """For a caption."""
+    data = {part: rows.loc[rows["part"] == part, "data"].iloc[0] for part in parts}
+    return " ".join(f"The {'pairs' if part == PAIRS else 'sentences'} are {text}." for part, text in data.items())

@@ -1,0 +1,1 @@
+"""What the results mean: accuracies and their tests, verdicts on claims, and the documents that show them."""
