@@ -7,13 +7,18 @@
 # edges                     only the edges of these lengths or relations; an inner list is pooled
 # rule                      above, below or away from a value, or within a margin of it
 # needs                     all of the checks, or most
-# if_run                    leave the claim out of a run that lacks its system
+# main                      the claim as a clause, if the first page gives its verdict
+# variants                  systems of our own in place of the source's, which are shown as further evidence
+# equal_terms               also check it with each of the grid's constraint sets given to all its systems
+# algebra                   why the verdict does not depend on the data
 # sampler_only              no other estimator gives scores of zero, so none can test the claim
 #
 # There is one check for each dataset, system, rival and group of edges. It holds if its whole interval obeys the rule,
 # and fails if none of the interval does. A claim is reproduced if enough checks hold, and not reproduced if so many fail
-# that enough never could. Otherwise it is undecided, as it is when it was not run. Intervals are not corrected for the
-# number of checks.
+# that enough never could. Otherwise it is undecided. One that was not run has no verdict. Intervals are not corrected
+# for the number of checks. On equal terms, the verdict is the one that most of the constraint sets give.
+#
+# On a treebank that the paper did not use, all of its claims are tested except those about its own figures.
 #
 # The margins come from the sources, and not from our results. For UUAS it is 0.04, which is just under the lead of 0.046
 # that the paper's conclusion rests on. For Cohen's d it is 0.2, Cohen's small effect.
@@ -23,7 +28,7 @@
 # it is the verdict. If not, the cheaper estimator's verdict stands, and both figures are given.
 #
 # The results of `sweep` and of `joint-gpt2` were known when the rules were written. Those of the other `joint`
-# systems and of the sampler were not.
+# systems and of the sampler were not. The checks on equal terms were added after the grid had been seen.
 
 # What the sources ran, by "dataset/system". The first pattern that matches counts.
 published_with:
@@ -49,23 +54,24 @@ delta-energy paper:
     systems: [delta-energy]
     against: [cmi]
     rule: within 0.01 of 0
-    remark: the difference is a reverse KL divergence, which is positive for any words that depend on each other
+    algebra: the two differ by a KL divergence, which is positive for any words that depend on each other
   - where: Table 1
     claim: All three scores separate dependencies from other pairs of words.
     published: 1.14, 1.11 and 0.69
     measure: d
     systems: [delta-energy, perturbed-masking, pmi]
     rule: above 0
-  - &effect
-    where: Table 1
+  - where: Table 1
     claim: Delta-energy's d is as large as published.
     published: "1.14"
     measure: d
     systems: [delta-energy]
     rule: within 0.2 of 1.14
-  - &separates
-    where: Table 1
+    variants: [{systems: [joint-large]}]
+  - where: Table 1
     claim: Delta-energy separates dependencies best.
+    main: delta-energy separates dependencies from other pairs best
+    variants: [{systems: [joint-large]}]
     published: +0.03 and +0.45
     measure: d
     systems: [delta-energy]
@@ -79,9 +85,10 @@ delta-energy paper:
     edges: [1, 2, 3, 4, 5, 6]
     rule: above 0
     needs: most
-  - &accuracy
-    where: Table 2
+  - where: Table 2
     claim: Delta-energy has the published UUAS.
+    main: delta-energy is as accurate as published
+    variants: [{systems: [joint-large]}]
     published: "0.631"
     systems: [delta-energy]
     rule: within 0.04 of 0.631
@@ -90,43 +97,45 @@ delta-energy paper:
     published: "0.559"
     systems: [pmi]
     rule: within 0.04 of 0.559
-  - &leads
-    where: Table 2
+  - where: Table 2
     claim: Delta-energy leads the other two scores.
+    main: delta-energy gives better trees than the other two scores
+    equal_terms: true
+    variants: [{systems: [joint-large]}]
     published: +0.045 and +0.072
     systems: [delta-energy]
     against: [perturbed-masking, pmi]
     rule: above 0
   - where: Table 2
     claim: All three scores beat linking adjacent words.
+    equal_terms: true
     published: +0.134, +0.089 and +0.062
     systems: [delta-energy, perturbed-masking, pmi]
     against: [adjacent]
     rule: above 0
-  - {<<: *effect, claim: "By the joint estimator, d is as large as published.", systems: [joint-large], if_run: true}
-  - {<<: *separates, claim: "By the joint estimator, delta-energy separates best.", systems: [joint-large], if_run: true}
-  - {<<: *accuracy, claim: "By the joint estimator, UUAS is as published.", systems: [joint-large], if_run: true}
-  - {<<: *leads, claim: "By the joint estimator, delta-energy leads.", systems: [joint-large], if_run: true}
   - where: Figure 3
-    claim: Delta-energy is best on short edges.
+    claim: Delta-energy is best on short edges, of lengths 1 to 3.
+    equal_terms: true
     systems: [delta-energy]
     against: [perturbed-masking, pmi]
     edges: [[1, 2, 3]]
     rule: above 0
   - where: Figure 3
-    claim: Delta-energy is worst on longer edges.
+    claim: Delta-energy is worst on longer edges, of lengths 5 and 6.
     systems: [delta-energy]
     against: [perturbed-masking, pmi]
     edges: [[5, 6]]
     rule: below 0
   - where: Figure 4
     claim: Delta-energy beats perturbed masking on semantic relations.
+    equal_terms: true
     systems: [delta-energy]
     against: [perturbed-masking]
     edges: [&semantic [nsubj, obl, advcl, nmod, acl]]
     rule: above 0
   - where: Figure 4
     claim: Delta-energy trails perturbed masking on functional relations.
+    equal_terms: true
     systems: [delta-energy]
     against: [perturbed-masking]
     edges: [[aux, case, cc, cop, det, mark]]
@@ -141,17 +150,12 @@ delta-energy paper:
     systems: [delta-energy]
     against: [delta-energy/paper-no-adjacent]
     rule: above 0
-  - &pos
-    where: Table 3
+  - where: Table 3
     claim: The POS constraint helps.
+    variants: [{systems: [joint-gpt2], against: [joint-gpt2-no-pos]}]
     systems: [delta-energy]
     against: [delta-energy-no-pos]
     rule: above 0
-  - <<: *pos
-    claim: By the joint estimator, the POS constraint helps.
-    systems: [joint-gpt2]
-    against: [joint-gpt2-no-pos]
-    if_run: true
   # Fewer than one word in a hundred could not change UUAS by a hundredth. The interval is the exact binomial one.
   - where: Table 3
     claim: The sampler leaves some words with no score at all.
@@ -199,6 +203,7 @@ delta-energy paper:
     rule: within 0.04 of 0.592
   - where: Table 4
     claim: Delta-energy leads perturbed masking on EWT-TEST-10 and PUD.
+    equal_terms: true
     published: +0.024 and +0.018
     datasets: [ewt-test-10, pud]
     systems: [delta-energy]

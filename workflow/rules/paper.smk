@@ -45,7 +45,7 @@ rule table2:
 
 
 rule table4:
-    """UUAS of every system on every dataset."""
+    """UUAS of the paper's systems on each dataset."""
     input:
         counts=counts_of(TABLE4),
         controls=controls_of(TABLE4),
@@ -57,9 +57,47 @@ rule table4:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=TABLE4),
+        settings=cheap(rows=TABLE4, are_chosen=bool(inventory.config.only.systems)),
     script:
         "../scripts/paper/table4.py"
+
+
+rule every_system:
+    """UUAS of every system on every dataset."""
+    input:
+        counts=counts_of(TABLE4),
+        controls=controls_of(TABLE4),
+    output:
+        **table("every-system"),
+    log:
+        "<results>/logs/tables/every-system.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(rows=TABLE4),
+    script:
+        "../scripts/paper/every_system.py"
+
+
+rule pair_scores:
+    """The score of every pair of words under each system of Table 1, for checking the tables from outside."""
+    input:
+        counts=counts_of(TABLE1),
+        trees=trees_of(TABLE1),
+        sentences=sentences_of(TABLE1),
+    output:
+        pairs="<results>/tables/pair-scores.tsv.gz",
+        record="<results>/provenance/tables/pair-scores.json",
+    log:
+        "<results>/logs/tables/pair-scores.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=cheap(rows=TABLE1),
+    script:
+        "../scripts/paper/pair_scores.py"
 
 
 if TABLE3:
@@ -235,7 +273,7 @@ rule grid:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(rows=PAPER.grid),
+        settings=cheap(rows=PAPER.grid, definitions=PAPER.definitions()),
     script:
         "../scripts/paper/grid.py"
 

@@ -306,6 +306,7 @@ rule profile:
     """The profile as one document, and its figures as one tidy file."""
     input:
         parts=profile_parts,
+        models=expand(rules.fetch_model.output.model, model=PROFILE.models),
     output:
         document="<results>/profile.pdf",
         tidy="<results>/profile.tsv",
@@ -316,6 +317,6 @@ rule profile:
     conda:
         ENVIRONMENT
     params:
-        settings=cheap(),
+        settings=cheap(models=list(PROFILE.labels.values())),
     script:
         "../scripts/profile/profile_document.py"

@@ -29,6 +29,7 @@ from deltaparse.models.hub import is_folder
 from deltaparse.models.sizes import parameters
 from deltaparse.studies import plan_studies
 from deltaparse.study.job import UNUSABLE_GPU
+from deltaparse.study.plan import datasets
 from deltaparse.study.plan.cost import MEGABYTES_A_WEIGHT
 from deltaparse.study.plan.cost import Costs
 from deltaparse.study.plan.estimate import estimate

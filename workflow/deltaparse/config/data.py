@@ -13,6 +13,8 @@ from deltaparse.hashes import digest
 
 _UD = "https://raw.githubusercontent.com/UniversalDependencies"
 _UD_LISTINGS = "https://api.github.com/repos/UniversalDependencies"
+# A shorter sentence has no edge.
+FEWEST_WORDS = 2
 Url = Annotated[str, StringConstraints(pattern=r"^https?://")]
 
 _ENGLISH_MODELS = re.compile(
@@ -188,7 +190,7 @@ class Dataset(Section):
     `train`, it is `held-out`. If too few are left over, scorers that need it score half, and the rest give it."""
     max_words: Annotated[int, Field(ge=2)] | None = None
     """Keep sentences of 2 to this many words, not counting punctuation."""
-    min_words: Annotated[int, Field(ge=2)] = 2
+    min_words: Annotated[int, Field(ge=FEWEST_WORDS)] = FEWEST_WORDS
     """Leave out shorter sentences."""
     subsample: PositiveInt | None = None
     """Keep a seeded sample of this many sentences."""

@@ -48,6 +48,27 @@ class Constraints(Section):
     def needs_tags(self) -> bool:
         return bool(self.leaves or self.halve or any(self.sides.values()))
 
+    def in_words(self) -> str:
+        """What the set asks of a tree, for the note under a table.
+
+        >>> Constraints(leaves=("DET",), sides={"DET": "right"}).in_words()
+        'any tree; DET take no dependents; DET have their heads to the right'
+        """
+        trees = {"mst": "any tree", "projective": "no edges cross"}
+        parts = [trees.get(self.decoder, f"the decoder {self.decoder}")]
+        if self.adjacent:
+            parts.append("a word with low scores is drawn to the next")
+        if self.halve:
+            parts.append(f"the scores of {', '.join(self.halve)} are halved until they take no dependents")
+        if self.leaves:
+            parts.append(f"{', '.join(self.leaves)} take no dependents")
+        for side in ("right", "left"):
+            if tags := [tag for tag, wanted in self.sides.items() if wanted == side]:
+                parts.append(f"{', '.join(tags)} have their heads to the {side}")
+        if self.gold_root:
+            parts.append("the gold root is given")
+        return "; ".join(parts)
+
 
 Mask = NDArray[np.bool_]
 ADJACENT_DECAY = 0.95

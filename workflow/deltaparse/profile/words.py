@@ -7,10 +7,11 @@ import pandas as pd
 
 from deltaparse.profile import CONTROLS, DIRECT, FREQUENCY, LAYERS, NEAREST, PAIRS, RANDOM, RULES
 from deltaparse.profile.tidy import headline
-from deltaparse.report import FEWEST_EDGES
 
 TITLES = {DIRECT: "Trees read straight", LAYERS: "Trees from the best layer", PAIRS: "Minimal pairs"}
 Row = dict[Any, Any]
+# With fewer gold edges, a bootstrap's interval is too narrow for a relation to be named in a finding.
+_FEWEST_EDGES = 20
 
 
 def short(model: str) -> str:
@@ -47,23 +48,27 @@ def _direct(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
 
 def _layers(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
     best = against[RANDOM]
-    yield f"A small parser trained on its best layer, number {best['layer']}, finds {best['accuracy']:.0%}."
+    layer = f"layer {best['layer']}, which did best on these sentences"
+    yield f"A small parser trained on {layer}, finds {best['accuracy']:.0%}."
     yield f"That is {_beside(best, 'the same model with random weights')}, and {_beside(against[RULES], 'the rules')}."
-    relations = rows[rows["is_best_layer"] & (rows["by"] == "relation") & (rows["count"] >= FEWEST_EDGES)]
-    if len(ahead := relations[relations["gain_low"] > 0].nlargest(3, "gain")):
-        yield f"The gain over random weights is largest for {_listed(ahead['group'])}."
+    relations = rows[rows["is_best_layer"] & (rows["by"] == "relation") & (rows["count"] >= _FEWEST_EDGES)]
+    ahead = relations[relations["gain_low"] > 0].nlargest(3, "gain_low")
+    if len(ahead):
+        yield f"Its gain over random weights is clear for {_listed(ahead['group'])}."
 
 
 def _pairs(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
-    row, phenomena = against[FREQUENCY], rows[rows["by"] == "phenomenon"].sort_values("accuracy", kind="stable")
+    row = against[FREQUENCY]
+    phenomena = rows[rows["by"] == "phenomenon"].sort_values("accuracy", kind="stable")
     yield f"It gets {row['accuracy']:.0%} of the minimal pairs right."
     if pd.isna(row["gain"]):
         yield "There is no frequency control for this language."
         return
     yield f"That is {_beside(row, 'word frequency alone')}."
-    if len(phenomena) > 3:
-        best, worst = _listed(phenomena["group"].tail(2)), _listed(phenomena["group"].head(2))
-        yield f"It is best at {best}, and worst at {worst}."
+    best, worst = phenomena.tail(1), phenomena.head(1)
+    # Two phenomena are told apart only if their intervals do not meet.
+    if best["ci_low"].min() > worst["ci_high"].max():
+        yield f"It does clearly better on {_listed(best['group'])} than on {_listed(worst['group'])}."
     if 0 < len(unclear := phenomena[phenomena["gain_low"] <= 0]) < len(phenomena):
         yield f"These data do not show that it beats word frequency on {_listed(unclear['group'])}."
 

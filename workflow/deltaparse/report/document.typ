@@ -20,15 +20,24 @@
   align(center)[#text(size: 17pt, strong(title)) \ #subtitle]
 }
 
-// A table or a figure, over where it came from.
+// Where a table or a figure came from.
+#let origin(parts) = {
+  set par(justify: false)
+  set text(font: "DejaVu Sans Mono", size: 6pt, fill: luma(90))
+  block(parts.map(box).join(h(2em, weak: true)))
+}
+
+#let findings(sentences, source) = {
+  enum(spacing: 0.75em, ..sentences)
+  origin(source)
+}
+
 #let exhibit(body, source, breakable: false) = block(breakable: breakable, above: 1.6em, width: 100%, {
   set text(size: 9pt)
   set block(spacing: 0.8em)
   set par(spacing: 0.8em)
   body
-  set par(justify: false)
-  set text(font: "DejaVu Sans Mono", size: 5.5pt, fill: luma(90))
-  block(source.join(linebreak()))
+  origin(source)
 })
 
 #let picture(path, title, caption) = {

@@ -32,7 +32,10 @@ _SYSTEMS = (
     *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
     *("joint-large", "best-control", "joint-gpt2", "corpus-pmi", "conditional-pmi", "random", "delta-energy-gpt2"),
     *("refined-rules", "supervised", "student", "student-small", "joint-gpt2-24", "joint-gpt2-256"),
+    *("mh-gpt2", "transfer"),
 )
+# More than that list has, so that adding to it changes no other system's look.
+_KEPT_LOOKS = 36
 CONTROL: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"}
 BY_LENGTH = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} gold edges are not drawn."
 
@@ -40,10 +43,9 @@ BY_LENGTH = f"Bands are 95% intervals. Lengths with fewer than {FEWEST_EDGES} go
 def look(system: str, **changes: Any) -> dict[str, Any]:
     """A system's colour, marker and line, which are the same in every figure. Others than ours get theirs by name."""
     cycle = list(matplotlib.rcParams["axes.prop_cycle"])
-    if system in _SYSTEMS:
-        number = _SYSTEMS.index(system)
-    else:
-        number = len(_SYSTEMS) + int(digest(system), 16) % (len(cycle) ** 2 - len(_SYSTEMS))
+    # Looks are numbered through all pairs of a colour and a marker. The first ones are kept for our systems.
+    others = len(cycle) ** 2 - _KEPT_LOOKS
+    number = _SYSTEMS.index(system) if system in _SYSTEMS else _KEPT_LOOKS + int(digest(system), 16) % others
     turn, colour = divmod(number, len(cycle))
     return {**cycle[(colour + turn) % len(cycle)], "color": cycle[colour]["color"], **changes}
 
@@ -79,10 +81,14 @@ def panels(
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 
-def nothing(axes: Axes, reason: str) -> None:
+def nothing(axes: Axes, reason: str, *, keep_x_axis: bool = False) -> None:
+    """Say in a panel why it is empty. Its horizontal axis stays if other panels share it."""
     text = textwrap.fill(f"Nothing to show: {reason}", 36)
     axes.text(0.5, 0.5, text, ha="center", va="center", transform=axes.transAxes)
-    axes.set_axis_off()
+    if keep_x_axis:
+        axes.set_yticks([])
+    else:
+        axes.set_axis_off()
 
 
 def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, Any]] | None = None) -> None:
@@ -120,7 +126,7 @@ def by_length(title: str, data: pd.DataFrame, measure: str, label: str, names: M
     """A line for each `system`, with a band from `ci_low` to `ci_high`, and any `control` of the first one."""
     shown = data[data["edges"] >= FEWEST_EDGES].dropna(subset=measure)
     many = shown["system"].nunique() > 4
-    figure, (axes,) = panels(title, PAGE if many else COLUMN, 3 if many else 2.4)
+    figure, (axes,) = panels(title, PAGE if many else COLUMN, 3.4 if many else 2.8)
     if shown.empty:
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
         return figure
@@ -133,7 +139,7 @@ def by_length(title: str, data: pd.DataFrame, measure: str, label: str, names: M
     axes.set(xlabel="distance between the two words", ylabel=label)
     axes.locator_params(axis="x", integer=True)
     axes.grid()
-    legend_above(axes, 3 if many else 2)
+    legend_above(axes, 2 if many else 1)
     return figure
 
 
@@ -141,11 +147,10 @@ def by_relation(
     title: str,
     contrasts: Mapping[str, pd.DataFrame | str],
     looks: Mapping[str, Mapping[str, Any]],
-    notes: Sequence[str],
 ) -> Plot:
     """A panel for each heading, as tall as its rows, from two systems' UUAS by relation or the reason for none."""
     heights = [2 if isinstance(data, str) else len(data) + 0.2 for data in contrasts.values()]
-    inches = 0.6 + 0.25 * len(heights) + 0.16 * sum(heights)
+    inches = 0.8 + 0.25 * len(heights) + 0.16 * sum(heights)
     figure, all_axes = panels(title, COLUMN, inches, len(heights), height_ratios=heights, sharex=True)
     names = ["relation", "edges", "first", "second", "panel", "first_system", "second_system"]
     columns = [*names, "first_low", "first_high", "second_low", "second_high"]
@@ -153,7 +158,7 @@ def by_relation(
     for axes, (heading, data) in zip(all_axes, contrasts.items(), strict=True):
         axes.set_title(heading)
         if isinstance(data, str):
-            nothing(axes, data)
+            nothing(axes, data, keep_x_axis=True)
             continue
         label, points = data["relation"] + " (" + data["edges"].astype(str) + ")", []
         for side in ("first", "second"):
@@ -161,11 +166,11 @@ def by_relation(
             points.append(pd.DataFrame({"label": label, "series": data[f"{side}_system"], **values}))
         intervals(axes, pd.concat(points), looks)
         if not figure.legends:
-            legend_above(axes, 2)
+            legend_above(axes, 1)
         frames.append(data.assign(panel=heading)[columns])
     all_axes[-1].set(xlim=(-0.03, 1.03), xlabel="UUAS")
     key = f"Relations with at least {FEWEST_EDGES} gold edges, whose number is in brackets. Lines are 95% intervals."
-    return Plot(figure, pd.concat(frames), [key, *notes])
+    return Plot(figure, pd.concat(frames), [key])
 
 
 _CJK = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")

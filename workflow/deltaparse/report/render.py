@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -160,12 +160,22 @@ class _Grid:
         return "\n".join(["#table(", *(f"  {line}," for line in [*lines, "table.hline()"]), ")"])
 
 
+def _without_empty_columns(rows: Rows) -> Rows:
+    """Such as that of published figures, on data for which there are none."""
+    header, *body = rows
+    full_rows = [row for row in body if len(row) == len(header)]
+    is_kept = [any(column) for column in zip(*full_rows, strict=True)]
+    if sum(is_kept) < 2:
+        return rows
+    return [list(compress(row, is_kept)) if len(row) == len(header) else row for row in rows]
+
+
 @dataclass(frozen=True)
 class Table:
     """`data` is tidy, for programs, and `rows` is laid out for people.
 
     The first row is the header. A row of one cell heads a group, and an empty row starts another grid, with a header of
-    its own. The `caption` follows the title, and the `notes` stand under the table.
+    its own. An empty column is left out. The `caption` follows the title, and the `notes` stand under the table.
     """
 
     title: str
@@ -176,7 +186,8 @@ class Table:
 
     @property
     def _grids(self) -> list[_Grid]:
-        return [_Grid(list(rows)) for has_cells, rows in groupby(self.rows, bool) if has_cells]
+        groups = [list(rows) for has_cells, rows in groupby(self.rows, bool) if has_cells]
+        return [_Grid(_without_empty_columns(rows)) for rows in groups]
 
     def to_markdown(self) -> str:
         title = f"**{markdown(self.title)}.** {markdown(self.caption)}".strip()

@@ -13,12 +13,12 @@ def evidence_of(rows):
 
 def papers_results():
     """Those of the paper's tables and figures that config gives something to show."""
-    names = ["table2", "table4", "summary", "compare_table", "compare_figure"]
+    names = ["table2", "table4", "every_system", "summary", "compare_table", "compare_figure"]
     if len(PAPER.listed("table4")) > 1:
         names.append("comparisons")
     names += ["table3", "table5", "figure1", "figure4", "figure5"]
     if TABLE1:
-        names += ["table1", "figure2", "figure3"]
+        names += ["table1", "figure2", "figure3", "pair_scores"]
     if len(TABLE1) > len(PAPER.by_length):
         names += ["separation_by_length", "accuracy_by_length"]
     if PAPER.grid:
@@ -59,7 +59,7 @@ def claimed_languages():
 def claims_inputs(wildcards):
     rows = claimed_rows()
     return {
-        "counts": counts_of(rows),
+        "counts": counts_of(rows + PAPER.equal_terms),
         "trees": trees_of(rows),
         "sentences": sentences_of(rows),
         "gathered": expand("<results>/{path}", path=claimed_languages().values()),
@@ -72,6 +72,8 @@ def claims_settings(wildcards):
     return with_library(
         {
             "rows": claimed_rows(),
+            "equal_terms": PAPER.equal_terms,
+            "other_data": PAPER.other_data,
             "languages": claimed_languages(),
             "claims": list(claims.items()),
             "published_with": list(setups.items()),
@@ -80,8 +82,34 @@ def claims_settings(wildcards):
     )
 
 
+def datasets_in_words():
+    return {name: datasets.in_words(inventory.datasets[name]) for name in [PAPER.dataset, *PAPER.datasets]}
+
+
+def papers_own_grid():
+    """The grid's rows of the scores that the paper sets against each other."""
+    return [row for row in PAPER.grid if row["system"] in PAPER.report.paper]
+
+
+def findings_settings(wildcards):
+    others = distinct(row["dataset"] for row in that_can_run(TABLE4) if row["dataset"] != PAPER.dataset)
+    return with_library(
+        {
+            "rows": MAIN_ROWS,
+            "grid": papers_own_grid(),
+            "table2": PAPER.listed("table2"),
+            "dataset": PAPER.dataset,
+            "data": datasets_in_words()[PAPER.dataset],
+            "other_data": PAPER.other_data,
+            "other_datasets": others,
+            "main_systems": distinct([PAPER.report.system, *PAPER.report.paper]),
+            "sampler": PAPER.report.sampler,
+        }
+    )
+
+
 def replication_parts(wildcards):
-    files = document_parts([*papers_results(), rules.claims.output, rules.settings_table.output])
+    files = document_parts([*papers_results(), *outputs_of(["claims", "findings", "overview", "settings_table"])])
     for name in other_results():
         suffixes = ["tsv", "typ"] if name.startswith("tables/") else ["pdf", "caption.txt"]
         files += [f"<results>/{name}.{suffix}" for suffix in suffixes]

@@ -6,12 +6,13 @@ import pandas as pd
 
 from deltaparse.evaluate import bootstrap_interval
 from deltaparse.report.plot import PAGE, Plot, annotated_grid, nothing, panels, style
-from deltaparse.study.analysis import notes
+from deltaparse.study.analysis import cpmi, notes
 from deltaparse.study.counts import facts_of, gold_and_trees, on_shared_sentences, read_counts, that_ran
 from deltaparse.study.job import recorded
 
 with recorded(snakemake, __file__) as job, style():
-    counts, edges, rows = read_counts(job), {}, []
+    counts = read_counts(job)
+    edges, rows = {}, []
     sentences = sorted(on_shared_sentences(counts, counts)["sentence"].unique())
     for facts in facts_of(that_ran(counts)):
         trees = gold_and_trees(job, facts)
@@ -29,4 +30,4 @@ with recorded(snakemake, __file__) as job, style():
         nothing(axes, notes.note(results[0]))
     else:
         annotated_grid(axes, data.pivot_table("shared_edges", "system", "other", sort=False))
-    Plot(figure, data, notes.caveats(results)).save(job.outputs[0])
+    Plot(figure, data, cpmi.about_the_models(results)).save(job.outputs[0])

@@ -5,8 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from deltaparse.report.plot import GREY, PAGE, Plot, legend_above, look, nothing, panels, style
-from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.cpmi import cpmi_by_language
+from deltaparse.study.analysis import cpmi
 from deltaparse.study.counts import facts_of, read_controls, read_counts
 from deltaparse.study.job import recorded
 
@@ -31,11 +30,12 @@ def draw(axes: Axes, data: pd.DataFrame, shown: pd.DataFrame) -> None:
 
 with recorded(snakemake, __file__) as job, style():
     counts = read_counts(job)
-    results, data = facts_of(counts), cpmi_by_language(counts, read_controls(job), dict(job.settings["names"]))
+    results = facts_of(counts)
+    data = cpmi.cpmi_by_language(counts, read_controls(job), dict(job.settings["names"]))
     figure, (axes,) = panels("CPMI trees by language, against the adjacent baseline", PAGE, 3.8)
     shown = data.query("system != 'adjacent' and sign != 'abs'").dropna(subset="uuas")
     if shown.empty:
         nothing(axes, "no language was run")
     else:
         draw(axes, data, shown)
-    Plot(figure, data, [*notes.length_limits(results), *notes.caveats(results)]).save(job.outputs[0])
+    Plot(figure, data, [*cpmi.about_the_languages(results)]).save(job.outputs[0])

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from deltaparse.report.render import Table
-from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.cpmi import cpmi_by_language
+from deltaparse.study.analysis import cpmi, notes
 from deltaparse.study.analysis.layout import Row, each_row, pivot, uuas_and_published
 from deltaparse.study.counts import facts_of, read_controls, read_counts
 from deltaparse.study.job import recorded
@@ -23,11 +22,12 @@ def cell(row: Row) -> str:
 
 with recorded(snakemake, __file__) as job:
     counts = read_counts(job)
-    results, data = facts_of(counts), cpmi_by_language(counts, read_controls(job), dict(job.settings["names"]))
-    cited = notes.citation(results, notes.CPMI_STUDY)
+    results = facts_of(counts)
+    data = cpmi.cpmi_by_language(counts, read_controls(job), dict(job.settings["names"]))
+    cited = notes.citation(results, cpmi.SOURCE)
     Table(
         "CPMI trees by language",
         data.drop(columns="series"),
         pivot(data[["language", "series"]].assign(text=each_row(data, cell))),
-        [notes.METHOD, notes.CPMI_CONTROL, KEY, *notes.length_limits(results), *notes.caveats(results), *cited],
+        [notes.METHOD, cpmi.CONTROL, KEY, *cpmi.about_the_languages(results), *cited],
     ).save(job.outputs[0])

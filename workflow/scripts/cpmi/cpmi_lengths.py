@@ -7,7 +7,7 @@ import pandas as pd
 
 from deltaparse.evaluate import bootstrap_interval
 from deltaparse.report.plot import BLUE, GREY, PAGE, Plot, nothing, panels, style
-from deltaparse.study.analysis import notes
+from deltaparse.study.analysis import cpmi, notes
 from deltaparse.study.counts import each_result, facts_of, on_shared_sentences, read_counts, that_ran
 from deltaparse.study.job import recorded
 
@@ -46,4 +46,4 @@ with recorded(snakemake, __file__) as job, style():
     all_axes[0].set_ylabel("share of arcs")
     if data.empty:
         nothing(all_axes[0], notes.note(results[0]))
-    Plot(figure, data, ["In brackets: the share of length 1.", *notes.caveats(results)]).save(job.outputs[0])
+    Plot(figure, data, ["In brackets: the share of length 1.", *cpmi.about_the_models(results)]).save(job.outputs[0])

@@ -4,7 +4,7 @@ import pandas as pd
 
 from deltaparse.report import FEWEST_EDGES
 from deltaparse.report.plot import PAGE, Plot, annotated_grid, nothing, panels, style
-from deltaparse.study.analysis import notes
+from deltaparse.study.analysis import cpmi, notes
 from deltaparse.study.analysis.paired import paired_by
 from deltaparse.study.counts import each_result, facts_of, on_shared_sentences, read_counts
 from deltaparse.study.job import recorded
@@ -30,4 +30,4 @@ with recorded(snakemake, __file__) as job, style():
         shown = shown.assign(label=shown["relation"] + " (" + shown["edges"].astype(str) + ")")
         annotated_grid(axes, shown.pivot_table("uuas", "label", "system", sort=False))
     key = f"Relations with at least {FEWEST_EDGES} gold edges."
-    Plot(figure, data, [key, *notes.caveats(results)]).save(job.outputs[0])
+    Plot(figure, data, [key, *cpmi.about_the_models(results)]).save(job.outputs[0])

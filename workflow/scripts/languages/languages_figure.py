@@ -1,8 +1,7 @@
 """UUAS and UAS of each system in each language."""
 
 from deltaparse.report.plot import PAGE, Plot, intervals, legend_above, panels, style
-from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.languages import COLUMNS, by_language
+from deltaparse.study.analysis.languages import COLUMNS, by_language, caption
 from deltaparse.study.job import recorded
 
 BOUNDS = {"uuas": ("ci_low", "ci_high"), "uas": ("uas_low", "uas_high")}
@@ -17,4 +16,4 @@ with recorded(snakemake, __file__) as job, style():
         intervals(axes, data.rename(columns=names))
         axes.set_xlabel(measure.upper())
     legend_above(both[0], 5)
-    Plot(figure, data[COLUMNS], [notes.OVER_SEEDS, *notes.on_languages(data, unseen)]).save(job.outputs[0])
+    Plot(figure, data[COLUMNS], caption(data, unseen)).save(job.outputs[0])

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from deltaparse.report.render import Table, number
-from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.languages import COLUMNS, by_language
+from deltaparse.study.analysis.languages import COLUMNS, by_language, caption
 from deltaparse.study.analysis.layout import Row, each_row, pivot
 from deltaparse.study.job import recorded
 
@@ -21,5 +20,7 @@ with recorded(snakemake, __file__) as job:
     unseen = job.settings.get("unseen", [])
     data = by_language(job)
     shown = pivot(data[["language", "system"]].assign(text=each_row(data, cell)))
-    footnotes = [notes.OVER_SEEDS, MORE, *notes.on_languages(data, unseen)]
+    described = data[data["uuas"].notna() & (data["note"] != "")].drop_duplicates(["system", "note"])
+    shown += [[], ["system", "run with"], *described[["system", "note"]].to_numpy().tolist()]
+    footnotes = [*caption(data, unseen), MORE]
     Table("UUAS [95% interval] / UAS, by language", data[COLUMNS], shown, footnotes).save(job.outputs[0])

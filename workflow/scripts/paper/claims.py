@@ -1,23 +1,28 @@
-"""A verdict on each claim of the two sources."""
+"""A verdict on each claim of the sources, over the evidence for it."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from deltaparse.files import published
 from deltaparse.report.render import Table
-from deltaparse.study.analysis.claims import Claim, Finding, Run, decide, departures, statistic
+from deltaparse.study import Facts
+from deltaparse.study.analysis import notes
+from deltaparse.study.analysis.claims import Check, Claim, Finding, Judgement, Run, judge
+from deltaparse.study.analysis.evidence import Line, Wording
 from deltaparse.study.counts import Result, asked_for, stored_results
 from deltaparse.study.job import Job, recorded
 
-COLUMNS = ["source", "where", "claim", "published", "statistic", "ours", "rule", "verdict", "differs", "remark"]
-# Of the finding on which the verdict does not rest, where the sampler and a cheaper estimator both have one.
-COLUMNS += ["other_statistic", "other", "other_verdict"]
+HEADER = ["measure", "ours", "published", "must be", "check", "unlike the source"]
 CAPTION = (
-    "Brackets hold 95% intervals over sentences, and a comparison is a paired difference. A claim is reproduced if "
-    "our intervals obey its rule, and not reproduced if they contradict it. The notes say how the run differs from the "
-    "source's. Published figures are citations. The TSV file defines each statistic."
+    "Under each verdict stands its evidence, with 95% intervals over sentences. "
+    "A check holds if its whole interval is where the claim needs it, fails if none of it is, and is otherwise open."
 )
+FURTHER = "A line that starts with “also” is further evidence, and does not change the verdict."
+EQUAL = "“On equal terms” gives both systems the same constraints, and counts the sets under which the check holds."
+CITED = "Published figures are citations."
+ABOUT_THE_PAPERS_DATA = "it is about a figure that was published for other data"
 
 
 def on_whole_treebanks(job: Job) -> Iterator[Result]:
@@ -29,40 +34,93 @@ def on_whole_treebanks(job: Job) -> Iterator[Result]:
                 yield facts | {"cite": f"whole-{dataset}", "published": cited}, counts
 
 
-def in_a_cell(claim: Claim, finding: Finding, beside: Finding | None) -> str:
-    """The figures on which the verdict rests come first."""
-    if finding.claim != claim:
-        return f"sampler: {finding} (estimator: {beside})" if beside else f"sampler: {finding}"
-    return f"{finding} (sampler, undecided: {beside})" if beside else str(finding)
+def judged(claim: Claim, job: Job, run: Run, grid: Run, other_data: str | None) -> Judgement:
+    if other_data and claim.is_about_a_published_figure:
+        return Judgement(claim, Finding(claim, [Check((), absent=ABOUT_THE_PAPERS_DATA)]))
+    return judge(claim.on(other_data) if other_data else claim, run, grid, job.settings.get("sampler"))
+
+
+def joined(lines: Sequence[Line]) -> str:
+    return "; ".join(map(str, lines))
+
+
+def rule_of(claim: Claim) -> str:
+    return claim.rule if claim.needs == "all" else f"mostly {claim.rule}"
+
+
+def as_data(source: str, judgement: Judgement, wording: Wording) -> Facts:
+    """A claim's row of the TSV file. One that was not tested has no verdict."""
+    claim, deciding = judgement.claim, judgement.deciding
+    was_tested = bool(judgement.verdict)
+    return {
+        "source": source,
+        "where": claim.where,
+        "claim": claim.claim,
+        "published": claim.published,
+        "ours": joined(wording.deciding_lines(judgement)) if was_tested else f"not run: {deciding.checks[0].absent}",
+        "rule": rule_of(claim),
+        "verdict": judgement.verdict,
+        "differs": wording.differs(deciding.results),
+        "remark": claim.algebra or claim.remark,
+        "verdict_on_equal_terms": judgement.verdict_on_equal_terms,
+        "on_equal_terms": joined(wording.equal_lines(judgement)),
+        "further_evidence": joined(wording.further_lines(judgement)),
+        "finding": wording.in_a_sentence(judgement),
+    }
+
+
+def as_shown(judgement: Judgement, wording: Wording) -> list[list[str]]:
+    """A heading with the claim and its verdict, and a row for each piece of evidence."""
+    claim = judgement.claim
+    heading = f"{claim.claim} ({claim.where}.) {wording.verdict(judgement).capitalize()}."
+    if claim.algebra:
+        heading += f" This follows from algebra, whatever the data: {claim.algebra}."
+    lines = wording.deciding_lines(judgement) + wording.equal_lines(judgement) + wording.further_lines(judgement)
+    rows = [[heading]]
+    above = ""
+    for line in lines:
+        differs = "as above" if line.differs and line.differs == above else line.differs
+        rows.append([line.measured, line.ours, line.published, rule_of(claim), line.outcome, differs])
+        above = line.differs
+    return rows
+
+
+def not_tested(judgements: Sequence[Judgement]) -> list[str]:
+    """A sentence for each reason why some claims have no verdict."""
+    by_reason = defaultdict(list)
+    for judgement in judgements:
+        if not judgement.verdict:
+            by_reason[judgement.deciding.checks[0].absent].append(judgement.claim)
+    sentences = []
+    for reason, claims in by_reason.items():
+        if reason == ABOUT_THE_PAPERS_DATA:
+            sentences.append(f"The {len(claims)} claims about the paper's own figures do not apply to these data.")
+        else:
+            quoted = notes.listed(f"“{claim.claim.rstrip('.')}”" for claim in claims)
+            sentences.append(f"Not tested ({reason}): {quoted}.")
+    return sentences
 
 
 with recorded(snakemake, __file__) as job:
     run = Run(job, [*asked_for(job, job.settings["rows"]), *on_whole_treebanks(job)])
-    records, marked, sampler = [], dict[str, str](), job.settings.get("sampler")
-    shown = [["", "claim", "published", "ours", "rule", "verdict", "notes"]]
-    for source, entries in job.settings["claims"]:
-        rows, has_results = [], False
-        for claim in map(Claim.model_validate, entries):
-            finding, beside = decide(run, claim, sampler)
-            results = finding.results
-            if claim.if_run and not results:
-                continue
-            rule = claim.rule if claim.needs == "all" else f"mostly {claim.rule}"
-            ours, decided = str(finding), finding.verdict
-            differs = list(
-                dict.fromkeys(part for facts in results for part in departures(facts, job.settings["published_with"]))
-            )
-            stated = claim.where, claim.claim, claim.published
-            judged = statistic(finding.claim), ours, rule, decided, "; ".join(differs), claim.remark
-            other = (statistic(beside.claim), str(beside), beside.verdict) if beside else ("", "", "")
-            records.append((source, *stated, *judged, *other))
+    grid = Run(job, asked_for(job, job.settings.get("equal_terms", [])))
+    data, shown, footnotes = [], [], []
+    for place, (source, entries) in enumerate(job.settings["claims"]):
+        # Only the first source's claims are tested on a user's own treebank.
+        other_data = None if place else job.settings.get("other_data")
+        wording = Wording(job.settings["published_with"], is_other_data=bool(other_data))
+        judgements = [judged(Claim.model_validate(entry), job, run, grid, other_data) for entry in entries]
+        tested = [judgement for judgement in judgements if judgement.verdict]
+        if place and not tested:
+            continue
+        data += [as_data(source, judgement, wording) for judgement in judgements]
+        shown += [[], [f"The {source}", *HEADER[1:]]]
+        shown += [row for judgement in tested for row in as_shown(judgement, wording)]
+        footnotes += not_tested(judgements)
 
-            remarks = [claim.remark] if claim.remark and results else []
-            marks = [marked.setdefault(part, str(len(marked) + 1)) for part in differs + remarks]
-            rows.append([*stated, in_a_cell(claim, finding, beside), rule, decided, " ".join(sorted(marks, key=int))])
-            has_results |= bool(results)
-        shown += [[f"The {source}"], *rows] if has_results else [[f"The {source}: nothing that it claims was run"]]
-    footnotes = [f"({mark}) {part}." for part, mark in marked.items()]
-    Table("Each claim and its verdict", pd.DataFrame(records, columns=COLUMNS), shown, footnotes, CAPTION).save(
-        job.outputs[0]
-    )
+    frame = pd.DataFrame(data)
+    explained = {FURTHER: "further_evidence", EQUAL: "on_equal_terms"}
+    caption = [CAPTION, *(text for text, column in explained.items() if frame[column].any())]
+    if frame.loc[frame["verdict"] != "", "published"].any():
+        caption.append(CITED)
+    Table("Each claim and its verdict", frame, shown, footnotes, " ".join(caption)).save(job.outputs[0])

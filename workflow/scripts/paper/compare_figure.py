@@ -3,8 +3,7 @@
 from deltaparse.evaluate.compare import LONGEST
 from deltaparse.report import FEWEST_EDGES
 from deltaparse.report.plot import COLUMN, Plot, intervals, legend_above, nothing, panels, style
-from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.comparison import against_the_first
+from deltaparse.study.analysis.comparison import against_the_first, what_differs
 from deltaparse.study.counts import facts_of, read_counts
 from deltaparse.study.job import recorded
 
@@ -32,5 +31,5 @@ with recorded(snakemake, __file__) as job, style():
         axes.axvline(0, color="0.3", linewidth=0.6, marker="")
         axes.set_xlabel("difference in UUAS")
         legend_above(axes, 1)
-    footnotes = notes.on_comparison(facts_of(read_counts(job)), job.settings["differences"])
+    footnotes = what_differs(facts_of(read_counts(job)), job.settings["differences"])
     Plot(figure, data, [KEY, *footnotes]).save(job.outputs[0])

@@ -7,13 +7,14 @@ from deltaparse.study.analysis import notes
 from deltaparse.study.analysis.accuracy import by_constraints, control_label
 from deltaparse.study.analysis.layout import p_value, with_interval
 from deltaparse.study.analysis.paired import paired
-from deltaparse.study.counts import each_result, facts_of, read_controls, read_counts, that_ran
+from deltaparse.study.counts import each_result, read_controls, read_counts, that_ran
 from deltaparse.study.job import recorded
 
 METHOD = "Each pair is compared on the sentences that both have. p is not corrected for the number of tests."
 
 with recorded(snakemake, __file__) as job:
-    counts, controls = read_counts(job), by_constraints(read_controls(job))
+    counts = read_counts(job)
+    controls = by_constraints(read_controls(job))
     ran = {(facts["dataset"], facts["system"]): (facts, rows) for facts, rows in each_result(that_ran(counts))}
     records = []
     for (dataset, name), (facts, rows) in ran.items():
@@ -26,9 +27,10 @@ with recorded(snakemake, __file__) as job:
         for label, other in others.items():
             records.append({"dataset": dataset, "system": name, "other": label, **paired(rows, other)})
 
-    shown = [["dataset", "system", "against", "sentences", "difference in UUAS", "p"]]
+    shown = [["dataset", "system", "run with", "against", "sentences", "difference in UUAS", "p"]]
     for row in records:
         test = [str(row["sentences"]), with_interval(row, "gain"), p_value(row["p"])]
-        shown.append([row["dataset"], row["system"], row["other"], *test])
-    footnotes = [notes.METHOD, METHOD, *notes.caveats(facts_of(counts))]
+        facts, _ = ran[row["dataset"], row["system"]]
+        shown.append([row["dataset"], row["system"], notes.in_brief(facts), row["other"], *test])
+    footnotes = [notes.METHOD, METHOD]
     Table("Paired comparisons", pd.DataFrame(records), shown, footnotes).save(job.outputs[0])

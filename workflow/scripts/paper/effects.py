@@ -12,11 +12,13 @@ from deltaparse.study.job import recorded
 CAPTION = "Two systems are compared on the n sentences that both have. Brackets hold 95% paired intervals."
 
 with recorded(snakemake, __file__) as job:
-    counts, records = read_counts(job), []
+    counts = read_counts(job)
     results = facts_of(counts)
     ran = {facts["system"]: rows for facts, rows in each_result(that_ran(counts))}
     scores = {facts["system"]: scored_pairs(job, facts) for facts in results if not facts["not_run"]}
-    called = {facts["system"]: notes.called(facts) for facts in results}
+    # The column n has each pair's own number of sentences.
+    called = {facts["system"]: notes.called(facts | {"sentences": 0}) for facts in results}
+    records = []
     shown = [["system", "against", "n", "d", "difference", "UUAS", "difference"]]
     for name, other in job.settings["pairs"]:
         if name in ran and other in ran:

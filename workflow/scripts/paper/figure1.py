@@ -44,7 +44,7 @@ def draw(matrix: Axes, arcs: Axes, gold: Sentence, tree: Tree) -> list[tuple[Any
 
 with recorded(snakemake, __file__) as job, style():
     (facts,) = facts_of(read_counts(job))
-    title = f"The scores of {facts['title']} over a gold tree"
+    title = f"The scores of {notes.in_prose(notes.called(facts))} over a gold tree"
     figure, (top, bottom) = panels(title, COLUMN, 3.7, 2, height_ratios=[3, 1], sharex=True)
     if facts["not_run"]:
         nothing(top, notes.note(facts))
@@ -53,4 +53,4 @@ with recorded(snakemake, __file__) as job, style():
     else:
         first, *_ = gold_and_trees(job, facts).values()
         data = pd.DataFrame(draw(top, bottom, *first), columns=COLUMNS)
-    Plot(figure, data, [KEY, *notes.run_with([facts])]).save(job.outputs[0])
+    Plot(figure, data, [KEY]).save(job.outputs[0])

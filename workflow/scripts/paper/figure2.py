@@ -9,7 +9,8 @@ from deltaparse.study.counts import facts_of, read_counts, scored_pairs, that_ra
 from deltaparse.study.job import recorded
 
 with recorded(snakemake, __file__) as job, style():
-    counts, rows = read_counts(job), []
+    counts = read_counts(job)
+    rows = []
     for facts in facts_of(that_ran(counts)):
         for length, pairs in scored_pairs(job, facts).groupby("length"):
             rows.append((facts["label"], length, pairs.gold.sum(), len(pairs), *effect(pairs)))
@@ -18,4 +19,4 @@ with recorded(snakemake, __file__) as job, style():
     results = facts_of(counts)
     title = f"Cohen's d by length, on {notes.scope(results)}"
     figure = by_length(title, data, "cohens_d", "Cohen's d", notes.legend(results))
-    Plot(figure, data, [BY_LENGTH, *notes.run_with(results)]).save(job.outputs[0])
+    Plot(figure, data, [BY_LENGTH]).save(job.outputs[0])

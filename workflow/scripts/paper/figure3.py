@@ -13,7 +13,9 @@ COLUMNS = ["system", "length", "edges", "correct", "uuas", "ci_low", "ci_high", 
 KEY = "The control links the nearest words under the first system's constraints."
 
 with recorded(snakemake, __file__) as job, style():
-    counts, controls, rows = read_counts(job, by="length"), by_constraints(read_controls(job, by="length")), []
+    counts = read_counts(job, by="length")
+    controls = by_constraints(read_controls(job, by="length"))
+    rows = []
     for facts, edges in each_result(that_ran(counts)):
         _, control = controls[facts["dataset"], facts["constraints"]]
         nearest = paired_by("length", edges, control)["uuas_b"]
@@ -25,4 +27,4 @@ with recorded(snakemake, __file__) as job, style():
     results = facts_of(counts)
     title = f"UUAS by length, on {notes.scope(results)}"
     figure = by_length(title, data, "uuas", "UUAS", notes.legend(results))
-    Plot(figure, data, [BY_LENGTH, KEY, *notes.run_with(results)]).save(job.outputs[0])
+    Plot(figure, data, [BY_LENGTH, KEY]).save(job.outputs[0])

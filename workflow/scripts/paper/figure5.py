@@ -27,5 +27,6 @@ with recorded(snakemake, __file__) as job, style():
             contrasts[headings[off[0]]] = leading_relations(full, (facts, edges), ("with", "without"))
 
     title = f"Relations that lose more than {LEAD} without a constraint, on {notes.scope([full_facts])}"
-    looks = {"with": look(full_facts["label"]), "without": CONTROL}
-    by_relation(title, contrasts, looks, notes.run_with([full_facts])).save(job.outputs[0])
+    looks = {"with": look(full_facts["label"], label=notes.called(full_facts))}
+    looks["without"] = CONTROL | {"label": "without the constraint"}
+    by_relation(title, contrasts, looks).save(job.outputs[0])

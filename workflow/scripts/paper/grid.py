@@ -18,13 +18,15 @@ CAPTION = (
 
 with recorded(snakemake, __file__) as job:
     counts = read_counts(job)
-    results, data = facts_of(counts), accuracy(counts, read_controls(job))
+    results = facts_of(counts)
+    data = accuracy(counts, read_controls(job))
     names = data["system"].map(notes.legend(results)).mask(data["is_control"], "Control")
     cells = pd.DataFrame({"scores": names, "set": data["constraints"], "text": each_row(data, with_margin)})
+    definitions = [f"{name}: {meaning}." for name, meaning in job.settings.get("definitions", [])]
     Table(
         f"UUAS of every scorer under every constraint set, on {notes.scope(results)}",
         data[NAMES + MEASURES].assign(published=math.nan),
         pivot(cells) + why_not_run(results),
-        notes.run_with(results),
+        definitions,
         CAPTION,
     ).save(job.outputs[0])

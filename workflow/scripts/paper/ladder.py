@@ -17,7 +17,7 @@ from deltaparse.study.job import Job, recorded
 COLUMNS = ["system", "run_with", "pieces", "d", "d_low", "d_high", "uuas", "uuas_low", "uuas_high"]
 KEY = (
     "Bars are 95% intervals. The cost is estimated from the settings. Since joint scores a small table whole, fewer "
-    "candidates can cost more."
+    "candidates can cost more. A measure has levelled off once it is not measurably below the closest estimate's."
 )
 
 
@@ -34,12 +34,13 @@ def levelling(data: pd.DataFrame, name: str, measure: str) -> str:
     level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, reversed(data.to_dict("records"))))
     if len(level) < 2:
         return f"{name} has not levelled off: it still rises at the closest estimate."
-    return f"From {level[-1]['run_with']} on, {name} is not measurably below that of the closest estimate."
+    return f"{name} levels off from {level[-1]['run_with']} on."
 
 
 with recorded(snakemake, __file__) as job, style():
     counts = read_counts(job)
-    rungs, rows, scores = list(each_result(on_shared_sentences(counts, counts))), [], []
+    rungs = list(each_result(on_shared_sentences(counts, counts)))
+    rows, scores = [], []
     for facts, found in rungs:
         scores.append(scored_pairs(job, facts).merge(found["sentence"].drop_duplicates()))
         first = found.drop_duplicates("sentence")

@@ -8,7 +8,7 @@ from deltaparse.report.render import Table
 from deltaparse.study import Facts
 from deltaparse.study.analysis import notes
 from deltaparse.study.analysis.accuracy import GAIN_INTERVAL, MEASURES, NAMES, accuracy
-from deltaparse.study.analysis.layout import KEY, beside_published, share, why_not_run, with_interval
+from deltaparse.study.analysis.layout import beside_published, key, share, why_not_run, with_interval
 from deltaparse.study.analysis.paired import paired
 from deltaparse.study.counts import each_result, facts_of, read_controls, read_counts
 from deltaparse.study.job import recorded
@@ -50,7 +50,7 @@ with recorded(snakemake, __file__) as job:
 
     titles = [switch["title"] for switch in switches]
     shown = [[*titles, "UUAS", "published", "control", "precision", "against all on"]]
-    shown += [[line] for line in notes.run_with(results[:1])]
+    shown.append([notes.called(results[0])])
     systems = data.query("not is_control")
     for facts, row in zip(results, systems.to_dict("records"), strict=True):
         cells = ["on" if is_on(facts, switch["name"]) else "off" for switch in switches]
@@ -60,9 +60,12 @@ with recorded(snakemake, __file__) as job:
         if not is_on(results[0], switch["name"]):
             shown.append([f"The system has no {switch['title']} constraint to turn off"])
 
+    caption = key(results)
+    if (systems["precision"] != systems["uuas"]).any():
+        caption += " Precision differs from UUAS where zero scores leave a forest."
     Table(
         f"Table 3. The constraints, on and off, on {notes.scope(results)}",
         data,
         shown + why_not_run(results),
-        caption=f"{KEY} Precision differs from UUAS where zero scores leave a forest.",
+        caption=caption,
     ).save(job.outputs[0])

@@ -1,5 +1,7 @@
 """The profile as one document. What it says of each model is made from the tidy table."""
 
+import re
+
 import pandas as pd
 
 from deltaparse.hashes import sha256
@@ -7,6 +9,7 @@ from deltaparse.profile import DIRECT, PAIRS, words
 from deltaparse.profile.tidy import headline, read_tidy
 from deltaparse.stored import write_bytes
 from deltaparse.study.analysis.document import Document
+from deltaparse.study.formats import fetched_model
 from deltaparse.study.job import Job, recorded
 from deltaparse.study.runs.provenance import record_path, records
 from deltaparse.version import __version__
@@ -34,12 +37,35 @@ PAIRS_METHOD = (
     "pseudo-log-likelihood. The control knows only how frequent each word is, so it ties if two sentences differ only "
     "in their order."
 )
+# What a profile rests on. A source with a key is named only if the profile's data mention that.
+SOURCES = [
+    ("", "Masking one word to see another's vector move is from Wu, Chen, Kao and Liu (2020)."),
+    ("", "Random weights as a control for what a probe finds follow Zhang and Bowman (2018)."),
+    ("", "Pseudo-log-likelihood is from Salazar et al. (2020), with the masking of Kauf and Ivanova (2023)."),
+    ("-ud-", "The treebank is by the contributors to Universal Dependencies (de Marneffe et al. 2021)."),
+    ("en_ewt", "The English Web Treebank's dependencies are by Silveira et al. (2014)."),
+    ("blimp", "BLiMP is by Warstadt et al. (2020)."),
+    ("syntaxgym", "The SyntaxGym suites are by Hu et al. (2020) and Gauthier et al. (2020)."),
+]
 
 
-def how_it_ran(rows: pd.DataFrame) -> str:
+def sources(rows: pd.DataFrame) -> str:
+    data = re.split(r"[ ,]+", " ".join(rows["data"].unique()))
+    is_used = {key: any(word == key or (key in word and ".conllu" in word) for word in data) for key, _ in SOURCES}
+    return " ".join(text for key, text in SOURCES if not key or is_used[key])
+
+
+def revisions(job: Job) -> dict[str, str]:
+    """By each model's label: the hub's commit, or the hash of a folder's files."""
+    labels = job.settings.get("models", [])
+    return {label: fetched_model(path).revision for label, path in zip(labels, job.input["models"], strict=True)}
+
+
+def how_it_ran(rows: pd.DataFrame, revision: str | None) -> str:
     notes = headline(rows).drop_duplicates("part").set_index("part")["note"]
     parts = (f"{words.TITLES[str(part)]}: {note.rstrip('.')}." for part, note in notes.items())
-    return f"{rows['model'].iloc[0]}. {' '.join(parts)}"
+    model = rows["model"].iloc[0] + (f", revision {revision[:12]}" if revision else "")
+    return f"{model}. {' '.join(parts)}"
 
 
 def remove_what_an_earlier_profile_left(job: Job) -> None:
@@ -60,7 +86,7 @@ with recorded(snakemake, __file__) as job:
     rows = read_tidy(tidy)
     by_model = rows.groupby("model", sort=False)
     models = [words.about_model(of_model) for _, of_model in by_model]
-    as_run = [how_it_ran(of_model) for _, of_model in by_model]
+    as_run = [how_it_ran(of_model, revisions(job).get(str(model))) for model, of_model in by_model]
 
     title = "What syntax these models know" if len(models) > 1 else f"What syntax {rows['model'][0]} knows"
     document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
@@ -75,6 +101,7 @@ with recorded(snakemake, __file__) as job:
     document.section("Minimal pairs", [PAIRS_METHOD], "figures/profile-phenomena")
     document.section("Differences between the models", [], "tables/profile-differences", "figures/profile-training")
     document.section("How each model was run", as_run)
+    document.section("Sources", [sources(rows)])
     document.section("Each suite", [], "tables/profile-suites")
     document.save(job.outputs[0])
     write_bytes(job.outputs[1], tidy.read_bytes())

@@ -1,11 +1,13 @@
 """The user's own comparison: each system against the first, overall and by length and by relation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from deltaparse.evaluate import holm
 from deltaparse.evaluate.compare import LONGEST
+from deltaparse.study import Facts
+from deltaparse.study.analysis import notes
 from deltaparse.study.analysis.paired import DIFFERENCE, paired, paired_by
 from deltaparse.study.counts import each_result, first_seed, read_counts
 from deltaparse.study.job import Job
@@ -54,3 +56,25 @@ def against_the_first(job: Job) -> pd.DataFrame:
     data = pd.concat(frames, ignore_index=True)[_COLUMNS] if frames else pd.DataFrame(columns=_COLUMNS)
     _correct_together(data, data["by"] == "all")
     return data
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return " ".join(map(str, value)) or "none"
+    return "none" if value is None else str(value)
+
+
+def what_differs(results: Sequence[Facts], differences: Mapping[str, Mapping[str, list[object]]]) -> list[str]:
+    """For a caption. `differences` has, by dataset, the settings that differ, with each system's value."""
+    lines = ["Differences in UUAS are paired, on the sentences that both have, with 95% bootstrap intervals."]
+    for dataset, settings in differences.items():
+        values = {key: " / ".join(map(_in_words, each)) for key, each in settings.items()}
+        if len(set(settings.get("method", ()))) > 1:
+            lines.append(f"On {dataset} they are different methods: {values['method']}.")
+        else:
+            listed = "; ".join(f"{key} ({text})" for key, text in values.items())
+            lines.append(f"On {dataset} they differ in: {listed or 'nothing'}. All other settings are the same.")
+    for facts in results:
+        if facts["not_run"]:
+            lines.append(f"{facts['label']} was not run on {facts['dataset']}: {facts['not_run']}.")
+    return [*lines, *notes.samples(results), *notes.supervision(results)]

@@ -20,11 +20,13 @@ _MEASURES = [
 # The columns that `over_seeds` fills, and those of the study's TSV file.
 OF_A_SYSTEM = ["dataset", "system", "constraints", *_SIZES, *_MEASURES, "note"]
 COLUMNS = ["language", *OF_A_SYSTEM]
+FOR_CAPTIONS = ["run_with", "is_supervised", "is_sample"]
 
 
 def _mean_ratio(frames: Sequence[pd.DataFrame], part: str, whole: str) -> tuple[float, float, float]:
     """The mean over datasets of each one's pooled share, and the ends of its interval."""
     shares = [ratio(frame[part].sum(), frame[whole].sum()) or 0 for frame in frames]
+    # Treebanks of one size get the same draws, since those of PUD are translations of one text.
     resampled = [resampled_ratios(frame[part], frame[whole]) for frame in frames]
     low, high = interval(np.mean(resampled, axis=0))
     return float(np.mean(shares)), low, high
@@ -67,6 +69,8 @@ def over_seeds(results: Sequence[Result], controls: Sequence[Result]) -> Facts:
     row["seeds"] = len(by_seed)
     row["seed_sd"] = by_seed.std(ddof=1) if len(by_seed) > 1 else None
     row["note"] = notes.models_and_settings(first)
+    row["run_with"] = notes.in_brief(first)
+    row["is_supervised"] = bool(notes.supervision([first]))
     row["is_sample"] = any(facts["subsample"] or facts["max_words"] for facts in described)
 
     row["uuas"], row["ci_low"], row["ci_high"] = _mean_ratio(frames, "right_edges", "edges")
@@ -103,5 +107,17 @@ def by_language(job: Job) -> pd.DataFrame:
     if unseen:
         ordered += rows(unseen, language=f"mean of {len(unseen)} unseen", dataset="unseen-mean")
     ordered += [row for label in beside for row in rows([label], language=label)]
-    frame = pd.DataFrame(ordered, columns=[*COLUMNS, "is_sample"])
+    frame = pd.DataFrame(ordered, columns=[*COLUMNS, *FOR_CAPTIONS])
     return frame.astype(dict.fromkeys(_MEASURES, "float64") | dict.fromkeys(_SIZES, "Int64"))
+
+
+def caption(data: pd.DataFrame, unseen: Sequence[str] = ()) -> list[str]:
+    """What a reader must know of the rows of `by_language`."""
+    sentences = [notes.OVER_SEEDS]
+    if supervised := list(data.loc[data["is_supervised"].eq(True), "system"]):
+        sentences.append(f"Gold trees were used to train {notes.listed(supervised)}.")
+    if unseen:
+        sentences.append(f"The unseen languages are in no system's training text: {notes.listed(unseen)}.")
+    if partial := list(data.loc[data["is_sample"].eq(True), "language"]):
+        sentences.append(f"Only the shorter sentences, or a sample, stand for {notes.listed(partial)}.")
+    return sentences

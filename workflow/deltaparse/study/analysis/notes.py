@@ -1,7 +1,7 @@
 """The one place where a result's facts become prose."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -10,17 +10,33 @@ from deltaparse.study import Facts
 from deltaparse.systems import language_mismatch
 
 METHOD = (
-    "UUAS pools undirected edges, without the root arc and punctuation. In brackets: the 95% bootstrap interval over "
-    "sentences. A control links the nearest words under the same constraints and decoder, with no language model."
+    "UUAS pools undirected edges, without the root arc and punctuation. "
+    "Brackets hold 95% bootstrap intervals over sentences. "
+    "A control links the nearest words under the same constraints, with no language model."
 )
-TEST = "The gain and p compare a system with its control on the system's own sentences, by a paired permutation test."
-PAPER = "the delta-energy paper (gpt2-large and bert-large-cased, opt-125m on PUD, sampled by mh)"
-CPMI_STUDY = "Hoover et al. (2021)"
-CPMI_CONTROL = "With no constraints, the control is the adjacent baseline."
+OVER_SEEDS = (
+    "UUAS is the share of gold edges found, and UAS the share of words with the right head, both without "
+    "punctuation. Figures are means over any training seeds, with 95% bootstrap intervals over sentences."
+)
+
+
+def listed(names: Iterable[str]) -> str:
+    """Distinct names as a phrase.
+
+    >>> listed(["a", "b", "a", "c"])
+    'a, b and c'
+    """
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def in_prose(title: str) -> str:
+    """A title as it stands within a sentence: `Delta-energy` loses its capital, and `PMI` does not."""
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
 def precision_phrases(precisions: Sequence[str]) -> list[str]:
-    """float32 goes without saying."""
+    """The precisions in which a scorer ran. float32 goes without saying."""
     words = ["half precision" if name == "half" else name for name in precisions if name != "float32"]
     return [f"{phrase} for some sentences" for phrase in words] if len(precisions) > 1 else words
 
@@ -31,6 +47,16 @@ def _scorer_phrases(scorer: Facts) -> list[str]:
     return [*scorer["models"], *settings, *precision]
 
 
+def _training_phrase(facts: Facts) -> str:
+    """How a grammar, or the parser on a model's layer, was trained."""
+    treebank = facts["trained_on"]
+    if facts["trained_up_to"]:
+        return f"trained on the tags of {treebank}, sentences of up to {facts['trained_up_to']} words"
+    amount = f"up to {facts['trained_sample']} sentences of " if facts["trained_sample"] else ""
+    training = f"heads trained on the tags of {amount}{treebank}"
+    return ", ".join([training, *precision_phrases(facts["precisions"])])
+
+
 def _system_phrases(facts: Facts) -> list[str]:
     phrases = []
     if facts["prior"]:
@@ -39,21 +65,15 @@ def _system_phrases(facts: Facts) -> list[str]:
         phrases.append(language_mismatch(facts["suits"], facts["language_code"]))
     if facts["retag"]:
         phrases.append("with its own tags")
-    if facts["trained_up_to"]:
-        phrases.append(
-            f"trained on the tags of {facts['trained_on']}, sentences of up to {facts['trained_up_to']} words"
-        )
-    elif facts["trained_on"]:
-        amount = f"up to {facts['trained_sample']} sentences of " if facts["trained_sample"] else ""
-        training = f"heads trained on the tags of {amount}{facts['trained_on']}"
-        phrases.append(", ".join([training, *precision_phrases(facts["precisions"])]))
+    if facts["trained_on"]:
+        phrases.append(_training_phrase(facts))
     if facts["gold_root"]:
         phrases.append("the decoder is given the gold root")
     return phrases
 
 
 def models_and_settings(facts: Facts) -> str:
-    """A result of an earlier release has only its `wording`."""
+    """How a result was made, in full. One of an earlier release has only its `wording`."""
     if facts["wording"]:
         return str(facts["wording"])
     parts = []
@@ -63,11 +83,16 @@ def models_and_settings(facts: Facts) -> str:
     return "; ".join([*parts, *_system_phrases(facts)])
 
 
+def short_name(model: str) -> str:
+    """A model's name without its publisher."""
+    return model.rpartition("/")[2]
+
+
 def in_brief(facts: Facts) -> str:
     """What fits beside a result in a table: each scorer's main model and effort, and any help from gold trees."""
     phrases = [facts["wording"]]
     for scorer in facts["scorers"]:
-        phrases += [model.rpartition("/")[2] for model in scorer["models"][:1]]
+        phrases += map(short_name, scorer["models"][:1])
         phrases += scorer_settings(scorer["settings"]).in_brief()
         if scorer["models"] and "int8" in scorer["precisions"]:
             phrases.append("int8")
@@ -76,33 +101,37 @@ def in_brief(facts: Facts) -> str:
     return ", ".join(filter(None, phrases))
 
 
+def is_a_sample(facts: Facts) -> bool:
+    """Whether a result has only some of its dataset's sentences."""
+    return bool(0 < facts["sentences"] < facts["dataset_sentences"])
+
+
 def called(facts: Facts) -> str:
-    """Tells apart results that share a title."""
-    details = in_brief(facts)
-    return f"{facts['title']} ({details})" if details else str(facts["title"])
+    """A result's title with what it ran with, which tells apart those that share a title."""
+    details = [in_brief(facts)]
+    if is_a_sample(facts):
+        details.append(f"{facts['sentences']} sentences")
+    said = ", ".join(filter(None, details))
+    return f"{facts['title']} ({said})" if said else str(facts["title"])
 
 
-def run_with(results: Iterable[Facts]) -> list[str]:
-    """For a figure's caption: each result in brief, with its sample."""
-    details = ((facts["title"], ", ".join(filter(None, [in_brief(facts), sample(facts)]))) for facts in results)
-    return list(dict.fromkeys(f"{title}: {words}." for title, words in details if words))
-
-
-def legend(results: Sequence[Facts]) -> dict[str, str]:
+def legend(results: Iterable[Facts]) -> dict[str, str]:
     """What a figure calls each result, by its label."""
-    titles = list({facts["label"]: facts["title"] for facts in results}.values())
-    return {facts["label"]: called(facts) if titles.count(facts["title"]) > 1 else facts["title"] for facts in results}
+    return {facts["label"]: called(facts) for facts in results}
 
 
 def sample(facts: Facts) -> str:
+    """The result's sample of a treebank, whether its scorer or its dataset took it. Empty if there is none."""
     count = facts["sentences"]
-    if facts["not_run"] or not count or (count != facts["subsample"] and count == facts["dataset_sentences"]):
+    is_whole = count != facts["subsample"] and count == facts["dataset_sentences"]
+    if facts["not_run"] or not count or is_whole:
         return ""
     limit = f" of up to {facts['max_words']} words" if facts["max_words"] else ""
     return f"seeded subsample of {count} sentences{limit}"
 
 
 def note(facts: Facts) -> str:
+    """For the column `note` of a TSV file."""
     if facts["not_run"]:
         return f"not run: {facts['not_run']}"
     return "; ".join(filter(None, [models_and_settings(facts), sample(facts)]))
@@ -118,81 +147,33 @@ def scope(results: Sequence[Facts]) -> str:
     return f"{ran['dataset']} ({size} sentences)"
 
 
-def _where(datasets: Collection[str], everywhere: Collection[str]) -> str:
-    others = [dataset for dataset in everywhere if dataset not in datasets]
-    if not others:
-        return ""
-    return f", except on {', '.join(others)}" if len(others) < len(datasets) else f" on {', '.join(datasets)}"
+def samples(results: Iterable[Facts]) -> list[str]:
+    """A sentence for each size of sample that some of the results have."""
+    by_size = defaultdict(list)
+    for facts in filter(is_a_sample, results):
+        by_size[facts["sentences"]].append(facts["label"])
+    return [f"A sample of {size} sentences stands for {listed(labels)}." for size, labels in by_size.items()]
 
 
-def _said_once(results: Sequence[Facts], describe: Callable[[Facts], str]) -> list[str]:
-    """Each description after the systems that share it, and after the datasets unless it holds on them all."""
-    sharing: dict[str, list[str]] = defaultdict(list)
-    for label in dict.fromkeys(facts["label"] for facts in results):
-        described = [(facts["dataset"], describe(facts)) for facts in results if facts["label"] == label]
-        everywhere = dict.fromkeys(dataset for dataset, _ in described)
-        for wording in dict.fromkeys(wording for _, wording in described if wording):
-            datasets = [dataset for dataset in everywhere if (dataset, wording) in described]
-            sharing[f"{_where(datasets, everywhere)}: {wording}."].append(label)
-    return [", ".join(labels) + statement for statement, labels in sharing.items()]
+def supervision(results: Iterable[Facts]) -> list[str]:
+    """A sentence that names the results whose scorers were trained on gold trees, if any were."""
+    labels = []
+    for facts in results:
+        if any(scorer_settings(scorer["settings"]).trains_on_gold_trees for scorer in facts["scorers"]):
+            labels.append(facts["label"])
+    return [f"Gold trees were used to train {listed(labels)}."] if labels else []
 
 
-def caveats(results: Iterable[Facts]) -> list[str]:
-    """The systems' models and settings, and then their subsamples."""
-    ran = [facts for facts in results if not facts["not_run"]]
-    return _said_once(ran, models_and_settings) + _said_once(ran, sample)
-
-
-def is_cited(facts: Facts) -> bool:
-    return bool(pd.notna(facts["published"]))
-
-
-def citation(results: Iterable[Facts], source: str = PAPER) -> list[str]:
-    datasets = ", ".join(dict.fromkeys(facts["cite"] for facts in results if is_cited(facts)))
-    if not datasets:
-        return []
-    return [f"Published figures are cited from {source}, for all of {datasets}. They were not computed here."]
+def citation(results: Iterable[Facts], source: str) -> list[str]:
+    """A sentence that credits the published figures beside these results, if there are any."""
+    if any(pd.notna(facts["published"]) for facts in results):
+        return [f"Published figures are cited from {source}."]
+    return []
 
 
 def length_limits(results: Iterable[Facts]) -> list[str]:
-    limits = " or ".join(map(str, sorted({facts["max_words"] for facts in results if facts["max_words"]})))
-    return [f"Limited to sentences of up to {limits} words, which are easier than the study's."] if limits else []
-
-
-OVER_SEEDS = (
-    "UUAS is the share of undirected gold edges found, and UAS the share of words with the right head, both without "
-    "punctuation. Where there are several training seeds, each figure is their mean. Intervals are 95% bootstrap "
-    "intervals over sentences. Treebanks of one size are resampled together, since PUD's are translations of one text."
-)
-
-
-def on_languages(data: pd.DataFrame, unseen: Sequence[str] = ()) -> list[str]:
-    """From the rows of `accuracy.over_seeds`."""
-    described = data[data["uuas"].notna() & (data["note"] != "")].drop_duplicates(["system", "note"])
-    lines = [f"{row['system']}: {row['note']}." for row in described.to_dict("records")]
-    if unseen:
-        lines.append(f"The unseen languages are in no system's training text: {', '.join(unseen)}.")
-    if partial := ", ".join(data["language"][data["is_sample"].eq(True)].unique()):
-        lines.append(f"Not the whole treebank, but its shorter sentences or a sample: {partial}.")
-    return lines
-
-
-def _value(value: object) -> str:
-    if isinstance(value, list):
-        return " ".join(map(str, value)) or "none"
-    return "none" if value is None else str(value)
-
-
-def on_comparison(results: Sequence[Facts], differences: Mapping[str, Mapping[str, list[object]]]) -> list[str]:
-    """`differences` has, for each dataset, the settings that differ, with each system's value."""
-    lines = ["Differences in UUAS are paired, on the sentences that both have, with 95% bootstrap intervals."]
-    for dataset, settings in differences.items():
-        if len(set(settings.get("method", ()))) > 1:
-            lines.append(f"On {dataset} they are different methods: {' / '.join(map(_value, settings['method']))}.")
-            continue
-        listed = "; ".join(f"{key} ({' / '.join(map(_value, values))})" for key, values in settings.items())
-        lines.append(f"On {dataset} they differ in: {listed or 'nothing'}. All other settings are the same.")
-    for facts in results:
-        if facts["not_run"]:
-            lines.append(f"{facts['label']} was not run on {facts['dataset']}: {facts['not_run']}.")
-    return [*lines, *caveats(results)]
+    limits = sorted({facts["max_words"] for facts in results if facts["max_words"]})
+    if not limits:
+        return []
+    words = " or ".join(map(str, limits))
+    return [f"Sentences have up to {words} words, so they are easier than the study's."]

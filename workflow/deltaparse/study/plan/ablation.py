@@ -55,14 +55,23 @@ class Ablation:
         except ValidationError as error:
             raise ConfigError(f"config: ablation: {explain(error)}") from None
 
-        self.constraint_sets = list(sets)
-        """The system's own comes first."""
+        self._sets = sets
         self.rows: list[Facts] = []
         """The first has every switch on. A switch that the system has no use for counts as off in all."""
         for row in results.ask([dataset], systems, sets):
             off = systems[row["system"]] + sets[row["constraints"]]
             states = {name: name in usable and name not in off for name in self._switches}
-            self.rows.append(row | {"switches": states})
+            self.rows.append(row | {"switches": states, "title": self._title(system, off)})
+
+    def _title(self, system: str, off: Sequence[str]) -> str:
+        title = self._inventory.config.report.names.get(system, system)
+        switches = " and ".join(self._switches[name].title or name for name in off)
+        return f"{title} without {switches}" if off else title
+
+    def under_its_sets(self, results: Results, system: str) -> list[Facts]:
+        """The rows of another system under each of the ablated constraint sets. The first has every switch on."""
+        rows = results.ask([self._dataset], [system], self._sets)
+        return [row | {"title": self._title(system, self._sets[row["constraints"]])} for row in rows]
 
     @property
     def switches(self) -> list[Facts]:

@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
-from deltaparse.config.data import Dataset, Model, Source
+from deltaparse.config.data import FEWEST_WORDS, Dataset, Model, Source
 from deltaparse.errors import ConfigError, InputError, unknown
 from deltaparse.files import resource_table
 from deltaparse.methods.base import Scorer
 from deltaparse.systems.catalogue import Catalogue
-from deltaparse.treebank.language import identify
+from deltaparse.treebank.language import identify, name_of
 from deltaparse.treebank.read import read_without_trees
 from deltaparse.treebank.select import within
 from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.words import NO_LANGUAGE
 
 _KINDS = {"target": "causal", "proposal": "masked", "encoder": "masked or causal"}
 _PUD_SENTENCES = 1000
@@ -96,6 +97,30 @@ def completed(data: Dataset) -> tuple[Dataset, int | None]:
         return data.model_copy(update=changes), None
     changes["lexicon"] = "held-out"
     return data.model_copy(update=changes), _scored_beside_a_lexicon(data)
+
+
+def _source_in_words(source: Source) -> str:
+    if source.ud:
+        return f"the {source.split} file of UD {source.ud} {source.tag.removeprefix('r')}"
+    parts = len(source.urls) or len(source.local_files())
+    return source.file if parts < 2 else f"{source.file} ({parts} files)"
+
+
+def in_words(data: Dataset) -> dict[str, str]:
+    """What a document says of a dataset: its source, its language, its sentences' lengths and its lexicon."""
+    code = data.language_code or NO_LANGUAGE
+    lengths = f"of {data.min_words} to {data.max_words} words" if data.max_words else ""
+    if not data.max_words and data.min_words > FEWEST_WORDS:
+        lengths = f"of at least {data.min_words} words"
+    words = data.lexicon or data.train
+    lexicon = _source_in_words(words) if isinstance(words, Source) else "its other sentences"
+    return {
+        "source": _source_in_words(data.source),
+        # A UD treebank whose code is not known has its language's name in its place.
+        "language": "" if code == NO_LANGUAGE else name_of(code) if code.islower() else code,
+        "lengths": lengths,
+        "lexicon": lexicon if has_lexicon(data) else "",
+    }
 
 
 def _is_left_to_config(data: Dataset, reference: str, config: Catalogue) -> bool:

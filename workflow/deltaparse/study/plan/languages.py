@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from deltaparse.config.data import Dataset, language_of_file
+from deltaparse.config.data import FEWEST_WORDS, Dataset, language_of_file
 from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.shipped import EncoderParser
 from deltaparse.models.hub import display_name
@@ -15,7 +15,7 @@ _KEPT_SENTENCES = 200
 
 
 def _is_whole(data: Dataset) -> bool:
-    return not (data.max_words or data.subsample) and data.min_words == Dataset.model_fields["min_words"].default
+    return not (data.max_words or data.subsample) and data.min_words == FEWEST_WORDS
 
 
 class LanguagesPlan:

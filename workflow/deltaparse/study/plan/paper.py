@@ -4,6 +4,7 @@ from itertools import chain, combinations
 
 from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import ConfigError
+from deltaparse.files import resource_table
 from deltaparse.study import Facts
 from deltaparse.study.config import Only, Report
 from deltaparse.study.plan.ablation import Ablation
@@ -71,6 +72,12 @@ class PaperPlan:
         self.figure4 = results.ask(main, chain(*rivals))
 
         self.grid = results.ask(main, self.listed("grid"), report.grid)
+        main_systems = [name for name in (*report.paper, "adjacent") if name in self.listed("grid")]
+        self.equal_terms = results.ask(main, main_systems, report.grid)
+        """The paper's own systems under the grid's constraint sets, wherever the tables have them."""
+        in_table4 = [name for name in main_systems if name in report.paper and name in self.listed("table4")]
+        others = [name for name in self.datasets if name != self.dataset]
+        self.equal_terms += results.ask(others, in_table4, report.grid, with_control=False)
         self.ladder = results.ask(main, report.ladder)
         self.effect_pairs = list(dict.fromkeys([*rivals, *report.effects]))
         """The pairs of systems whose Cohen's d is compared."""
@@ -104,9 +111,9 @@ class PaperPlan:
         system = self._inventory.systems[name]
         terms = tuple(term.model_copy(update={"quantity": "cmi"}) for term in system.scores)
         self._inventory.add_system(f"{name}-cmi", system.model_copy(update={"scores": terms, "tables": ()}))
-        ablated_sets = self.ablation.constraint_sets[1:] if self.ablation else []
         rows = self._results.ask([self.dataset], [name])
-        rows += self._results.ask([self.dataset], [name], ablated_sets)
+        if self.ablation:
+            rows += self.ablation.under_its_sets(self._results, name)[1:]
         return rows + self._results.ask([self.dataset], [f"{name}-cmi"])
 
     @property
@@ -116,6 +123,17 @@ class PaperPlan:
         if main := self.report.system:
             pairs += [(name, main) for name in self.listed("table4") if name != main]
         return pairs
+
+    @property
+    def other_data(self) -> str | None:
+        """What the main dataset is cited as, if that is none of the paper's. The run is then about that treebank."""
+        cite = self._inventory.datasets[self.dataset].cite or self.dataset
+        papers = {row["dataset"] for row in resource_table("published.tsv") if row["source"] == "delta-energy paper"}
+        return None if cite in papers else cite
+
+    def definitions(self) -> list[tuple[str, str]]:
+        """The grid's constraint sets in words."""
+        return [(name, self._inventory.constraints[name].in_words()) for name in self.report.grid]
 
     def left_out(self) -> list[str]:
         """In words, what cannot run on each dataset for want of a training file."""

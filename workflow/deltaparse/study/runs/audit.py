@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from deltaparse.errors import InputError, repair
-from deltaparse.hashes import canonical, sha256
+from deltaparse.hashes import canonical, digest, sha256
 from deltaparse.stored import damaged
 from deltaparse.study.runs.provenance import (
     FOLDER,
@@ -21,6 +21,11 @@ from deltaparse.study.runs.provenance import (
 
 _ALTERED_RECORD = "the record was altered, or a later release wrote it"
 _FROM_A_COPY = "To repair it: copy it again from the archive's source, or run deltaparse archive on the original run"
+
+
+def identifier(record: Record) -> str:
+    """A short name for what a job made and all that it read. A document prints it under a table or a figure."""
+    return digest([record["inputs"], record.get("outputs")])[:8]
 
 
 @dataclass

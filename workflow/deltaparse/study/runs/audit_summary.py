@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from deltaparse.study.runs.audit import Audit
+from deltaparse.study.runs.audit import Audit, identifier
 from deltaparse.study.runs.provenance import Record, computing_runs, precisions_of_runs
 
 WIDTH = 118
@@ -90,7 +90,7 @@ def _code(chain: Audit) -> Iterator[str]:
     if not jobs:
         return
     if script := jobs[0].get("script"):
-        yield script
+        yield f"{script}; the identifier of its result is {identifier(jobs[0])}"
     runs = [run for job in jobs for run in (job["environment"], *computing_runs(job["facts"]))]
     versions = dict.fromkeys(run["code"]["version"] for run in runs)
     commits = dict.fromkeys(_commit(run["code"]) for run in runs)

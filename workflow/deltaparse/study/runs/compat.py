@@ -173,7 +173,23 @@ def _with_todays_settings(record: Values) -> Values:
         }
     if record["name"] in ("tables/table3", "figures/figure5"):
         settings.setdefault("switches", _SWITCHES)
+    if record["name"] == "tables/claims":
+        # Up to release 0.3.0, our own variants stood among the claims.
+        settings["claims"] = [
+            (source, [claim for claim in claims if not claim.get("if_run")]) for source, claims in settings["claims"]
+        ]
     return record | {"settings": settings}
+
+
+def have_the_same_verdicts(stored: Sequence[Sequence[str]], todays: Sequence[Sequence[str]]) -> bool:
+    """For the rows of two tables of claims, of which the first has release 0.3.0's columns and wording."""
+
+    def verdicts(rows: Sequence[Sequence[str]]) -> dict[str, str]:
+        header, *body = rows
+        return {row[header.index("claim")]: row[header.index("verdict")] for row in body}
+
+    before = verdicts(stored)
+    return all(before.get(claim) == verdict for claim, verdict in verdicts(todays).items() if verdict)
 
 
 def is_on(facts: Mapping[str, Any], switch: str) -> bool:

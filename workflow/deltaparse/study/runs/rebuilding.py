@@ -1,6 +1,7 @@
 """Makes an archive's tables and figures again, by running the scripts that its records name. It needs no model."""
 
 import csv
+import gzip
 import os
 import runpy
 from collections import defaultdict
@@ -17,11 +18,12 @@ from deltaparse.progress import log, progress
 from deltaparse.study.analysis.notes import precision_phrases
 from deltaparse.study.runs.archive import FINAL_STEPS, copy, document_records, worth_keeping
 from deltaparse.study.runs.audit import verified
-from deltaparse.study.runs.compat import todays_records
+from deltaparse.study.runs.compat import have_the_same_verdicts, todays_records
 from deltaparse.study.runs.provenance import Record, precisions_of_scores, record_path, records
 from deltaparse.study.runs.sharing import claim_folder
 
 _MOST_CORES = 4
+_DATA = (".tsv", ".tsv.gz")
 
 
 def cheap_jobs(root: Path) -> dict[str, Record]:
@@ -123,13 +125,16 @@ def remake(paths: Iterable[str], stored: Path, destination: Path, cores: int | N
 
 
 def _rows(path: Path) -> list[list[str]]:
-    with path.open(encoding="utf-8", newline="") as stream:
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8", newline="") as stream:
         return list(csv.reader(stream, delimiter="\t"))
 
 
 def _same_numbers(stored: Path, rebuilt: Path) -> bool:
     """A later release may add columns after those that were stored, or give the rows in another order."""
     before, after = _rows(stored), _rows(rebuilt)
+    if stored.name == "claims.tsv" and before[0] != after[0]:
+        return have_the_same_verdicts(before, after)
     width = len(before[0]) if before else 0
     return sorted(before) == sorted(row[:width] for row in after)
 
@@ -145,8 +150,8 @@ def _final_files(stored: Path, names: Collection[str]) -> list[str]:
         if not _script_of(record):
             log.warning("%s is left out: its script, %s, is not the package's", record["name"], record["script"])
         elif name in names or not names:
-            suffix = "pdf" if record["step"] == "document" else "tsv"
-            files.append(f"{record['name']}.{suffix}")
+            wanted = ".pdf" if record["step"] == "document" else _DATA
+            files += [path for path in record["outputs"] if path.endswith(wanted)]
     return files
 
 
@@ -159,7 +164,7 @@ def rebuild(stored: Path, destination: Path, names: Collection[str] = (), cores:
     claim_folder(destination, stored, all_outputs)
     remake(files, stored, destination, cores)
 
-    tables = {path for path in files if path.endswith(".tsv")}
+    tables = {path for path in files if path.endswith(_DATA)}
     # An archive lacks a figure that shows a private sentence.
     if not (stored / "figures/figure1.tsv").exists():
         tables.discard("figures/figure1.tsv")
