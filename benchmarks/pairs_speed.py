@@ -13,7 +13,7 @@ from minicons.scorer import IncrementalLMScorer
 
 from deltaparse.models.causal import CausalEngine
 from deltaparse.models.hub import locate
-from deltaparse.pairs import surprisal
+from deltaparse.pairs import regions as by_region
 from deltaparse.pairs.suites import read_items
 
 MODEL, BATCH_SIZES = locate("openai-community/gpt2"), (16, 64, 256)
@@ -31,7 +31,7 @@ def time_ours(items):
     engine = CausalEngine.open(MODEL)
     _ = engine.model
     started = time.perf_counter()
-    found = surprisal.of_model(items, engine, MODEL.revision, None)
+    found = by_region.of_model(items, engine, MODEL.revision, None)
     bits = torch.tensor([regions[1] for conditions in found for regions in conditions.values()])
     return time.perf_counter() - started, -bits * torch.tensor(2.0).log()
 

@@ -19,9 +19,9 @@ from transformers import AutoTokenizer
 
 import tiny
 from deltaparse import DeltaparseError, score_pairs
-from deltaparse.pairs import formula, surprisal
-from deltaparse.pairs.results import wilson_interval
-from deltaparse.pairs.suites import read_items
+from deltaparse.pairs import formula, regions
+from deltaparse.pairs.suites import OUTSIDE_THE_MEAN, read_items
+from deltaparse.pairs.summary import wilson_interval
 from helpers import run
 
 PAIRS = [
@@ -50,8 +50,8 @@ def table(tmp_path):
 
 def suite(predictions=PREDICTIONS, **changes):
     def condition(name, verb):
-        regions = enumerate(["The dogs", "", verb, "here ."], 1)
-        return {"condition_name": name, "regions": [{"region_number": n, "content": text} for n, text in regions]}
+        parts = enumerate(["The dogs", "", verb, "here ."], 1)
+        return {"condition_name": name, "regions": [{"region_number": n, "content": text} for n, text in parts]}
 
     items = [{"item_number": 7, "conditions": [condition("match", "are"), condition("mismatch", "is not")]}]
     formulas = [{"type": "formula", "formula": text} for text in predictions]
@@ -91,9 +91,9 @@ def test_log_probabilities_are_the_plain_calls(name, model, table):
 def test_a_regions_surprisal_is_the_difference_of_two_prefixes(model, tmp_path):
     scores = score_pairs(saved(tmp_path / "a.json", suite()), model("gpt2"))
     (row,) = scores.items.to_dict("records")
-    regions = json.loads(row["surprisals"])["mismatch"]
+    bits = scores.table().query("condition == 'mismatch'").set_index("region")["surprisal_bits"]
     before, after = (plain_causal(model("gpt2"), text) for text in ("The dogs", "The dogs is not"))
-    assert regions["3"] == pytest.approx((before - after) / math.log(2), abs=1e-3) and regions["2"] == 0
+    assert bits[3] == pytest.approx((before - after) / math.log(2), abs=1e-3) and bits[2] == 0
     assert (row["item"], row["phenomenon"]) == ("7", "agreement")
     assert [each["accuracy"] for each in scores.summary()["suites"]["number_x"]["predictions"]] == [row["correct"], 1]
 
@@ -139,7 +139,14 @@ def test_a_sample_is_seeded_and_part_of_every_larger_one(tmp_path):
     [
         ("a.tsv", " \n", r"a\.tsv: the file is empty"),
         ("a.tsv", "good\tbad\n", r"a\.tsv: there is no item"),
-        ("a.tsv", "one\ttwo\nx\ty\n", r"a\.tsv: no header names a column `good`"),
+        (
+            "a.tsv",
+            "one\ttwo\nx\ty\n",
+            r"a\.tsv: no header names a column `good`; its first line has: one, two; .*--col",
+        ),
+        ("a.jsonl", '{"right": "x", "wrong": "y"}', r"line 1: the good sentence is missing; the row has right, wrong"),
+        ("a.txt", "True\tit is\nFalse\tit are\nTrue\twe are\n", r"a\.txt, line 3: each row has one sentence"),
+        ("a.txt", "False\tit are\nTrue\tit is\n", r"a\.txt, line 1: each row has one sentence"),
         ("a.csv", "good,bad\nx,y\nx,\n", r"a\.csv, line 3: the bad sentence is missing"),
         ("a.csv", 'good,bad\n"x,y\nx,y\n', r"a\.csv, line 2: a cell that opens with a quotation mark"),
         ("a.jsonl", '{"good": "x", "bad": "y"}\n{"good": ', r"a\.jsonl, line 2: not valid JSON"),
@@ -169,10 +176,10 @@ def test_a_sentence_that_is_too_long_is_named(model, tmp_path):
 
 
 @given(st.lists(st.integers(0, 9), min_size=4, max_size=4))
-def test_formulas_have_the_usual_precedence(numbers):
+def test_formulas_have_syntaxgyms_precedence(numbers):
     a, b, c, d = numbers
     parsed = formula.parse("(1;%x%) - (2;%x%) - (3;%x%) > 0.5 | (4;%x%) = 3 & [(*;%x%) < 17.5]")
-    expected = a - b - c > 0.5 or (d == 3 and sum(numbers) < 17.5)
+    expected = (a - b - c > 0.5 or d == 3) and sum(numbers) < 17.5
     assert formula.value(parsed, {"x": dict(enumerate(numbers, 1))}) == expected
 
 
@@ -183,8 +190,8 @@ def test_the_interval_is_wilsons(right, count):
 
 
 def test_a_second_run_scores_only_what_is_new(model, table, monkeypatch):
-    first, scored, plain = score_pairs(table, model("gpt2"), sample=3), [], surprisal._of_batch
-    monkeypatch.setattr(surprisal, "_of_batch", lambda items, engine: scored.extend(items) or plain(items, engine))
+    first, scored, plain = score_pairs(table, model("gpt2"), sample=3), [], regions._of_batch
+    monkeypatch.setattr(regions, "_of_batch", lambda items, engine: scored.extend(items) or plain(items, engine))
     whole = score_pairs(table, model("gpt2"))
     assert len(scored) == 1 and len(whole.items.merge(first.items)) == 3
     score_pairs(table, model("llama"))
@@ -206,7 +213,9 @@ def test_the_command_prints_writes_and_spares_its_input(model, table, tmp_path):
 @pytest.mark.skipif("DELTAPARSE_PAIRS" not in os.environ, reason="it needs a mirror of the public sets")
 def test_the_public_sets_are_read_whole():
     blimp, gym = read_items(["blimp"]), read_items(["syntaxgym"])
-    assert (len(blimp), len({item.suite for item in blimp}), len({item.suite for item in gym})) == (67_000, 67, 23)
+    assert (len(blimp), len({item.suite for item in blimp}), len({item.suite for item in gym})) == (67_000, 67, 34)
+    assert len({item.phenomenon for item in blimp}) == 12
+    assert len({item.suite for item in gym if item.phenomenon != OUTSIDE_THE_MEAN}) == 31
 
 
 def sentences_in(path):
@@ -290,3 +299,53 @@ def test_weights_that_are_not_numbers_are_called_damaged(model, table, tmp_path)
     broken.save_pretrained(folder)
     with pytest.raises(DeltaparseError, match=r"not finite.*may be damaged"):
         score_pairs(table, folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"ID": 0, "good_sentence": "It is, too.", "bad_sentence": "It are, too."}'),
+        ("a.csv", 'id,source_sentence,target_sentence,PID\n4,"It is, too.","It are, too.",verbs\n'),
+        ("a.txt", "True\tIt is, too.\nFalse\tIt are, too.\n"),
+        ("a.csv", ',0,1,2,3\n0,agreement,verbs,"It is, too.",1\n1,agreement,verbs,"It are, too.",0\n'),
+    ],
+)
+def test_the_sets_of_other_languages_are_read_as_published(tmp_path, name, text):
+    assert sentences_in(saved(tmp_path / name, text)) == [("It is, too.", "It are, too.")]
+
+
+def test_any_other_columns_can_be_named(model, table, tmp_path):
+    other = saved(tmp_path / "other.tsv", table.read_text().replace("good\tbad", "Right\twrong"))
+    command = "deltaparse", "pairs", "--target", model("gpt2"), "-o", "-"
+    named, usual = run(*command, other, "--columns", "Right,wrong").stdout, run(*command, table).stdout
+    assert named.replace("other", "mine") == usual and "\tnats\n" in usual
+
+
+def test_syntaxgyms_accuracy_is_the_mean_of_the_suites_that_its_authors_count(model, tmp_path):
+    holds, fails = ["(*;%match%) > 0"], ["(*;%match%) < 0"]
+    one_item = json.loads(suite())["items"]
+    for name, predictions, size in (("number_a", holds, 1), ("npi_b", fails, 3), ("fgd-embed3", holds, 9)):
+        saved(tmp_path / f"{name}.json", suite(predictions, meta={"name": name}, items=one_item * size))
+    scores = score_pairs(tmp_path, model("gpt2"), resume=False)
+    found = scores.summary()
+    assert (scores.accuracy, found["mean_of_suites"], found["suites"]["fgd-embed3"]["accuracy"]) == (0.5, 2, 1)
+    assert len(scores.table()) == 13 * 2 * 4 and "{" not in scores.table().to_csv()
+
+
+def test_normalising_compares_the_mean_for_each_piece_and_says_so(model, table, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(model("gpt2"))
+    means = [[plain_causal(model("gpt2"), text) / len(tokenizer.encode(text)) for text in pair] for pair in PAIRS]
+    scores = score_pairs(table, model("gpt2"), normalise=True)
+    assert scores.items["log_prob_bad"].tolist() == pytest.approx([bad for _, bad in means], abs=1e-3)
+    assert scores.items["correct"].tolist() == [good > bad for good, bad in means]
+    assert set(scores.items["log_prob_unit"]) == {"nats for each piece"} and "mean" in scores.about["notes"][0]
+    with pytest.raises(DeltaparseError, match="cannot be normalised"):
+        score_pairs(saved(tmp_path / "a.json", suite()), "./no such model", normalise=True)
+
+
+@pytest.mark.parametrize(
+    ("language", "common"), [("hr", "kuća"), ("hbs", "kuća"), ("sr", "кућа"), ("bs", "kuća"), ("no", "hus")]
+)
+def test_a_language_that_wordfreq_lists_under_another_code_has_a_control(model, tmp_path, language, common):
+    path = saved(tmp_path / "a.tsv", f"good\tbad\n{common}\tqxzqx\n")
+    assert score_pairs(path, model("gpt2"), language=language).items["control"].tolist() == [1]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from deltaparse.evaluate.files import evaluate_files
     from deltaparse.methods.resources import Resources
     from deltaparse.pairs.results import score_pairs
+    from deltaparse.pairs.surprisals import surprisal
     from deltaparse.parser.adapting import adapt
     from deltaparse.parser.parser import Parser
     from deltaparse.parser.result import Parse
@@ -35,6 +36,7 @@ __all__ = [
     "evaluate_files",
     "read",
     "score_pairs",
+    "surprisal",
 ]
 _HOMES = {
     "DeltaparseError": "errors",
@@ -48,6 +50,7 @@ _HOMES = {
     "evaluate_files": "evaluate.files",
     "read": "treebank.read",
     "score_pairs": "pairs.results",
+    "surprisal": "pairs.surprisals",
 }
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from deltaparse.cli import adapting, evaluating, exploring, measure, parsing, probing, profiling, workflow
+from deltaparse.cli import adapting, evaluating, exploring, measure, pairs, parsing, probing, profiling, workflow
 from deltaparse.cli.help import CommandsUnderHeadings, OptionsUnderHeadings
 from deltaparse.errors import ConfigError
 from deltaparse.progress import failing_in_one_line, log_to_stderr
@@ -29,7 +29,7 @@ class _Command(OptionsUnderHeadings):
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start here": [parsing.parse, adapting.adapt, profiling.profile, workflow.init, workflow.audit],
     "More for starting a treebank": [evaluating.evaluate, evaluating.compare, exploring.explore],
-    "More for asking what a model knows": [profiling.pairs, probing.probe],
+    "More for asking what a model knows": [pairs.surprisal, pairs.pairs, probing.probe],
     "More for reproducing the paper": [
         workflow.cost,
         workflow.reuse,

@@ -29,6 +29,10 @@ _running = _under("Running the models")
 MaxWords = Annotated[int | None, _reading("Keep only sentences of 2 to this many non-punctuation words.", min=2)]
 Language = Annotated[str | None, _reading("The text's ISO 639 code, for splitting it.", show_default="identified")]
 Pretokenized = Annotated[bool, _reading("Split words on white space and nothing else.", "--pretokenized")]
+SplitSentences = Annotated[
+    bool, _reading("Text is wrapped: a sentence may go on in the next line.", "--split-sentences")
+]
+Lines = Annotated[bool, _reading("Each line is one sentence, whatever it holds.", "--lines")]
 Config = Annotated[Path | None, _choosing("A config file with more scorers, constraints or systems.")]
 Target = Annotated[str | None, _scoring("The causal model: a hub name or a folder.", show_default="gpt2")]
 Proposal = Annotated[str | None, _scoring("The masked model: a hub name or a folder.")]
@@ -38,6 +42,7 @@ Tagger = Annotated[
 ]
 Seed = Annotated[int, _running("Seeds the random draws.", min=0)]
 Device = Annotated[str | None, _running("auto, cpu, cuda or mps.")]
+NumberFormat = Annotated[base.Precision, _running("The model's number format.")]
 Precision = Annotated[
     base.Precision | None,
     _running("The models' number format.", show_default="int8 for the students and one-pass, else float32"),
@@ -51,10 +56,8 @@ class Options:
     text: Annotated[str | None, Option(help="Parse this text instead of a file.")] = None
 
     language: Language = None
-    split_sentences: Annotated[
-        bool, _reading("Text is wrapped: a sentence may go on in the next line.", "--split-sentences")
-    ] = False
-    lines: Annotated[bool, _reading("Each line is one sentence, whatever it holds.", "--lines")] = False
+    split_sentences: SplitSentences = False
+    lines: Lines = False
     pretokenized: Pretokenized = False
     kind: Annotated[Literal["auto", "conll", "text"], _reading("The input's format.", "--format")] = "auto"
     retag: Annotated[bool, _reading("Ignore the input's tags, and tag it again.", "--retag")] = False

@@ -1,6 +1,5 @@
-"""The commands that ask what syntax a model knows: `pairs` and `profile`."""
+"""The command `profile`, which runs the workflow for a user who need not know it."""
 
-import json
 import os
 import re
 import shlex
@@ -13,23 +12,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from deltaparse.cli.evaluating import AsJson
-from deltaparse.cli.options import Device, Seed
-from deltaparse.cli.output import writing
-from deltaparse.config.base import Precision
+from deltaparse.cli.options import Device, NumberFormat
+from deltaparse.cli.pairs import SETS
 from deltaparse.errors import InputError
 from deltaparse.files import project_file
-from deltaparse.guarding import protect, protect_folder
+from deltaparse.guarding import protect_folder
 from deltaparse.hashes import sha256
 from deltaparse.stored import write_text
 
-_PAIRS = "Files or folders of minimal pairs, or blimp or syntaxgym."
-_MODEL = "A causal or masked model: a hub name, name@revision or a folder."
-_KEY = (
-    "The control knows only how frequent words are, and * marks where it wins at least {:.0%} of the items. "
-    "A tie counts as half."
-)
-_WON_BY_FREQUENCY = 0.75
 _CONFIG = "logs/profile.yaml"
 _OUTPUTS = ("profile.pdf", "profile.tsv", "tables/profile.*", "tables/profile-*", "figures/profile-*")
 # A profile's user does not run Snakemake.
@@ -38,62 +28,6 @@ _CHATTER = re.compile(
     r"Select jobs|Execute \d+ jobs|Finished jobid|Assuming unrestricted|Using shell|Rules claiming|Conda environments"
     r"|Fetching \d+ files|\[.*\]$|$"
 )
-
-
-def _line(name: str, found: dict[str, Any]) -> list[str]:
-    control = "" if found["control"] is None else f"{found['control']:.3f}"
-    if (found["control"] or 0) >= _WON_BY_FREQUENCY:
-        control += " *"
-    accuracy = "{accuracy:.3f} [{ci_low:.3f}, {ci_high:.3f}]".format_map(found) if found["items"] else "no evidence"
-    return [name, str(found["items"]), accuracy, str(found["ties"]), control]
-
-
-def _print(summary: dict[str, Any]) -> None:
-    from tabulate import tabulate
-
-    by_suite = []
-    for name, suite in summary["suites"].items():
-        by_suite.append(_line(name, suite))
-        for number, prediction in enumerate(suite.get("predictions", [])[1:], 2):
-            by_suite.append([f"{name}, prediction {number}", str(suite["items"]), f"{prediction['accuracy']:.3f}"])
-    by_phenomenon = [_line(*named) for named in summary["phenomena"].items()]
-    for heading, rows in (("suite", by_suite), ("phenomenon", [*by_phenomenon, _line("all", summary)])):
-        header = [heading, "items", "accuracy [95% interval]", "ties", "control"]
-        print(tabulate(rows, header, disable_numparse=True), end="\n\n")
-    print(f"{summary['model']}, in {summary['precision']}.", *summary["notes"], _KEY.format(_WON_BY_FREQUENCY))
-
-
-def pairs(
-    files: Annotated[list[str], Argument(help=_PAIRS)],
-    target: Annotated[str, Option(help=_MODEL)] = "openai-community/gpt2",
-    output: Annotated[Path | None, Option("--output", "-o", help="Write a row for each item, as TSV or CSV.")] = None,
-    sample: Annotated[int | None, Option(min=1, help="Take a seeded sample of this many items of each suite.")] = None,
-    language: Annotated[str | None, Option(help="The text's ISO 639 code.", show_default="identified")] = None,
-    as_json: AsJson = False,
-    seed: Seed = 0,
-    device: Device = None,
-    precision: Annotated[Precision, Option(help="Of the model's body.")] = "float32",
-) -> None:
-    """Test whether a model prefers grammatical sentences.
-
-    It reads BLiMP, SyntaxGym, MultiBLiMP or a table of your own.
-    """
-    from deltaparse.pairs.results import score_pairs
-    from deltaparse.pairs.sources import SCORES, local_files
-    from deltaparse.report.render import as_tsv
-
-    protect(output, SCORES, [file for name in files for file in local_files(name)])
-    options: dict[str, Any] = {"sample": sample, "seed": seed, "language": language, "precision": precision}
-    # The output is opened first, so that a path that cannot be written costs no scoring.
-    with writing(output) as stream:
-        scores = score_pairs(files, target, device=device or "auto", **options)
-        if output:
-            is_csv = ".csv" in Path(output.name.lower()).suffixes
-            stream.write(as_tsv(scores.items, "," if is_csv else "\t"))
-    if as_json:
-        print(json.dumps(scores.summary(), indent=1))
-    elif str(output) != "-":
-        _print(scores.summary())
 
 
 def _absolute(reference: str) -> str:
@@ -134,13 +68,13 @@ def profile(
     models: Annotated[list[str], Argument(help="Causal or masked models: hub names, name@revision or folders.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder for the results. A second run resumes in it.")],
     treebank: Annotated[Path | None, Option(help="Gold trees with tags.", show_default="EWT, or a PUD")] = None,
-    suites: Annotated[list[str] | None, Option("--pairs", help=f"{_PAIRS} Repeat it.", show_default="blimp")] = None,
+    suites: Annotated[list[str] | None, Option("--pairs", help=f"{SETS} Repeat it.", show_default="blimp")] = None,
     language: Annotated[str | None, Option(help="The ISO 639 code of the data's language.")] = None,
     full: Annotated[bool, Option("--full", help="Take all the data, and not small samples.")] = False,
     cores: Annotated[int, Option(min=1, help="How many jobs run at once, each with its own copy of a model.")] = 2,
     cluster: Annotated[str | None, Option("--profile", help="A Snakemake profile, such as slurm.")] = None,
     device: Device = None,
-    precision: Annotated[Precision, Option(help="Of the models' bodies.")] = "float32",
+    precision: NumberFormat = "float32",
 ) -> None:
     """Say what syntax a model knows, in one document.
 

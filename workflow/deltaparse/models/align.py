@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -170,16 +170,26 @@ class Aligner:
         spelt = self.spell([form for _, form in entries])
         return {piece: form for (piece, form), pieces in zip(entries, spelt, strict=True) if pieces == (piece,)}
 
+    def _pieces_that_add(self, is_wanted: Callable[[str], object]) -> list[int]:
+        """The special pieces, such as the end of a text, and those whose text after a word passes the test."""
+        (word,) = self.ids([Text.of(["a"])])
+        written = self.tokenizer.decode(list(word))
+        ids = sorted(set(self.tokenizer.get_vocab().values()))
+        texts = self.tokenizer.batch_decode([[*word, piece] for piece in ids], clean_up_tokenization_spaces=False)
+        special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
+        added = zip(ids, (text.removeprefix(written) for text in texts), strict=True)
+        return [piece for piece, text in added if piece in special or is_wanted(text)]
+
     @cached_property
     def word_endings(self) -> list[int]:
-        """The pieces that cannot go on with the word before them."""
-        (word,), ids = self.ids([Text.of(["a"])]), sorted(set(self.tokenizer.get_vocab().values()))
-        written = self.tokenizer.decode(list(word))
-        following = (
-            text.removeprefix(written) for text in self.tokenizer.batch_decode([[*word, piece] for piece in ids])
-        )
+        """The pieces that cannot go on with the word before them: all that start with no letter or digit."""
         # The replacement character stands for a part of a letter's bytes.
-        return [piece for piece, text in zip(ids, following, strict=True) if not re.match(r"[^\W_]|\ufffd", text)]
+        return self._pieces_that_add(lambda text: not re.match(r"[^\W_]|\ufffd", text))
+
+    @cached_property
+    def word_starts(self) -> list[int]:
+        """The pieces that start with white space, or end the text."""
+        return self._pieces_that_add(lambda text: text[:1].isspace())
 
     def unreadable(self, pieces: Pieces) -> int:
         """How many words have no piece, or the unknown one."""

@@ -1,5 +1,6 @@
 """The causal engine: every distinct prefix of a set of sequences goes through the model once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
@@ -25,6 +26,7 @@ from deltaparse.progress import log
 Floats = NDArray[np.float64]
 # A store, and for each row the length of a prefix that is worth keeping there for later calls.
 Keep = tuple[Prefixes, Integers]
+_MARKS_A_TURN = re.compile(r"im_start|im_end|eot_id|_of_turn|<\|end\|>")
 
 
 class CausalEngine(Engine):
@@ -40,11 +42,30 @@ class CausalEngine(Engine):
 
     @cached_property
     def bos(self) -> int:
+        """The piece from which a text starts. For a chat model it is its base model's, and no mark of a turn."""
         tokenizer = self.aligner.tokenizer
-        for token in (tokenizer.bos_token_id, tokenizer.eos_token_id, getattr(self.config, "bos_token_id", None)):
-            if token is not None:
-                return int(token)
-        raise ModelError(f"{self.name} has no token to start a text with")
+        in_config = getattr(self.config, "bos_token_id", None)
+        # A config may keep its architecture's default, which in this vocabulary is an ordinary piece.
+        special_in_config = in_config if in_config in tokenizer.added_tokens_decoder else None
+        end_of_text = tokenizer.get_added_vocab().get("<|endoftext|>")
+        candidates = [tokenizer.bos_token_id, special_in_config, tokenizer.eos_token_id, end_of_text, in_config]
+        known = [int(piece) for piece in candidates if piece is not None]
+        if not known:
+            raise ModelError(f"{self.name} has no token to start a text with")
+        plain = [piece for piece in known if not _MARKS_A_TURN.search(tokenizer.convert_ids_to_tokens(piece) or "")]
+        return (plain or known)[0]
+
+    @property
+    def first_piece(self) -> str:
+        """`bos` as it is written."""
+        return str(self.aligner.tokenizer.convert_ids_to_tokens(self.bos))
+
+    @property
+    def started_otherwise_before(self) -> bool:
+        """Whether scores that were stored up to release 0.3.0 have another first piece, and so cannot be reused."""
+        tokenizer = self.aligner.tokenizer
+        before = (tokenizer.bos_token_id, tokenizer.eos_token_id, getattr(self.config, "bos_token_id", None))
+        return self.bos != next((piece for piece in before if piece is not None), None)
 
     @cached_property
     def opening(self) -> Ids:
@@ -249,6 +270,29 @@ class CausalEngine(Engine):
             steps = np.append(by_node[path[: len(sequence) - 1]], of_last) if len(sequence) > 1 else np.zeros(1)
             running.append(steps.cumsum())
         return running, asked[len(sequences) :]
+
+    def steps(self, sequences: Sequence[Ids], endings: Ids) -> list[tuple[Floats, Floats]]:
+        """Two arrays for each sequence, with a value for each place.
+
+        The first has the log probability of the piece there, which is 0 for the first piece. The second has that of one
+        of `endings` coming next.
+        """
+        trie = Trie(as_rows(sequences))
+        # Each node but a root is predicted by the node before it.
+        children = np.flatnonzero(trie.depths > 0)
+        parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
+        of_pieces, of_endings = np.zeros(len(trie)), np.zeros(len(trie))
+        start = 0
+        for states in self._new_states(trie, Recall.nothing(trie)):
+            stop = start + len(states)
+            are_here = (parents >= start) & (parents < stop)
+            rows, pieces = self.tensor(parents[are_here] - start), self.tensor(trie.tokens[children[are_here]])
+            found, masses = self.output.log_probs_and_mass(states, rows, pieces, self.tensor(endings))
+            of_pieces[children[are_here]], of_endings[start:stop] = fetch(found), fetch(masses)
+            start = stop
+        self.require_finite(of_pieces + of_endings)
+        paths = [path[: len(ids)] for path, ids in zip(trie.paths, sequences, strict=True)]
+        return [(of_pieces[path], of_endings[path]) for path in paths]
 
     def totals(self, rows: Integers, keep: Keep | None = None) -> Floats:
         """The log probability of each padded row, given its first token. It takes no Python step for each row."""

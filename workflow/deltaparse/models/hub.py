@@ -59,24 +59,49 @@ def locate(
             return locate(name, revision, allow_pickle=allow_pickle, offline=True)
     if is_folder(name):
         folder = Path(name).expanduser()
+        _refuse_an_adapter(name, folder)
         if not (folder / "config.json").is_file():
-            raise ModelError(f"{name}: not a model folder, since it has no config.json")
+            kind = "its weights are in GGUF, which deltaparse does not read" if any(folder.glob("*.gguf")) else ""
+            raise ModelError(f"{name}: {kind or 'not a model folder, since it has no config.json'}")
         revision = folder_revision(name)
     else:
+        if not offline:
+            # Its weights may be many gigabytes.
+            _refuse_quantised(name, config_at_the_hub(name, revision))
         folder = _snapshot(name, revision, _PATTERNS, offline)
+        _refuse_an_adapter(name, folder)
         if allow_pickle and not any(folder.glob("*.safetensors")):
             folder = _snapshot(name, folder.name, [*_PATTERNS, "pytorch_model*.bin"], offline)
         revision = folder.name
+    try:
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{name}: its config.json cannot be read ({error})") from None
+    _refuse_quantised(name, config)
     if not any(folder.glob("*.safetensors")) and not allow_pickle:
         raise ModelError(
             f"{name} has no safetensors weights, and pickled weights can run code when they load; "
             "if you trust it, set allow_pickle: true for this model in config"
         )
-    try:
-        json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    except (OSError, ValueError) as error:
-        raise ModelError(f"{name}: its config.json cannot be read ({error})") from None
     return Checkpoint(display_name(name), revision, folder, allow_pickle)
+
+
+def _refuse_an_adapter(name: str, folder: Path) -> None:
+    """Any weights beside it would load without it, and give the base model's figures."""
+    if (folder / "adapter_config.json").is_file():
+        raise ModelError(
+            f"{name} has an adapter, such as LoRA, which deltaparse does not apply; merge it into its base model "
+            "with peft's merge_and_unload, and save that and its tokenizer in a folder of their own"
+        )
+
+
+def _refuse_quantised(name: str, config: object) -> None:
+    settings = config if isinstance(config, dict) else {}
+    if settings.get("quantization_config") or settings.get("quantization"):
+        raise ModelError(
+            f"{name} is quantised, and deltaparse reads only unquantised weights; "
+            "give the model that it was made from, with the precision half or int8 if that is too slow"
+        )
 
 
 def refuse_if_unavailable(name: str, revision: str | None, *, allow_pickle: bool) -> None:

@@ -47,6 +47,27 @@ class OutputLayer:
             result = torch.where(inside, table[(rows - start).clamp(0, len(table) - 1), pieces], result)
         return result
 
+    def log_probs_and_mass(
+        self, states: Tensor, rows: Tensor, pieces: Tensor, members: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """As `log_probs`, and for each state the log probability that the next piece is one of `members`.
+
+        `states` is [states, width], and the second result [states]. It is 0 if there are no members.
+        """
+        if not len(members):
+            return self.log_probs(states, rows, pieces), states.new_zeros(len(states))
+        found = states.new_zeros(len(rows))
+        masses = []
+        height = min(self.most_rows, _ROWS_IN_CACHE)
+        for start in range(0, len(states), height):
+            table = self.logits(states[start : start + height]).log_softmax(-1)
+            inside = (rows >= start) & (rows < start + len(table))
+            found = torch.where(inside, table[(rows - start).clamp(0, len(table) - 1), pieces], found)
+            # A tokenizer may know more pieces than its model.
+            is_member = table.new_zeros(max(table.shape[1], int(members.max()) + 1)).index_fill_(0, members, 1)
+            masses.append(table.exp_() @ is_member[: table.shape[1]])
+        return found, torch.cat(masses).clamp(min=torch.finfo(states.dtype).tiny).log()
+
 
 class LinearOutput(OutputLayer):
     """An output layer that is one matrix, so that single rows of it can be used."""

@@ -63,7 +63,8 @@ def _grammar() -> pp.ParserElement:
     number = pp.Regex(r"-?\d+(\.\d*)?").set_parse_action(lambda found: float(found[0]))
     bracketed = (pp.Suppress("[") + whole + pp.Suppress("]")) | (pp.Suppress("(") + whole + pp.Suppress(")"))
     level: pp.ParserElement = region | number | bracketed
-    for symbols in ("+ -", "< > =", "&", "|"):
+    # As in SyntaxGym's own grammar, & binds no tighter than |.
+    for symbols in ("+ -", "< > =", "& |"):
         level = (level + pp.ZeroOrMore(pp.one_of(symbols) + level)).set_parse_action(_from_the_left)
     whole <<= level
     return whole

@@ -1,6 +1,5 @@
-"""Scores a model on minimal pairs, and sums up how it did."""
+"""Scores a model on minimal pairs."""
 
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,45 +13,19 @@ from deltaparse.config.base import Precision
 from deltaparse.config.data import Model
 from deltaparse.errors import ConfigError
 from deltaparse.models.hub import Checkpoint, locate
-from deltaparse.pairs import formula
-from deltaparse.pairs.formula import TIE, Surprisals
+from deltaparse.pairs import formula, frequencies, summary
+from deltaparse.pairs.formula import Surprisals
 from deltaparse.pairs.suites import Item, read_items
 from deltaparse.treebank.language import name_of
 from deltaparse.treebank.words import NO_LANGUAGE
 
-_Z = 1.959964
 _PSEUDO = "The model is masked, so its figures are pseudo-log-likelihoods."
 _LOOKS_AHEAD = "A masked model sees what follows a region, which SyntaxGym's predictions do not expect."
 _UNREADABLE = "{} of the {} items differ in words that the model does not know, so they are left out."
 _NO_LANGUAGE = "The text does not show its language, so there is no frequency control; --language names one."
 _NO_CONTROL = "There is no frequency control for {}: wordfreq has no list or no word splitter for it here."
-
-
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
-    """At 95%. Unlike a bootstrap's, it has a width when every item is right."""
-    centre = share + _Z**2 / (2 * count)
-    spread = _Z * math.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
-    return max((centre - spread) / (1 + _Z**2 / count), 0), min((centre + spread) / (1 + _Z**2 / count), 1)
-
-
-def _measures(everything: pd.DataFrame) -> dict[str, Any]:
-    """Items that the model cannot read are counted apart. If there are no others, the shares are None."""
-    items = everything[everything["correct"].notna()]
-    accuracy, control = float(items["correct"].mean()), float(items["control"].mean(skipna=False))
-    low, high = wilson_interval(accuracy, len(items)) if len(items) else (math.nan, math.nan)
-    measures = {"accuracy": accuracy, "ci_low": low, "ci_high": high, "items": len(items)}
-    measures |= {"ties": int((items["correct"] == TIE).sum()), "control_ties": int((items["control"] == TIE).sum())}
-    measures |= {"control": control, "unreadable": len(everything) - len(items)}
-    return {name: None if math.isnan(value) else value for name, value in measures.items()}
-
-
-def _of_suite(items: pd.DataFrame, formulas: Sequence[str]) -> dict[str, Any]:
-    readable = items[items["correct"].notna()]
-    if "predictions" not in items or items["predictions"].isna().any() or readable.empty:
-        return _measures(items)
-    shares = pd.DataFrame(map(json.loads, readable["predictions"])).mean()
-    predictions = [{"formula": text, "accuracy": share} for text, share in zip(formulas, shares, strict=True)]
-    return _measures(items) | {"predictions": predictions}
+_NORMALISED = "Sentences are compared by their mean log-probability for each piece, and in the control for each word."
+_REGION_COLUMNS = ["row", "condition", "region", "content", "surprisal_bits"]
 
 
 @dataclass(frozen=True)
@@ -60,33 +33,63 @@ class PairScores:
     items: pd.DataFrame
     """A row for each item. `correct` and `control` are 1, 0, or a half for a tie, by the suite's first prediction.
     `correct` is NaN if the words in which the item's sentences differ are unknown to the model."""
+    regions: pd.DataFrame
+    """A row for each region of each condition of SyntaxGym's items. `row` is the item's place in `items`."""
     formulas: dict[str, tuple[str, ...]]
-    """Each suite's predictions."""
+    """The predictions of each suite that is in SyntaxGym's form."""
     about: dict[str, Any]
     """The model, its revision and precision, and notes for a reader."""
 
     @property
     def accuracy(self) -> float:
-        return float(self.items["correct"].mean())
+        """The share of items that are right. For SyntaxGym it is the mean over suites, as Hu et al. take it."""
+        accuracy = summary.measures(self.items, self.formulas)["accuracy"]
+        return math.nan if accuracy is None else float(accuracy)
 
     def summary(self) -> dict[str, Any]:
         """What `deltaparse pairs --json` prints."""
-        phenomena = {name: _measures(rows) for name, rows in self.items.groupby("phenomenon")}
-        suites = {name: _of_suite(rows, self.formulas[str(name)]) for name, rows in self.items.groupby("suite")}
-        return self.about | _measures(self.items) | {"phenomena": phenomena, "suites": suites}
+        return self.about | summary.of_everything(self.items, self.formulas)
+
+    def table(self) -> pd.DataFrame:
+        """What `deltaparse pairs -o` writes: a row for each pair, and for each region of SyntaxGym's items."""
+        if self.regions.empty:
+            return self.items
+        joined = self.items.join(self.regions.set_index("row"))
+        return joined.astype({"region": "Int64"}).reset_index(drop=True)
 
 
-def _row(item: Item, surprisals: Surprisals, by_frequency: Surprisals | None) -> dict[str, Any]:
+def _per_piece(surprisals: Surprisals, pieces: dict[str, int]) -> Surprisals:
+    return {
+        name: {number: bits / max(pieces[name], 1) for number, bits in regions.items()}
+        for name, regions in surprisals.items()
+    }
+
+
+def _row(
+    item: Item, surprisals: Surprisals, control: Surprisals | None, pieces: dict[str, int] | None
+) -> dict[str, Any]:
+    """With `pieces`, which counts those of each sentence, the verdict is on the mean for each piece."""
     predictions = [formula.parse(text) for text in item.predictions]
-    verdicts = [formula.value(prediction, surprisals) for prediction in predictions]
+    compared = _per_piece(surprisals, pieces) if pieces else surprisals
+    verdicts = [formula.value(prediction, compared) for prediction in predictions]
     row = {"suite": item.suite, "phenomenon": item.phenomenon, "item": item.name, "correct": verdicts[0]}
-    row["control"] = formula.value(predictions[0], by_frequency) if by_frequency else math.nan
-    log_probs = {name: -math.log(2) * math.fsum(regions.values()) for name, regions in surprisals.items()}
-    if item.is_plain:
-        row |= {f"log_prob_{name}": log_probs[name] for name in ("good", "bad")}
-        return row | {name: " ".join(item.conditions[name].values()) for name in ("good", "bad")}
-    nested = {"predictions": verdicts, "log_probs": log_probs, "surprisals": surprisals}
-    return row | {name: json.dumps(values, ensure_ascii=False) for name, values in nested.items()}
+    row["control"] = formula.value(predictions[0], control) if control else math.nan
+    if not item.is_plain:
+        return row | {f"prediction_{number}": verdict for number, verdict in enumerate(verdicts, 1)}
+    for name in ("good", "bad"):
+        row[f"log_prob_{name}"] = -math.log(2) * math.fsum(compared[name].values())
+    for name in ("good", "bad"):
+        row[name] = " ".join(item.conditions[name].values())
+    row["log_prob_unit"] = "nats for each piece" if pieces else "nats"
+    return row
+
+
+def _regions(items: Sequence[Item], surprisals: Sequence[Surprisals]) -> pd.DataFrame:
+    rows = []
+    for place, (item, bits) in enumerate(zip(items, surprisals, strict=True)):
+        for name, regions in () if item.is_plain else item.conditions.items():
+            rows += [(place, name, number, words, bits[name][number]) for number, words in regions.items()]
+    return pd.DataFrame(rows, columns=_REGION_COLUMNS)
 
 
 def _about_the_control(languages: Sequence[str], controls: Sequence[Surprisals | None]) -> Iterator[str]:
@@ -107,30 +110,43 @@ def score_items(
     device: Any,
     precision: Precision,
     saved: Path | None,
+    *,
+    normalise: bool = False,
 ) -> PairScores:
     """`saved` is the folder in which progress is kept. `language` is for the items whose rows give none."""
     from deltaparse.models.device import precision_on
     from deltaparse.models.kinds import language_model
     from deltaparse.models.masked import MaskedEngine
-    from deltaparse.pairs import surprisal
+    from deltaparse.pairs import regions
 
     engine = language_model(checkpoint, device, precision)
+    surprisals = regions.of_model(items, engine, checkpoint.revision, saved)
     languages = [item.language or language or item.identified or NO_LANGUAGE for item in items]
-    controls = list(map(surprisal.of_frequencies, items, languages))
-    surprisals = surprisal.of_model(items, engine, checkpoint.revision, saved)
-    rows = pd.DataFrame(map(_row, items, surprisals, controls))
-    is_unreadable = surprisal.unreadable(items, engine)
+    controls = [frequencies.of_item(*each, per_word=normalise) for each in zip(items, languages, strict=True)]
+    pieces = [regions.piece_counts(item, engine) if normalise else None for item in items]
+    rows = pd.DataFrame(map(_row, items, surprisals, controls, pieces))
+    is_unreadable = regions.unreadable(items, engine)
     rows["correct"] = rows["correct"].mask(pd.Series(is_unreadable))
 
     notes = []
     if isinstance(engine, MaskedEngine):
         notes += [_PSEUDO] if all(item.is_plain for item in items) else [_PSEUDO, _LOOKS_AHEAD]
+    if normalise:
+        notes.append(_NORMALISED)
     if any(is_unreadable):
         notes.append(_UNREADABLE.format(sum(is_unreadable), len(items)))
     notes += _about_the_control(languages, controls)
-    about = {"model": checkpoint.name, "revision": checkpoint.revision, "precision": precision_on(device, precision)}
-    about_the_data = {"languages": sorted(set(languages)), "notes": notes}
-    return PairScores(rows, {item.suite: item.predictions for item in items}, about | about_the_data)
+    about = {
+        "model": checkpoint.name,
+        "revision": checkpoint.revision,
+        "precision": precision_on(device, precision),
+        "first_piece": None if isinstance(engine, MaskedEngine) else engine.first_piece,
+        "normalised": normalise,
+        "languages": sorted(set(languages)),
+        "notes": notes,
+    }
+    formulas = {item.suite: item.predictions for item in items if not item.is_plain}
+    return PairScores(rows, _regions(items, surprisals), formulas, about)
 
 
 def score_pairs(
@@ -143,23 +159,32 @@ def score_pairs(
     device: str = "auto",
     precision: Precision = "float32",
     resume: bool = True,
+    columns: tuple[str, str] | None = None,
+    normalise: bool = False,
 ) -> PairScores:
     """Test a causal or masked model on files of minimal pairs, or on `blimp` or `syntaxgym`.
 
     `sample` takes that many items of each suite, and `language` is that of the frequency control. Left out, it is
     identified in each file. With `resume`, scores are saved in the user's cache folder, and are taken from there.
+    `columns` names those of the good and the bad sentence. `normalise` divides each sentence by its number of pieces.
+
+    >>> score_pairs("blimp", "openai-community/gpt2", sample=10).accuracy  # doctest: +SKIP
     """
     if sample is not None and sample < 1:
         raise ConfigError("a sample needs at least one item of each suite")
     names = [files] if isinstance(files, str | Path) else list(files)
     if not names:
         raise ConfigError("give at least one file of pairs, or blimp or syntaxgym")
-    items, model = read_items(names, sample, seed), Model.named(str(target))
+    items = read_items(names, sample, seed, columns)
+    if normalise and (with_regions := next((item for item in items if not item.is_plain), None)):
+        reason = "its predictions are about sums over regions"
+        raise ConfigError(f"{with_regions.origin}: a SyntaxGym suite cannot be normalised, since {reason}")
+    model = Model.named(str(target))
     checkpoint = locate(model.name, model.revision, prefer_cache=True)
     from deltaparse.models.device import choose
 
     saved = platformdirs.user_cache_path("deltaparse") / "pairs" if resume else None
-    scores = score_items(items, checkpoint, language, choose(device), precision, saved)
+    scores = score_items(items, checkpoint, language, choose(device), precision, saved, normalise=normalise)
     scores.about["sample"] = sample
     if sample:
         scores.about["notes"].append(f"This is a seeded sample of up to {sample} items of each suite.")

@@ -1,5 +1,6 @@
-"""Reads minimal pairs as BLiMP, SyntaxGym and MultiBLiMP publish them, and from plain tables."""
+"""Reads minimal pairs as BLiMP, SyntaxGym and their like publish them, and from plain tables."""
 
+import csv
 import json
 import random
 import re
@@ -18,20 +19,29 @@ from deltaparse.pairs import formula
 from deltaparse.pairs.sources import SUFFIXES, files_of, is_data
 from deltaparse.treebank.language import identify
 from deltaparse.treebank.lines import Lines, read_lines
-from deltaparse.treebank.spreadsheet import spreadsheet
+from deltaparse.treebank.spreadsheet import NoHeaderError, spreadsheet
 
 GOOD_IS_LIKELIER = "(*;%good%) < (*;%bad%)"
-# What each column may be called.
-_COLUMNS = {
-    "good": ("good", "sentence_good", "sen"),
-    "bad": ("bad", "sentence_bad", "wrong_sen"),
-    "suite": ("suite", "uid"),
+# What each column may be called: by us, and in BLiMP, MultiBLiMP, JBLiMP, TurBLiMP and RuBLiMP.
+Columns = Mapping[str, Sequence[str]]
+_COLUMNS: Columns = {
+    "good": ("good", "sentence_good", "sen", "good_sentence", "source_sentence"),
+    "bad": ("bad", "sentence_bad", "wrong_sen", "bad_sentence", "target_sentence"),
+    "suite": ("suite", "uid", "pid"),
     "phenomenon": ("phenomenon", "linguistics_term"),
-    "item": ("item", "pairid"),
+    "item": ("item", "pairid", "id"),
     "language": ("lang",),
 }
-# Hu et al. (2020) group SyntaxGym's suites, which are known here by how their names start.
+_NAME_THE_COLUMNS = "name the columns of the good and the bad sentence, as in --columns GOOD,BAD"
+# BLiMP's files give two paradigms a phenomenon that its tables do not have.
+_BLIMPS_PHENOMENA = {"s-selection": "argument_structure"}
+# In CLAMS a sentence comes after True or False, and in CLiMP before 1 or 0.
+_IS_GOOD = {"True": True, "False": False, "1": True, "0": False}
+# Hu et al. (2020) leave three of SyntaxGym's suites out of their mean.
+OUTSIDE_THE_MEAN = "outside the published mean"
+# They group its suites, which are known here by how their names start.
 _CIRCUITS = {
+    OUTSIDE_THE_MEAN: ("fgd-embed3", "fgd-embed4", "nn-nv-rpl"),
     "agreement": ("number_",),
     "licensing": ("npi_", "reflexive_"),
     "garden paths": ("mvrr", "npz_"),
@@ -76,19 +86,70 @@ def _unmarked(sentence: str, other: str) -> str:
     return sentence[mark.end() :]
 
 
-def _pair(row: Mapping[str, Any], origin: str, suite: str, number: int) -> Item:
+def _pair(row: Mapping[str, Any], origin: str, suite: str, number: int, columns: Columns) -> Item:
+    """`suite` and `number` name the item if its row does not."""
     given = {name.lower(): _tidied(cell) for name, cell in row.items()}
-    cells = {key: next((given[name] for name in names if name in given), "") for key, names in _COLUMNS.items()}
-    good, bad = cells["good"], cells["bad"]
-    cells |= {"good": _unmarked(good, bad), "bad": _unmarked(bad, good)}
-    for key in ("good", "bad"):
-        if not cells[key]:
-            raise InputError(f"{origin}: the {key} sentence is missing; it is under {' or '.join(_COLUMNS[key])}")
+    cells = {key: next((given[name] for name in names if name in given), "") for key, names in columns.items()}
+    sentences = {"good": _unmarked(cells["good"], cells["bad"]), "bad": _unmarked(cells["bad"], cells["good"])}
+    for key, sentence in sentences.items():
+        if not sentence and given.keys().isdisjoint(columns[key]):
+            own = ", ".join(map(str, row))[:200]
+            raise InputError(f"{origin}: the {key} sentence is missing; the row has {own}; {_NAME_THE_COLUMNS}")
+        if not sentence:
+            raise InputError(f"{origin}: the {key} sentence is missing")
     # MultiBLiMP calls every language's file data.tsv.
     suite = cells["suite"] or (cells["language"] if suite == "data" else "") or suite
-    conditions = {key: {1: cells[key]} for key in ("good", "bad")}
-    names = suite, cells["phenomenon"] or suite, cells["item"] or str(number)
-    return Item(*names, conditions, (GOOD_IS_LIKELIER,), origin, cells["language"])
+    phenomenon = _BLIMPS_PHENOMENA.get(cells["phenomenon"], cells["phenomenon"]) or suite
+    conditions = {key: {1: sentence} for key, sentence in sentences.items()}
+    name = cells["item"] or str(number)
+    return Item(suite, phenomenon, name, conditions, (GOOD_IS_LIKELIER,), origin, cells["language"])
+
+
+def _labelled(line: str) -> tuple[bool, str] | None:
+    """Whether a row's one sentence is good, and that sentence. None if the row is of another kind."""
+    label, _, sentence = line.partition("\t")
+    if label in ("True", "False") and sentence:
+        return _IS_GOOD[label], sentence
+    cells = line.split("\t") if "\t" in line else next(csv.reader([line]))
+    if len(cells) > 1 and cells[-1].strip() in ("0", "1"):
+        return _IS_GOOD[cells[-1].strip()], cells[-2]
+    return None
+
+
+def _of_labelled_lines(lines: Sequence[tuple[int, str]], file: str) -> list[tuple[str, dict[str, str]]]:
+    """Pairs from rows that have one sentence each. A bad one goes with the good one before it."""
+    rule = "each row has one sentence, so a good one must be followed by its bad one"
+    rows = []
+    good, unpaired = "", ""
+    for number, line in lines:
+        origin = f"{file}, line {number}"
+        labelled = _labelled(line)
+        if labelled is None:
+            raise InputError(f"{origin}: the other rows have a sentence with a label, and this one does not")
+        is_good, sentence = labelled
+        if unpaired if is_good else not good:
+            raise InputError(f"{origin}: {rule}")
+        if is_good:
+            good, unpaired = sentence, origin
+        else:
+            rows.append((origin, {"good": good, "bad": sentence}))
+            unpaired = ""
+    if unpaired:
+        raise InputError(f"{unpaired}: {rule}")
+    return rows
+
+
+def _of_table(lines: Sequence[tuple[int, str]], file: str, columns: Columns) -> list[tuple[str, dict[str, str]]]:
+    try:
+        return list(spreadsheet(iter(lines), file, columns["good"], ["good", "bad", "suite", "phenomenon", "item"]))
+    except NoHeaderError as error:
+        filled = [(number, line.strip()) for number, line in lines if line.strip()]
+        # The first line may be a header that names no column that we know.
+        body = filled if _labelled(filled[0][1]) else filled[1:]
+        labels = [_labelled(line) for _, line in body[:2]]
+        if None in labels or len({label[0] for label in labels if label}) < 2:
+            raise InputError(f"{error}; {_NAME_THE_COLUMNS}") from None
+        return _of_labelled_lines(body, file)
 
 
 def _json(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
@@ -177,50 +238,63 @@ def _syntaxgym(given: dict[str, Any], file: str, stem: str) -> Iterator[Item]:
         yield Item(name, phenomenon, number, conditions, predictions, origin)
 
 
-def _of_lines(lines: Lines, file: str) -> list[Item]:
-    everything, stem = list(lines), Path(file).name.partition(".")[0]
+def _of_lines(lines: Lines, file: str, columns: Columns) -> list[Item]:
+    everything = list(lines)
+    stem = Path(file).name.partition(".")[0]
     filled = [(number, line.strip()) for number, line in everything if line.strip()]
     if not filled:
         raise InputError(f"{file}: the file is empty")
-    first, rows = filled[0][1], list[tuple[str, dict[str, Any]]]()
-    if ".jsonl" in file.lower() or (first.startswith("{") and first.endswith("}") and '"items"' not in first):
-        rows += [(f"{file}, line {number}", _json(line, file, number)) for number, line in filled]
+    first = filled[0][1]
+    is_one_object_a_line = first.startswith("{") and first.endswith("}") and '"items"' not in first
+    if ".jsonl" in file.lower() or is_one_object_a_line:
+        rows = [(f"{file}, line {number}", _json(line, file, number)) for number, line in filled]
     elif first.startswith("{") or ".json" in Path(file).name.lower():
         return list(_syntaxgym(_json("".join(line for _, line in everything), file), file, stem))
     else:
-        rows += spreadsheet(iter(everything), file, _COLUMNS["good"], ["good", "bad", "suite", "phenomenon", "item"])
-    return [_pair(row, origin, stem, number) for number, (origin, row) in enumerate(rows, 1)]
+        rows = _of_table(everything, file, columns)
+    return [_pair(row, origin, stem, number, columns) for number, (origin, row) in enumerate(rows, 1)]
 
 
-def _of_archive(path: Path, file: str) -> Iterator[list[Item]]:
+def _of_archive(path: Path, file: str, columns: Columns) -> Iterator[list[Item]]:
     try:
         with zipfile.ZipFile(path) as archive, TemporaryDirectory() as scratch:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_ARCHIVE:
                 raise InputError(f"{file}: it unpacks to over {_LARGEST_ARCHIVE:,} bytes; give the files that you want")
             for name in sorted(name for name in archive.namelist() if is_data(Path(name))):
-                yield _of_lines(read_lines(archive.extract(name, scratch)), f"{file}/{name}")
+                yield _of_lines(read_lines(archive.extract(name, scratch)), f"{file}/{name}", columns)
     except (zipfile.BadZipFile, FileNotFoundError) as error:
         raise InputError(f"{file}: not a readable zip file ({error})") from None
 
 
-def _by_file(names: Iterable[str | Path]) -> Iterator[list[Item]]:
+def _by_file(names: Iterable[str | Path], columns: Columns) -> Iterator[list[Item]]:
     files: dict[Path, str] = {}
     for name in names:
         if not (found := files_of(name)):
             raise InputError(f"{name}: the folder has no file that ends in {', '.join(SUFFIXES)}")
         files |= found
     for path, file in files.items():
-        parts = list(_of_archive(path, file)) if path.suffix.lower() == ".zip" else [_of_lines(read_lines(path), file)]
+        if path.suffix.lower() == ".zip":
+            parts = list(_of_archive(path, file, columns))
+        else:
+            parts = [_of_lines(read_lines(path), file, columns)]
         if not any(parts):
             raise InputError(f"{file}: there is no item in it")
         yield from parts
 
 
-def read_items(names: Iterable[str | Path], sample: int | None = None, seed: int = 0) -> list[Item]:
-    """From files, folders, `blimp` or `syntaxgym`. A suite whose name an earlier file has used gets a number."""
+def read_items(
+    names: Iterable[str | Path], sample: int | None = None, seed: int = 0, own_columns: tuple[str, str] | None = None
+) -> list[Item]:
+    """From files, folders, `blimp` or `syntaxgym`. A suite whose name an earlier file has used gets a number.
+
+    `own_columns` names those of the good and the bad sentence, in place of the usual names.
+    """
+    columns = dict(_COLUMNS)
+    if own_columns:
+        columns["good"], columns["bad"] = ([name.lower()] for name in own_columns)
     suites: dict[str, list[Item]] = {}
     uses = Counter[str]()
-    for items in _by_file(names):
+    for items in _by_file(names, columns):
         uses.update({item.suite for item in items})
         sentences = (" ".join(regions.values()) for item in items for regions in item.conditions.values())
         identified = identify(" ".join(sentences)) or ""

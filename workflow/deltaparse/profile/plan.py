@@ -17,7 +17,7 @@ from deltaparse.study.plan.settings import Settings, Values, in_order, with_libr
 # Raise this when the same settings give other trees straight from a model.
 VERSION = 1
 # Raise this when the same settings give other items, or other verdicts on them.
-PAIRS_VERSION = 2
+PAIRS_VERSION = 3
 _STEP = re.compile(r"(?:step|checkpoint)[-_]?(\d+)")
 
 

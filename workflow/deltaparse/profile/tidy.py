@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from deltaparse.evaluate import bootstrap_interval
-from deltaparse.pairs.results import wilson_interval
+from deltaparse.pairs.summary import wilson_interval
 from deltaparse.profile import DIRECT, FREQUENCY, LAYERS, NEAREST, PAIRS, RANDOM, RULES
 from deltaparse.profile.formats import read_verdicts
 from deltaparse.report.render import read_tsv

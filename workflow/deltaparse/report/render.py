@@ -60,11 +60,11 @@ def typst(text: str) -> str:
     return json.dumps(visible, ensure_ascii=False)
 
 
-def as_tsv(data: "pd.DataFrame", separator: str = "\t") -> str:
+def as_tsv(data: "pd.DataFrame", separator: str = "\t", *, header: bool = True) -> str:
     safe = data.copy()
     for column in data.select_dtypes(exclude="number"):
         safe[column] = data[column].map(lambda cell: guarded(cell) if isinstance(cell, str) else cell)
-    return safe.to_csv(sep=separator, index=False, float_format="%.6g", lineterminator="\n")
+    return safe.to_csv(sep=separator, index=False, header=header, float_format="%.6g", lineterminator="\n")
 
 
 def write_tsv(path: Path, data: "pd.DataFrame") -> None:

@@ -36,7 +36,7 @@ def read(
     """
     if kind == "auto" and _SUFFIXES & set(Path(str(path).lower()).suffixes):
         kind = "conll"
-    return _sentences(read_lines(path), display_name(path), kind, trees, splitting)
+    return sentences_in(read_lines(path), display_name(path), kind, trees, splitting)
 
 
 def read_without_trees(path: str | Path) -> Iterator[Sentence]:
@@ -47,10 +47,11 @@ def read_without_trees(path: str | Path) -> Iterator[Sentence]:
 def read_string(
     content: str, kind: Format = "auto", name: str = "text", *, trees: Trees = True, splitting: Splitting = _BY_LINE
 ) -> Iterator[Sentence]:
-    return _sentences(string_lines(content), name, kind, trees, splitting)
+    return sentences_in(string_lines(content), name, kind, trees, splitting)
 
 
-def _sentences(lines: Lines, name: str, kind: Format, trees: Trees, splitting: Splitting) -> Iterator[Sentence]:
+def sentences_in(lines: Lines, name: str, kind: Format, trees: Trees, splitting: Splitting) -> Iterator[Sentence]:
+    """As `read`, from numbered lines. `name` is what messages call them."""
     if kind == "auto":
         start = list(islice(lines, 100))
         lines = chain(start, lines)

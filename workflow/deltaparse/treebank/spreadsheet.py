@@ -14,6 +14,8 @@ Rows = Iterator[tuple[str, dict[str, str]]]
 # Text that a spreadsheet would run as a formula, also if it has been guarded against that already.
 _LIKE_A_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _QUOTED = re.compile(r'"[^"]*"')
+_DELIMITERS = "\t,;"
+_LONGEST_HEADER = 10_000
 
 
 def guarded(cell: str) -> str:
@@ -23,6 +25,10 @@ def guarded(cell: str) -> str:
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _LIKE_A_FORMULA.match(cell) else cell
+
+
+class NoHeaderError(InputError):
+    """No line of a table names the column that is needed."""
 
 
 class _QuotingError(InputError):
@@ -84,16 +90,34 @@ def _rows(table: _Table, lines: Sequence[str]) -> list[tuple[str, dict[str, str]
     return list(table.rows(lines, has_quoting=False))
 
 
-def spreadsheet(lines: Lines, file: str, keys: Collection[str], columns: Collection[str]) -> Rows:
-    """The header is the first line that has one of `keys`, and shows whether tabs, commas or semicolons part cells."""
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])]
+
+
+def _header(lines: Lines, file: str, keys: Collection[str]) -> tuple[int, str, str]:
+    """The first line that has one of `keys`: its number, its text, and whether tabs, commas or semicolons part it."""
+    first = ""
     for number, line in lines:
-        for delimiter in "\t,;":
-            names = [cell.strip().lower() for cell in next(csv.reader([line[:10_000]], delimiter=delimiter), [])]
-            if not any(key in names for key in keys):
-                continue
-            if twice := [name for name in columns if names.count(name) > 1]:
-                raise InputError(f"{file}, line {number}: there are two columns called {twice[0]}")
-            yield from _rows(_Table(file, line, number, delimiter, names, keys), [text for _, text in lines])
-            return
-    wanted = " or ".join(f"`{key}`" for key in keys)
-    raise InputError(f"{file}: no header names a column {wanted}; a table may have the columns {', '.join(columns)}")
+        first = first or line.strip()
+        for delimiter in _DELIMITERS:
+            if any(name.lower() in keys for name in _cells(line, delimiter)):
+                return number, line, delimiter
+    found = max((_cells(first, delimiter) for delimiter in _DELIMITERS), key=len)
+    raise NoHeaderError(
+        f"{file}: no header names a column `{next(iter(keys))}`; its first line has: {', '.join(found)[:200]}"
+    )
+
+
+def header_of(lines: Lines, file: str, keys: Collection[str]) -> list[str]:
+    """The names of a table's columns, as they are written."""
+    _, line, delimiter = _header(lines, file, keys)
+    return _cells(line, delimiter)
+
+
+def spreadsheet(lines: Lines, file: str, keys: Collection[str], columns: Collection[str]) -> Rows:
+    """The rows under the first line that has one of `keys`. None of `columns` may be there twice."""
+    number, line, delimiter = _header(lines, file, keys)
+    names = [name.lower() for name in _cells(line, delimiter)]
+    if twice := [name for name in columns if names.count(name) > 1]:
+        raise InputError(f"{file}, line {number}: there are two columns called {twice[0]}")
+    yield from _rows(_Table(file, line, number, delimiter, names, keys), [text for _, text in lines])

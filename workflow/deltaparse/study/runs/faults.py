@@ -41,6 +41,10 @@ def _has_authors_conventions(_: Text, scorer: Scorer) -> bool:
     return isinstance(scorer, DeltaEnergy) and scorer.conventions == "authors"
 
 
+def _reads_a_causal_model(_: Text, scorer: Scorer) -> bool:
+    return "target" in scorer.roles
+
+
 FAULTS = (
     # Release 0.1.0 gave two words the same scores where one piece covered both.
     Fault(_has_unspaced_words, _words_share_a_piece),
@@ -48,6 +52,8 @@ FAULTS = (
     Fault(_estimate_read_the_chains_text),
     # Up to release 0.3.0, the authors' conventions left out the piece with which some tokenisers start a text.
     Fault(_has_authors_conventions, lambda _, __, resources: bool(resources.target.own_opening)),
+    # Up to release 0.3.0, a chat model could start a text from the mark of a turn.
+    Fault(_reads_a_causal_model, lambda _, __, resources: resources.target.started_otherwise_before),
 )
 
 

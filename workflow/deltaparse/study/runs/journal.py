@@ -207,12 +207,14 @@ def score_missing(
     if unreadable := sum(check(text, origin, settings, resources) for text, origin in missing):
         log.warning("%s: %d words have no piece or an unknown one; they keep their rows", label, unreadable)
     engines = {role: getattr(resources, role) for role in settings.roles}
-    precisions: dict[str, Any] = {}
+    how: dict[str, Any] = {}
     if engines:
-        precisions = {"asked": resources.precision, "precision": resources.precision_that_runs}
-        precisions["types"] = {role: engine.type_that_runs for role, engine in engines.items()}
+        how = {"asked": resources.precision, "precision": resources.precision_that_runs}
+        how["types"] = {role: engine.type_that_runs for role, engine in engines.items()}
+    if "target" in engines:
+        how["first_piece"] = engines["target"].first_piece
     machine = environment(resources.describe_device(settings))
-    journal.start(machine | precisions | {"started": now(), "mended": len(FAULTS)})
+    journal.start(machine | how | {"started": now(), "mended": len(FAULTS)})
     bar = progress(label, sum(settings.work(len(text)) for text, _ in missing))
     began = time.monotonic()
     resources.unfinished = unfinished = Unfinished(journal.folder / "unfinished")

@@ -1,17 +1,12 @@
-"""The surprisal of each region of an item: under a causal model, a masked one, or word frequencies alone."""
+"""The surprisal of each region of an item: under a causal model or a masked one."""
 
 import json
 import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
 from itertools import accumulate, islice, pairwise, takewhile
 from pathlib import Path
-
-import langcodes
-import wordfreq
-from wordfreq.tokens import tokenize
 
 from deltaparse.errors import InputError
 from deltaparse.hashes import digest
@@ -27,7 +22,6 @@ from deltaparse.treebank.text import Text
 LanguageModel = CausalEngine | MaskedEngine
 # Raise it when the same model gives other numbers, or the saved rows change their form.
 VERSION = 1
-_RAREST = 1e-9
 
 
 def _text(regions: dict[int, str]) -> Text:
@@ -40,26 +34,38 @@ def _texts(items: Sequence[Item]) -> list[Text]:
     return [_text(regions) for item in items for regions in item.conditions.values()]
 
 
-def _encoded(texts: Sequence[Text], engine: LanguageModel) -> list[Pieces]:
+def encoded(texts: Sequence[Text], engine: LanguageModel) -> list[Pieces]:
+    """The model's whole input for each text, just as its tokenizer cuts it."""
     return [engine.frame((), pieces) for pieces in engine.aligner.running(texts)]
+
+
+def piece_counts(item: Item, engine: LanguageModel) -> dict[str, int]:
+    """How many pieces each condition has, without the special ones."""
+    return dict(zip(item.conditions, map(len, engine.aligner.ids(_texts([item]))), strict=True))
 
 
 def _check(items: Sequence[Item], engine: LanguageModel) -> None:
     owners = (item for item in items for _ in item.conditions)
-    for item, pieces in zip(owners, _encoded(_texts(items), engine), strict=True):
+    for item, pieces in zip(owners, encoded(_texts(items), engine), strict=True):
         if (size := len(pieces.ids)) > engine.limit:
             raise InputError(f"{item.origin}: a sentence makes {size} pieces, and {engine.name} takes {engine.limit}")
         engine.require_embeddings(pieces.ids)
 
 
-def _pseudo_totals(texts: Sequence[Text], encoded: Sequence[Pieces], engine: MaskedEngine) -> list[list[float]]:
-    """As `CausalEngine.log_probs`. Each piece is masked with the later ones of its word (Kauf and Ivanova, 2023)."""
+def pseudo_totals(
+    texts: Sequence[Text], inputs: Sequence[Pieces], engine: MaskedEngine, starts: Sequence[int]
+) -> list[list[float]]:
+    """For each input, the pseudo-log-likelihood of its pieces up to each place. Those before its start count nothing.
+
+    Each piece is masked with the later ones of its word (Kauf and Ivanova, 2023). A last zero stands for the place
+    before the first piece, for a tokenizer that puts no special one there.
+    """
     reads: list[Read] = []
     wanted: list[int] = []
-    for text, pieces in zip(texts, encoded, strict=True):
+    for text, pieces, start in zip(texts, inputs, starts, strict=True):
         words = dict(enumerate(engine.aligner.word_numbers(text), pieces.spans[0][0]))
-        for place, word in words.items():
-            hidden = [other for other in words if other >= place and words[other] == word]
+        for place in range(start, pieces.spans[-1][1]):
+            hidden = [other for other in words if other >= place and words[other] == words[place]]
             reads.append((engine.hide(pieces.ids, hidden), place))
             wanted.append(pieces.ids[place])
     log_probs: list[float] = []
@@ -67,8 +73,12 @@ def _pseudo_totals(texts: Sequence[Text], encoded: Sequence[Pieces], engine: Mas
         states, rows = engine.states(reads)
         of_reads = engine.tensor([rows[read] for read in reads])
         log_probs = engine.output.log_probs(states, of_reads, engine.tensor(wanted)).cpu().tolist()
-    left, spans = iter(log_probs), ((pieces.spans[0][0], pieces.spans[-1][1]) for pieces in encoded)
-    return [[*[0.0] * start, *accumulate(islice(left, stop - start))] for start, stop in spans]
+    remaining = iter(log_probs)
+    totals = []
+    for pieces, start in zip(inputs, starts, strict=True):
+        scored = islice(remaining, pieces.spans[-1][1] - start)
+        totals.append([*[0.0] * start, *accumulate(scored), 0.0])
+    return totals
 
 
 def _by_region(regions: dict[int, str], pieces: Pieces, totals: Sequence[float]) -> dict[int, float]:
@@ -79,13 +89,14 @@ def _by_region(regions: dict[int, str], pieces: Pieces, totals: Sequence[float])
 
 def _of_batch(items: Sequence[Item], engine: LanguageModel) -> list[Surprisals]:
     """An item's conditions run together, so that what they share gets exactly one value, and a tie is a tie."""
-    encoded = _encoded(texts := _texts(items), engine)
+    texts = _texts(items)
+    inputs = encoded(texts, engine)
     if isinstance(engine, CausalEngine):
-        totals = [sums.tolist() for sums in engine.log_probs([pieces.ids for pieces in encoded])[0]]
+        running, _ = engine.log_probs([pieces.ids for pieces in inputs])
+        totals = [sums.tolist() for sums in running]
     else:
-        # The zero stands before the first piece, for a tokeniser that adds no special one there.
-        totals = [[*sums, 0.0] for sums in _pseudo_totals(texts, encoded, engine)]
-    scored = zip(encoded, totals, strict=True)
+        totals = pseudo_totals(texts, inputs, engine, [pieces.spans[0][0] for pieces in inputs])
+    scored = zip(inputs, totals, strict=True)
     return [{name: _by_region(regions, *next(scored)) for name, regions in item.conditions.items()} for item in items]
 
 
@@ -148,10 +159,11 @@ def _differ_in(piece: int, sequences: Sequence[Ids]) -> bool:
 
 def unreadable(items: Sequence[Item], engine: LanguageModel) -> list[bool]:
     """For each item, whether the model has no pieces for the very words in which its conditions differ."""
-    unknown, encoded = engine.aligner.tokenizer.unk_token_id, iter(engine.aligner.ids(_texts(items)))
+    unknown = engine.aligner.tokenizer.unk_token_id
+    remaining = iter(engine.aligner.ids(_texts(items)))
     found = []
     for item in items:
-        sequences = list(islice(encoded, len(item.conditions)))
+        sequences = list(islice(remaining, len(item.conditions)))
         if not any(unknown in ids for ids in sequences):
             found.append(False)
         else:
@@ -163,7 +175,10 @@ def unreadable(items: Sequence[Item], engine: LanguageModel) -> list[bool]:
 def of_model(items: Sequence[Item], engine: LanguageModel, revision: str, folder: Path | None) -> list[Surprisals]:
     """Each batch is saved in `folder`, so a run that was stopped goes on where it was."""
     keys = [digest(item.conditions) for item in items]
-    saved = _Saved(folder, [revision, str(engine.dtype), engine.type_that_runs])
+    identity = [revision, str(engine.dtype), engine.type_that_runs]
+    if isinstance(engine, CausalEngine) and engine.started_otherwise_before:
+        identity.append(engine.first_piece)
+    saved = _Saved(folder, identity)
     found = saved.read()
     missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
     _check(list(missing.values()), engine)
@@ -186,27 +201,3 @@ def _restored(saved: str) -> Surprisals:
     """JSON has made strings of the regions' numbers."""
     conditions = json.loads(saved).items()
     return {name: {int(number): bits for number, bits in regions.items()} for name, regions in conditions}
-
-
-@cache
-def _listed_languages() -> set[str]:
-    return set(wordfreq.available_languages())
-
-
-def of_frequencies(item: Item, language: str) -> Surprisals | None:
-    """None if `wordfreq` has no list for the language, or needs a word splitter for it that is not installed."""
-    try:
-        code = langcodes.Language.get(langcodes.standardize_tag(language, macro=True)).language
-        if code not in _listed_languages():
-            return None
-        return {
-            name: {number: _bits(words, code) for number, words in regions.items()}
-            for name, regions in item.conditions.items()
-        }
-    except (ImportError, ValueError):
-        return None
-
-
-def _bits(text: str, language: str) -> float:
-    words = tokenize(text, language)
-    return -math.fsum(math.log2(wordfreq.word_frequency(word, language, minimum=_RAREST)) for word in words)
