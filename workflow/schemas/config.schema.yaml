@@ -2511,6 +2511,7 @@ $defs:
         enum:
         - student
         - student-small
+        - transfer
         title: Shipped
         type: string
     title: Student
@@ -2706,6 +2707,21 @@ $defs:
         exclusiveMinimum: 0
         title: Batch
         type: integer
+      masking:
+        default: 0
+        description: 'The share of words that are masked in training, so that the student learns to do without a word that
+          it does not
+
+          know.'
+        exclusiveMaximum: 1
+        minimum: 0
+        title: Masking
+        type: number
+      bfloat16:
+        default: false
+        description: Tune in bfloat16, which is faster, on a machine that has it.
+        title: Bfloat16
+        type: boolean
     title: Teaching
     type: object
   Term:

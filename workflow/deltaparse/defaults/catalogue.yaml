@@ -80,6 +80,34 @@ scorers:
     training: {<<: *teaching, units: 512, tuned_layers: 4, epochs: 5, rate: 0.0004}
   # The ceiling: the same student, on gold trees.
   supervised: {<<: *student, training: {<<: *teaching, teacher: null}}
+  # SUPERVISED: our most accurate parser, which learns from the gold trees of 17 languages.
+  transfer:
+    <<: *student
+    shipped: transfer
+    training:
+      teacher: null
+      max_tokens: 60
+      epochs: 3
+      masking: 0.1
+      bfloat16: true
+      texts:
+        - {source: {ud: English-EWT, release: "2.11", split: train}, sentences: 4000}
+        - {source: {ud: Chinese-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Czech-CAC, release: "2.11", split: dev}}
+        - {source: {ud: Finnish-TDT, release: "2.11", split: dev}, sentences: 1000}
+        - {source: {ud: French-GSD, release: "2.11", split: dev}, sentences: 900}
+        - {source: {ud: German-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Hebrew-IAHLTwiki, release: "2.11", split: dev}}
+        - {source: {ud: Indonesian-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Japanese-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Korean-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Marathi-UFAL, release: "2.11", split: train}}
+        - {source: {ud: Persian-Seraji, release: "2.11", split: dev}}
+        - {source: {ud: Russian-GSD, release: "2.11", split: dev}}
+        - {source: {ud: Spanish-GSD, release: "2.11", split: dev}, sentences: 900}
+        - {source: {ud: Swedish-Talbanken, release: "2.11", split: dev}}
+        - {source: {ud: Thai-TUD, release: "2.17", split: dev}}
+        - {source: {ud: Turkish-BOUN, release: "2.11", split: dev}}
   distance: {method: distance}
   random: {method: random}
 
@@ -137,6 +165,7 @@ systems:
   refined-rules: {scores: [refined-rules], constraints: projective, tables: []}
   student: {scores: [student], constraints: projective, tables: []}
   student-small: {scores: [student-small], constraints: projective, tables: []}
+  transfer: {scores: [transfer], constraints: projective, tables: []}
   supervised: {scores: [supervised], retag: true, constraints: projective, tables: []}
   best-control: {scores: [distance], constraints: best-control, language: en, tables: [table2, table4]}
   distance: {scores: [distance], tables: [table1]}

@@ -16,3 +16,4 @@ datasets: {ewt-dev-10: null, ewt-test-10: null}
 systems:
   student: {retag: true}
   student-small: {retag: true}
+  transfer: {retag: true}

@@ -64,7 +64,9 @@ def train(job: Job, weights: Path, summary: Path) -> None:
     lessons += list(short_clauses(lessons))
 
     resources = job.resources("encoder")
-    schedule = Schedule(training.tuned_layers, training.epochs, training.rate, training.batch)
+    schedule = Schedule(
+        training.tuned_layers, training.epochs, training.rate, training.batch, training.masking, training.bfloat16
+    )
     encoder, start = resources.encoder.cut(student.depth, alter=Weights().alter), Weights()
     if training.units:
         probed = [everything[index].text for index in subsample(everything, PROBED_SENTENCES, seed)]

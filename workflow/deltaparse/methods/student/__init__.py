@@ -1,7 +1,7 @@
 """The students: encoders that are fine-tuned on the trees of the one-pass parser and the refined rules."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -36,6 +36,12 @@ class Teaching(Training):
     """AdamW's learning rate in the encoder. It rises for a twentieth of the steps, and then falls to 0."""
     batch: PositiveInt = 500
     """Pieces in a batch."""
+    # Their defaults are left out of records, so that those equal the ones written before these settings were.
+    masking: Annotated[float, Field(ge=0, lt=1)] = Field(default=0, exclude_if=lambda share: not share)
+    """The share of words that are masked in training, so that the student learns to do without a word that it does not
+    know."""
+    bfloat16: bool = Field(default=False, exclude_if=lambda is_on: not is_on)
+    """Tune in bfloat16, which is faster, on a machine that has it."""
 
 
 class Student(EncoderParser):
@@ -46,7 +52,7 @@ class Student(EncoderParser):
     """How many of the encoder's layers are kept."""
     training: Teaching | None = None
     """How the workflow trains it, or null for weights that ship with the package."""
-    shipped: Literal["student", "student-small"] = "student"
+    shipped: Literal["student", "student-small", "transfer"] = "student"
     """Which of the package's weights those are."""
 
     @property

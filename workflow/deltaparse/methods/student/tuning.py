@@ -15,7 +15,7 @@ from deltaparse.methods.student.lessons import Lesson
 from deltaparse.methods.student.network import Opinion, Readout, readout_of
 from deltaparse.methods.student.weights import Weights
 from deltaparse.models.align import Pieces
-from deltaparse.models.device import accelerate, send
+from deltaparse.models.device import accelerate, computing_type, send
 from deltaparse.models.encoder import Encoder
 from deltaparse.progress import progress
 
@@ -33,6 +33,8 @@ class Schedule:
     rate: float
     batch: int
     """In pieces."""
+    masking: float = 0
+    bfloat16: bool = False
 
 
 def _batches(encoded: Sequence[Pieces], size: int, rng: np.random.Generator) -> list[list[int]]:
@@ -68,7 +70,16 @@ def _loss(opinion: Opinion, lessons: Sequence[Lesson]) -> Tensor:
     return -(arcs * opinion.arcs).sum() + _TAG_WEIGHT * of_tags + _RELATION_WEIGHT * of_relations
 
 
-def _thawed(encoder: Encoder, count: int) -> tuple[Any, dict[str, nn.Parameter]]:
+def _masked(pieces: Pieces, share: float, mask: int, rng: np.random.Generator) -> Pieces:
+    """With the mask in place of every piece of some words."""
+    ids = list(pieces.ids)
+    for (start, stop), draw in zip(pieces.spans, rng.random(len(pieces.spans)), strict=True):
+        if draw < share:
+            ids[start:stop] = [mask] * (stop - start)
+    return Pieces(tuple(ids), pieces.spans)
+
+
+def _thawed(encoder: Encoder, count: int, *, in_bfloat16: bool) -> tuple[Any, dict[str, nn.Parameter]]:
     """A copy of the model, and the parameters of its last layers. On a CPU, the others run as they will in use."""
     model = encoder.load()
     stacks = (part for part in model.modules() if isinstance(part, nn.ModuleList))
@@ -78,18 +89,27 @@ def _thawed(encoder: Encoder, count: int) -> tuple[Any, dict[str, nn.Parameter]]
     layers[-count:].requires_grad_(True)
     if encoder.device.type == "cpu":
         accelerate(layers[:-count], encoder.dtype)
+    if in_bfloat16 and computing_type(encoder.device, torch.bfloat16) == torch.bfloat16:
+        for layer in layers[-count:]:
+            layer.forward = torch.autocast(encoder.device.type, torch.bfloat16)(layer.forward)
     return model, {name: values for name, values in model.named_parameters() if values.requires_grad}
 
 
 def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, schedule: Schedule, seed: int) -> Weights:
+    """Go on training from `start`, which may be the pretrained encoder as it is."""
     encoder.alter = start.alter
-    rng, encoded = np.random.default_rng(seed), encoder.encode([lesson.text for lesson in lessons])
+    rng = np.random.default_rng(seed)
+    encoded = encoder.encode([lesson.text for lesson in lessons])
     batches = [batch for _ in range(schedule.epochs) for batch in _batches(encoded, schedule.batch, rng)]
-    model, tuned = _thawed(encoder, schedule.tuned_layers)
+    model, tuned = _thawed(encoder, schedule.tuned_layers, in_bfloat16=schedule.bfloat16)
     before = {name: values.detach().clone() for name, values in tuned.items()}
+    mask = encoder.aligner.tokenizer.mask_token_id
 
     def states_of(batch: list[int]) -> Tensor:
-        return encoder.by_token(model, [encoded[number] for number in batch])
+        inputs = [encoded[number] for number in batch]
+        if schedule.masking and mask is not None:
+            inputs = [_masked(pieces, schedule.masking, mask, rng) for pieces in inputs]
+        return encoder.by_token(model, inputs)
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

@@ -150,8 +150,9 @@ class Inventory:
         size = self.scored_with_lexicon.get(dataset or "")
         if size and "lexicon" in (*scorer.needs, *original.needs):
             scorer = scorer.model_copy(update={"subsample": min(scorer.subsample or size, size)})
-        if isinstance(scorer, EncoderParser) and scorer.training and not self._is_shipped(scorer):
-            scorer = scorer.model_copy(update={"retrain": True})
+        if isinstance(scorer, EncoderParser) and scorer.training:
+            must_train = scorer.retrain or not self._is_shipped(scorer)
+            scorer = scorer.model_copy(update={"retrain": must_train})
         return scorer
 
     def _is_shipped(self, scorer: EncoderParser) -> bool:
