@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/ready
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections estimates blimp pairs-speed reference-profile host gpu-check rebuild reference rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections starting command-speed estimates blimp pairs-speed surprisal reference-profile host gpu-check rebuild reference rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -54,6 +54,18 @@ estimates: $(READY)
 host: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
 	PYTHONPATH=tests $(BIN)/python benchmarks/host.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu b3b5991 results/host.tsv
+
+starting: $(READY)
+	$(BIN)/python benchmarks/starting.py results/starting.tsv
+
+command-speed: $(READY)
+	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu --cores 1 --quiet all
+	$(BIN)/python benchmarks/command_speed.py $(EWT)-dev-r2_11.conllu b3b5991 results/command-speed.tsv
+
+surprisal: $(READY)
+	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu --cores 1 --quiet all
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt minicons
+	$(BIN)/python benchmarks/surprisal.py $(EWT)-dev-r2_11.conllu results/surprisal.tsv
 
 # SAMPLE=100 takes that many items of each paradigm.
 blimp: $(READY)

@@ -52,7 +52,7 @@ def adaptation(language, sentences, folder):
     parsers = {"before": None, "after": adapt(trees, folder / "adapted.safetensors").path}
     row = {"language": language, "corrected": CORRECTED, "tested": TESTED}
     for when, trained in parsers.items():
-        found = words(Parser(system="student", trained=trained, retag=True), tested[:TESTED])
+        found = words(Parser(system="transfer", trained=trained, retag=True), tested[:TESTED])
         row |= {f"{measure}_{when}": found[measure].mean() for measure in ("uas", "las")}
     return row
 

@@ -1,4 +1,4 @@
-"""The one-pass parser on running text, against the twenty PUD treebanks: `make raw-text`."""
+"""The default parser on running text, against the twenty PUD treebanks: `make raw-text`."""
 
 import sys
 import tempfile
@@ -9,10 +9,11 @@ import pandas as pd
 from deltaparse import Parser, evaluate_files, read
 from deltaparse.config.data import Source, language_of_file
 from deltaparse.config.merging import read_values
-from deltaparse.study.config import Config
+from deltaparse.studies import plan_studies
 from deltaparse.treebank.fetch import fetch
 
-STUDY = Config.of(read_values()).languages
+PLAN = plan_studies(read_values()).languages
+STUDY, PUD = PLAN.config, list(PLAN.compared)
 
 
 def running_text(treebank, gap):
@@ -30,15 +31,15 @@ def measure(language, folder):
     code = language_of_file(source.file)
     # Thai marks no sentence's end, so each of its sentences is a paragraph.
     gap = {"zh": "", "ja": "", "th": "\n\n"}.get(code, " ")
-    parser = Parser(system="one-pass", split_sentences=True, language=code)
+    parser = Parser(split_sentences=True, language=code)
     parsed.write_text("".join(parse.to_conllu() for parse in parser.parse_all(running_text(gold, gap))), "utf-8")
     scores = evaluate_files(gold, parsed)["conll18"]
     return {"language": language, "release": release} | {
-        name: scores[name]["f1"] for name in ("sentences", "words", "uas")
+        name: scores[name]["f1"] for name in ("sentences", "words", "uas", "las")
     }
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [measure(language, Path(scratch)) for language in STUDY.compare]
+        rows = [measure(language, Path(scratch)) for language in PUD]
     pd.DataFrame(rows).to_csv(sys.argv[1], sep="\t", index=False, float_format="%.6f")

@@ -41,6 +41,7 @@ scorers:
     depth: 2
     training: {tuned_layers: 1, epochs: 4, batch: 100, texts: [{source: resources/demo-train.conllu}]}
   student-small: null
+  transfer: null
   supervised: *student
 
 report: {dataset: demo}

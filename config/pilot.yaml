@@ -22,6 +22,7 @@ scorers:
   random-encoder: *one-pass
   student: {encoder: encoder, depth: 2, training: {tuned_layers: 1, epochs: 1, texts: *few}}
   student-small: null
+  transfer: null
   supervised: null
 
 systems:

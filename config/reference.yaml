@@ -100,4 +100,9 @@ report:
     - [pmi-large, pmi]
     - [pmi-large-signed, pmi]
 
-languages: {in_summary: true, kept: [student, one-pass, one-pass-own-tags, rules]}
+languages:
+  in_summary: true
+  kept: [student, one-pass, one-pass-own-tags, rules]
+  # transfer runs only on the small treebanks here. `make starting` measures it on PUD.
+  systems: [adjacent, rules, refined-rules, random-encoder, one-pass, one-pass-own-tags, student-small, student,
+            supervised]

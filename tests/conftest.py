@@ -13,6 +13,7 @@ from deltaparse.treebank.lexicon import Lexicon
 from deltaparse.treebank.read import read
 from helpers import FINISHED, WARM, make, tiny_values, warm_server
 
+pytest_plugins = ["browsing"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -7,8 +7,8 @@ import shutil
 from itertools import pairwise
 
 import pytest
-from playwright.sync_api import sync_playwright
 
+from browsing import explored
 from deltaparse import Parser
 from deltaparse.study.formats import read_trees
 from deltaparse.treebank.read import read
@@ -16,10 +16,6 @@ from helpers import REPOSITORY, conllu, make, run, table, tiny_values
 from tiny import DEMO
 
 pytestmark = pytest.mark.slow
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
 ARABIC = "قرأ/VERB/0 الولد/NOUN/1 كتابا/NOUN/1"
 ODD = 'a&b/NOUN/2 <i>/VERB/0 --"/NOUN/2 50%/NUM/3'
 # For each label, whether any arc passes through its box.
@@ -32,71 +28,9 @@ CROSSED = """() => [...document.querySelectorAll("#trees svg")].flatMap((svg) =>
 })"""
 
 
-class Visit:
-    """A page, whose actions wait until it has been drawn again."""
-
-    def __init__(self, page):
-        self.page = page
-
-    def __getattr__(self, name):
-        def act(*arguments, **options):
-            result = getattr(self.page, name)(*arguments, **options)
-            self.page.wait_for_selector("body[aria-busy=false]")
-            return result
-
-        return act
-
-    def choose(self, **values):
-        for name, value in values.items():
-            self.select_option(f"#{name}", value)
-
-    def count(self, selector):
-        return self.page.locator(selector).count()
-
-    def box(self, selector):
-        return self.page.locator(selector).first.bounding_box()
-
-    def saved(self, label):
-        with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=label).first.click()
-        return download.value.path().read_text()
-
-    @property
-    def uuas(self):
-        return re.search(r"UUAS ([\d.]+)", self.inner_text("#count"))[1]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not BROWSER:
-        pytest.skip("no Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
-
-
-@pytest.fixture
-def visit(browser):
-    page, trouble = browser.new_page(offline=True), []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda request: request.url.startswith(("file:", "blob:")) or trouble.append(request.url))
-
-    def opened(path, address=""):
-        (visited := Visit(page)).goto(path.as_uri() + address)
-        return visited
-
-    yield opened
-    page.close()
-    assert trouble == []
-
-
 @pytest.fixture
 def demo(visit, finished):
     return visit(finished / "explorer/demo.html")
-
-
-def explored(folder, *arguments):
-    run("deltaparse", "explore", *arguments, "-o", folder / "my page.html")
-    return folder / "my page.html"
 
 
 @pytest.fixture(scope="module")
@@ -220,7 +154,7 @@ def test_a_long_sentence_fits_and_no_arc_crosses_a_label(visit, awkward, width):
     page = visit(awkward, "#sentence=2")
     page.set_viewport_size({"width": width, "height": 800})
     crossed = page.evaluate(CROSSED)
-    assert len(crossed) == 119 and not any(crossed)
+    assert len(crossed) == 120 and not any(crossed)
     page.click("#fit")
     assert page.evaluate("frame.scrollWidth <= frame.clientWidth && document.documentElement.scrollWidth <= innerWidth")
     assert float(page.inner_text("#low")) < float(page.inner_text("#high"))
@@ -315,7 +249,12 @@ def test_sorting_opens_the_worst_sentence_on_the_first_page(demo):
 def test_a_search_opens_its_first_hit_and_marks_it(visit, files):
     page = visit(files)
     page.click("#row-0")
-    for search, marked in (("zur", ["zu", "der"]), ("ingiliz", ["İngiliz"]), ("weg-1", []), ("Tür, un", [])):
+    for search, marked in (
+        ("zur", ["zu", "der"]),
+        ("ingiliz", ["İngiliz"]),
+        ("weg-1", []),
+        ("Tür, un", ["Tür", ",", "ungesehen"]),
+    ):
         page.fill("#search", search)
         page.press("#search", "Enter")
         assert page.inner_text("#count").startswith("1 sentence;")
@@ -334,7 +273,7 @@ def test_the_caption_counts_the_arcs_on_screen_under_their_key(visit, files):
         "1 wrong. The root, which is no edge, is right."
     )
     drawn = [page.count(f"#trees path.{kind}") for kind in ("right", "mislabelled", "wrong", "gold", "missed")]
-    assert drawn == [3 + 1, 1, 1, 4, 1] and page.count("#key svg") == 5
+    assert drawn == [3 + 1, 1, 1, 4, 1] and page.count("#key svg") == 6
     assert page.box("#key")["y"] < page.box("#trees")["y"] and "gold edges" in page.inner_text("#columns")
     assert {"nsubj:x", "nsubj:pass"} < set(page.locator("text.label").all_text_contents())
     assert page.inner_text("#whose") == "A file of trees has no scores."
@@ -421,9 +360,9 @@ def test_the_reference_has_the_readmes_parser_in_every_language(visit, tmp_path)
     page = visit(explored(tmp_path, reference, "--dataset", "korean-200"))
     page.select_option("#dataset", label="korean-200 (a sample)")
     page.choose(sort="errors")
-    found, edges = map(int, re.match(r"Finds (\d+) of (\d+)", page.inner_text(".tally")).groups())
-    errors = [int(whole) - int(part) for part, whole in re.findall(r"(?m)^(\d+)/(\d+)$", page.inner_text("#list"))]
-    assert page.input_value("#system") == "student" and edges - found == max(errors) > 5
+    errors = list(map(int, re.findall(r"✗(\d+)", page.inner_text("#list"))))
+    drawn = page.count("#trees path:is(.wrong, .reversed, .mislabelled)")
+    assert page.input_value("#system") == "student" and drawn == max(errors) > 5
     whole = table(reference, "languages").query("language == 'Korean' and system == 'student'")["uuas"].item()
     assert float(page.uuas) == pytest.approx(whole, abs=0.03)
 

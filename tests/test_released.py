@@ -41,7 +41,7 @@ def test_its_files_open(project):
     assert all(
         row.evidence for row in read_scores(root / "scores/demo/delta-energy/seed0.evidence.parquet")[0].values()
     )
-    assert "cat" in Lexicon.load(next(root.glob("lexicons/*.json"))).words("NOUN")
+    assert any("cat" in Lexicon.load(path).words("NOUN") for path in root.glob("lexicons/*.json"))
     for name, kind in (("word2vec", "word2vec"), ("ib-distilbert", "probe"), ("onlstm-syd", "lstm")):
         assert load_weights(root / f"trained/demo/{name}.safetensors", kind)[0]
     grammar = next(root.glob("grammars/*/lcdmv.json"))

@@ -151,13 +151,14 @@ def test_adapting_learns_the_corrections_and_says_that_it_is_supervised(tiny, tm
         return replace(sentence, rows=tuple(rows))
 
     def likelihood(trained):
-        parses = Parser(trained=trained, encoder=tiny["encoder"]).parse_all(sentences)
+        parses = Parser(trained=trained, encoder=tiny["encoder"], retag=True).parse_all(sentences)
         return np.nanmean(np.concatenate([parse.scores.diagonal(1) for parse in parses]))
 
     sentences = [chained(sentence) for sentence in read(DEMO)][:10]
     (trees := tmp_path / "mine.conllu").write_text("".join(map(to_conllu, sentences)))
     done = adapt(trees, tmp_path / "mine.safetensors", **tiny)
     assert (done.sentences, done.held_back, list(done.accuracy.index)) == (10, 2, ["before", "after"])
+    assert (done.accuracy["uas_low"] <= done.accuracy["uas"]).all() and "95% interval" in str(done)
     assert "supervised" in str(done) and Weights.load(done.path).about["supervised"]
     assert likelihood(done.path) > likelihood(tiny["trained"]) + 0.02
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.conllu", "mine.safetensors"]
@@ -174,9 +175,10 @@ def test_adapt_learns_from_every_file_and_every_given_head_and_forgets_nothing(t
     with pytest.raises(DeltaparseError, match=r"first.conllu .* would forget them. Add --trained"):
         adapt(second, output, **tiny)
     options = [f"--{name}={path}" for name, path in tiny.items()]
-    assert (
-        " 2 sentences" in run("deltaparse", "adapt", "--trees", first, "--trees", second, "-o", output, *options).stdout
-    )
+    (folder := tmp_path / "more").mkdir()
+    for name in ("second.conllu", "._second.conllu", "second.txt"):
+        (folder / name).write_text(second.read_text())
+    assert " 2 sentences" in run("deltaparse", "adapt", folder, "--trees", first, "-o", output, *options).stdout
     adapt(second, output, encoder=tiny["encoder"], trained=output)
     assert [step["sentences"] for step in Weights.load(output).about["adapted"]] == [2, 1]
 

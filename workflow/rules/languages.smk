@@ -78,6 +78,27 @@ if GATHERED and LANGUAGES.config.systems:
             "../scripts/languages/languages_figure.py"
 
 
+if LANGUAGES.small and LANGUAGES.config.small_systems:
+    LANGUAGE_RESULTS += ["tables/small-treebanks"]
+    SMALL_FILES = LANGUAGES.small_count_files()
+
+    rule small_treebanks:
+        """UAS and LAS in languages that have only a small test file."""
+        input:
+            gathered=expand("<results>/{path}", path=SMALL_FILES.values()),
+        output:
+            **table("small-treebanks"),
+        log:
+            "<results>/logs/tables/small-treebanks.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            settings=cheap(languages=SMALL_FILES, beside={}, control=LANGUAGES.config.small_systems[0]),
+        script:
+            "../scripts/languages/small_treebanks.py"
+
+
 if LANGUAGES.layered:
     LANGUAGE_RESULTS += ["figures/layers"]
     LAYERS = LANGUAGES.config.layers

@@ -941,7 +941,9 @@ $defs:
     properties:
       compare:
         default: []
-        description: PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean.
+        description: 'PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean.
+
+          Other UD treebanks, such as Faroese-OFT, are a group with a table of its own. Their test files are read.'
         items:
           type: string
         title: Compare
@@ -954,7 +956,7 @@ $defs:
       releases:
         additionalProperties:
           type: string
-        description: Another release for some languages.
+        description: Another release for some languages. The other UD treebanks are from 2.11, unless they are named here.
         title: Releases
         type: object
       beside:
@@ -978,6 +980,13 @@ $defs:
         default: null
         description: The one of them that the others are tested against.
         title: Control
+      small_systems:
+        default: []
+        description: The systems to run on the other UD treebanks. They are tested against the first.
+        items:
+          type: string
+        title: Small Systems
+        type: array
       in_summary:
         default: false
         description: Add this study's rows to the table `summary`, so that the default target runs it too.

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections import Counter
@@ -13,6 +15,8 @@ from deltaparse.cli.help import CommandsUnderHeadings, OptionsUnderHeadings
 from deltaparse.errors import ConfigError
 from deltaparse.progress import failing_in_one_line, log_to_stderr
 from deltaparse.version import __version__
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Command(OptionsUnderHeadings):
@@ -80,5 +84,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
+    # Importing torch and transformers makes a million objects, which Python would search for garbage again and
+    # again, and once more at the end. That takes a fifth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     with failing_in_one_line():
         app(prog_name="deltaparse")

@@ -3,15 +3,20 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from deltaparse.cli.options import Device, Seed
 
+_Start = Literal["transfer", "student", "student-small"]
+
 
 def adapt(
-    trees: Annotated[list[Path], Option(help="CoNLL-U with corrected heads, relations and tags. Repeat it.")],
     output: Annotated[Path, Option("--output", "-o", help="The new parser, such as mine.safetensors.")],
-    system: Annotated[Literal["student", "student-small"], Option(help="The parser to start from.")] = "student",
+    files: Annotated[
+        list[Path] | None, Argument(help="CoNLL-U with corrected heads, relations and tags, or a folder of it.")
+    ] = None,
+    trees: Annotated[list[Path] | None, Option(help="One more such file.")] = None,
+    system: Annotated[_Start, Option(help="The parser to start from.")] = "transfer",
     trained: Annotated[Path | None, Option(help="Start from this student's file instead.")] = None,
     encoder: Annotated[str | None, Option(help="The model that --trained is for, if it is a folder.")] = None,
     device: Device = None,
@@ -23,4 +28,5 @@ def adapt(
     """
     from deltaparse.parser import adapting
 
-    print(adapting.adapt(trees, output, system=system, trained=trained, encoder=encoder, device=device, seed=seed))
+    corrected = [*(files or ()), *(trees or ())]
+    print(adapting.adapt(corrected, output, system=system, trained=trained, encoder=encoder, device=device, seed=seed))

@@ -9,12 +9,25 @@ from deltaparse.cli.options import MaxWords
 from deltaparse.progress import log
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
-Gold = Annotated[str, Argument(help="The gold trees, in any format that parse reads.")]
+Gold = Annotated[str, Argument(help="The gold trees, of all the predicted sentences or of some.")]
 
 
 def _warn_of_missing_trees(found: dict[str, Any]) -> None:
     if found["without_gold"]:
         log.warning("%d sentences have no gold tree and are left out", found["without_gold"])
+    if others := found["not_covered"]:
+        log.warning(
+            "the gold file covers %d sentences, and %d other predicted ones are left out", found["sentences"], others
+        )
+
+
+def _with_intervals(found: dict[str, Any]) -> dict[str, tuple[float, float, float]]:
+    """Each main measure's figure, and the ends of its interval."""
+    return {
+        "UUAS": (found["uuas"], found["ci_low"], found["ci_high"]),
+        "UAS": (found["uas"], found["uas_low"], found["uas_high"]),
+        "LAS": (found["las"], found["las_low"], found["las_high"]),
+    }
 
 
 def evaluate(
@@ -36,8 +49,9 @@ def evaluate(
         return
     for key in ("sentences", "edges", "correct"):
         print(f"{key:<11}{found[key]}")
-    print(f"UUAS       {found['uuas']:.4f}  (95% interval {found['ci_low']:.4f} to {found['ci_high']:.4f})")
-    for label, key in (("precision", "precision"), ("UAS", "uas"), ("LAS", "las"), ("root", "root_accuracy")):
+    for label, (figure, low, high) in _with_intervals(found).items():
+        print(f"{label:<11}{figure:.4f}  (95% interval {low:.4f} to {high:.4f})")
+    for label, key in (("precision", "precision"), ("root", "root_accuracy")):
         print(f"{label:<11}{found[key] or 0:.4f}")
     measures = ", ".join(f"{name} {measure['f1']:.4f}" for name, measure in found["conll18"].items())
     print(f"F1 as in CoNLL 2018, with punctuation: {measures}")
@@ -72,8 +86,11 @@ def compare(
         print(json.dumps(found, indent=1))
         return
     for key, name in (("a", a), ("b", b)):
-        print("{}  UUAS {uuas:.3f}  UAS {uas:.3f}  LAS {las:.3f}  {}".format(key.upper(), name, **found[key]))
-    print(f"A - B in UUAS, on {found['sentences']} sentences: {_difference(found)}, p = {found['p']:.4f}")
+        measures = _with_intervals(found[key]).items()
+        cells = [f"{label} {figure:.3f} [{low:.3f}, {high:.3f}]" for label, (figure, low, high) in measures]
+        print(key.upper(), *cells, name, sep="  ")
+    for label, test in (("UUAS", found), ("UAS", found["uas"]), ("LAS", found["las"])):
+        print(f"A - B in {label}, on {found['sentences']} sentences: {_difference(test)}, p = {test['p']:.4f}")
     for by in ("relation", "length"):
         print(f"\n{by:<12}{'edges':>7}{'A':>7}{'B':>7}  {'A - B [95% interval]':<25}p, corrected (Holm)")
         for key, row in found[f"by_{by}"].items():

@@ -70,7 +70,7 @@ class Options:
     )
 
     system: Annotated[
-        str | None, _choosing("A configured system, such as student-small or rules.", show_default="student")
+        str | None, _choosing("Such as student-small, rules, or transfer (supervised).", show_default="student")
     ] = None
     trained: Annotated[
         Path | None,

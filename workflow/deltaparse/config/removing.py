@@ -132,7 +132,7 @@ def without_removed(values: Values, still_used: Collection[str] = ()) -> Values:
         ("cpmi", scorers, ["scorers", "compare", "multilingual"]),
         ("cpmi", systems, ["systems"]),
         ("languages", datasets, ["compare", "beside"]),
-        ("languages", systems, ["systems", "control", "kept"]),
+        ("languages", systems, ["systems", "control", "small_systems", "kept"]),
     ]
     kept = dict(_without(values, scorers, "scorers"))
     kept = dict(_without(kept, systems, "systems"))

@@ -52,14 +52,32 @@ def constrained(scores: Matrix, tags: Sequence[str], constraints: Constraints) -
     return result
 
 
+def best_heads(matrices: Sequence[Matrix]) -> list[list[int]]:
+    """For each sentence, its words' heads in the best projective tree, with -1 for the root."""
+    finite = [constrained(matrix, (), Constraints()) for matrix in matrices]
+    best = in_batches(projective.best_heads, _padded(finite))
+    return [_marking_the_root(heads.ravel()[: len(matrix)]) for matrix, heads in zip(matrices, best, strict=True)]
+
+
+def _padded(matrices: Sequence[Matrix]) -> list[Matrix]:
+    return [projective.padded(matrix, len(matrix) + -len(matrix) % _LENGTH_STEP) for matrix in matrices]
+
+
+def _marking_the_root(heads: Matrix) -> list[int]:
+    """A chart makes the root its own head."""
+    return [-1 if head == word else int(head) for word, head in enumerate(heads.tolist())]
+
+
 def best_trees(matrices: Sequence[Matrix], decoder: str) -> list[tuple[list[int], list[float]]]:
     """For each sentence, its words' heads with -1 for the root, and the probability of each of those heads."""
     chart, trees = CHARTS[decoder], []
     sizes = [len(matrix) for matrix in matrices]
     if chart is projective:
-        matrices = [projective.padded(matrix, len(matrix) + -len(matrix) % _LENGTH_STEP) for matrix in matrices]
-    best, marginals = in_batches(chart.best_heads, matrices), in_batches(chart.marginals, matrices)
+        matrices = _padded(matrices)
+    best = in_batches(chart.best_heads, matrices)
+    marginals = in_batches(chart.marginals, matrices)
     for size, found, probabilities in zip(sizes, best, marginals, strict=True):
-        heads, words = found.ravel()[:size].astype(int), np.arange(size)
-        trees.append((np.where(heads == words, -1, heads).tolist(), probabilities[heads, words].clip(0, 1).tolist()))
+        heads = found.ravel()[:size].astype(int)
+        chances = probabilities[heads, np.arange(size)].clip(0, 1)
+        trees.append((_marking_the_root(heads), chances.tolist()))
     return trees

@@ -44,6 +44,28 @@ def bootstrap_interval(correct: ArrayLike, total: ArrayLike) -> tuple[float, flo
     return interval(resampled_ratios(correct, total))
 
 
+def cautious_interval(correct: ArrayLike, total: ArrayLike) -> tuple[float, float]:
+    """The 95% interval of `sum(correct) / sum(total)`, which holds for a handful of sentences too.
+
+    Resampling a few sentences gives too narrow an interval. This is Korn and Graubard's (1998): the exact binomial
+    interval, for as many independent words as the sentences are worth. With many, the two agree.
+    """
+    from scipy.special import betaincinv, ndtri, stdtrit
+
+    right, whole = np.asarray(correct, dtype=float), np.asarray(total, dtype=float)
+    sentences, words = np.count_nonzero(whole), whole.sum()
+    if sentences < 2:
+        return 0.0, 1.0
+    share = right.sum() / words
+    variance = sentences / (sentences - 1) * np.square(right - share * whole).sum() / words**2
+    worth = min(share * (1 - share) / variance, words) if variance > 1e-12 else words
+    worth *= (ndtri(0.975) / stdtrit(sentences - 1, 0.975)) ** 2
+    hits = share * worth
+    low = betaincinv(hits, worth - hits + 1, 0.025) if share > 0 else 0
+    high = betaincinv(hits + 1, worth - hits, 0.975) if share < 1 else 1
+    return float(low), float(high)
+
+
 def paired_test(differences: ArrayLike) -> float:
     """The two-sided p-value of a permutation test that swaps two systems' results within sentences."""
     values = np.asarray(differences)

@@ -92,10 +92,23 @@ def _with_edges(evaluation: Evaluation) -> Iterator[Guess]:
     return (guess for guess in evaluation.guesses() if len(guess.gold.text.scored) > 1)
 
 
+def _attachment_test(first: Evaluation, second: Evaluation, measure: str) -> dict[str, float]:
+    """The paired difference in "uas" or "las", once both files have been read to their ends."""
+    outcomes = Counter[Outcome]()
+    for origin, ours in first.attachments.items():
+        if ours.words and (theirs := second.attachments.get(origin)):
+            outcomes[ours.words, getattr(ours, measure), getattr(theirs, measure)] += 1
+    found = paired_measures(outcomes)
+    return {key: found[key] for key in ("difference", "ci_low", "ci_high", "p")}
+
+
 def compare_files(
     gold: str | Path, first: str | Path, second: str | Path, max_words: int | None = None, listed: int = 10
 ) -> dict[str, Any]:
-    """`a` and `b` are what `evaluate_files` gives for each file. The rest is their paired difference in UUAS."""
+    """`a` and `b` are what `evaluate_files` gives for each file.
+
+    `uas` and `las` have the paired differences in those measures, and the rest is the difference in UUAS.
+    """
     if str(gold) == STDIN or str(first) == str(second) == STDIN:
         raise InputError("the gold trees must be a file, and only one of the others can come on standard input")
     gold = rereadable(gold)
@@ -103,4 +116,5 @@ def compare_files(
     both = zip(_with_edges(ours), _with_edges(theirs), strict=True)
     comparison = Comparison.of(((a.gold, a.edges, b.edges) for a, b in both), listed=listed)
     scores = {"a": ours.summary(), "b": theirs.summary()}
-    return comparison.summary() | scores
+    tests = {measure: _attachment_test(ours, theirs, measure) for measure in ("uas", "las")}
+    return comparison.summary() | scores | tests

@@ -25,7 +25,7 @@ from deltaparse.treebank.sentence import DEPREL, FORM, ID, Sentence, no_space_af
 NO_SUBSTITUTES = "This system does not work by substituting words."
 _PAGE = Path(__file__).with_name("page")
 # Each imports only from those before it.
-_MODULES = ("dom", "data", "state", "analysis", "drawing", "saving", "list", "matrix", "detail", "main")
+_MODULES = ("dom", "data", "state", "search", "analysis", "drawing", "saving", "list", "matrix", "detail", "main")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Shown:
     sentences: Sequence[Sentence]
     views: Mapping[str, View]
     is_sample: bool = False
+    is_kept: bool = False
+    """Whether an archive keeps these trees in place of those of a whole dataset."""
 
     def first_tree(self, number: int) -> Tree | None:
         return next(iter(next(iter(self.views.values())).trees.values())).get(number)
@@ -120,4 +122,6 @@ def page(datasets: Sequence[Shown], absent: str = "", system: str | None = None)
     about = {"datasets": index, "system": system, "looks": LOOKS, "latex": latex, "tikz": TIKZ_NOTES}
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_PAGE), autoescape=True)
     templates.policies["json.dumps_kwargs"] = {"sort_keys": False}
-    return templates.get_template("explorer.html").render(about=about, blocks=blocks, absent=absent, script=_script())
+    kept = [shown.name for shown in datasets if shown.is_kept]
+    template = templates.get_template("explorer.html")
+    return template.render(about=about, blocks=blocks, absent=absent, kept=kept, script=_script())

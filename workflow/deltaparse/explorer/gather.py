@@ -1,5 +1,6 @@
 """Gathers what the explorer shows: from a results folder, an archive, or files of gold and predicted trees."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -27,10 +28,12 @@ from deltaparse.systems.trees import Tree
 from deltaparse.treebank.lines import STDIN
 from deltaparse.treebank.read import Format, read
 from deltaparse.treebank.select import within
-from deltaparse.treebank.sentence import Sentence
+from deltaparse.treebank.sentence import MISC, Sentence
 from deltaparse.treebank.splitting import Splitting
 
 _RANKS = {"delta-energy": 0, "student": 0, "one-pass": 1}
+_HEAD_PROBABILITY = re.compile(r"(?:^|\|)HeadProb=(0(?:\.[0-9]+)?|1(?:\.0+)?)(?:\||$)")
+_NO_CONFIDENCE = "its trees have no HeadProb; those of parse --confidence are shown with the least confident first"
 _WITH_SUBSTITUTES = ("forward-cmi", "delta-energy")
 _NOT_ARCHIVED = "An archive leaves the substitutes out, since they are words of a treebank. The full run has them."
 
@@ -94,8 +97,10 @@ def to_show(root: Path, results: Sequence[Facts]) -> list[Shown]:
             if view := _view(root, sorted(variants, key=lambda facts: not facts["is_own"]), gold):
                 views[name] = view
         if views:
-            is_sample = next(iter(systems.values()))[0]["subsample"] == len(gold)
-            shown.append(Shown(dataset, list(gold.values()), views, is_sample))
+            first = next(iter(systems.values()))[0]
+            is_sample = first["subsample"] == len(gold)
+            is_kept = any(variants[0]["trees"].startswith(KEPT_TREES) for variants in systems.values())
+            shown.append(Shown(dataset, list(gold.values()), views, is_sample, is_kept))
     return shown
 
 
@@ -173,7 +178,9 @@ def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: boo
 def _tree(guess: Guess) -> Tree:
     """A word that has no counterpart, or whose head has none, is left without an arc."""
     heads = [word if head is None else head for word, head in enumerate(guess.heads)]
-    return Tree(sorted(guess.edges), np.zeros((0, 0)), heads, relations=[name or "dep" for name in guess.relations])
+    relations = [name or "dep" for name in guess.relations]
+    tags = [tag or "X" for tag in guess.tags]
+    return Tree(sorted(guess.edges), np.zeros((0, 0)), heads, relations=relations, tags=tags)
 
 
 def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> Shown:
@@ -189,6 +196,12 @@ def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> S
     return Shown(Path(gold).name, sentences, views)
 
 
+def _head_probabilities(sentence: Sentence) -> list[float] | None:
+    """As `parse --confidence` wrote them, with NaN for a word that has none. None if no word has one."""
+    found = [_HEAD_PROBABILITY.search(row[MISC]) for row in sentence.word_rows]
+    return [float(match[1]) if match else np.nan for match in found] if any(found) else None
+
+
 def _own_tree(sentence: Sentence) -> Tree:
     """A word with no head is left without an arc."""
     words = range(len(sentence.forms))
@@ -197,7 +210,7 @@ def _own_tree(sentence: Sentence) -> Tree:
     arcs = [(word, head) for word, head in enumerate(heads) if head not in (-1, word)]
     edges = sorted((min(arc), max(arc)) for arc in arcs if not (marks[arc[0]] or marks[arc[1]]))
     relations = [sentence.relation(word).replace("_", "dep") for word in words]
-    return Tree(edges, np.zeros((0, 0)), heads, relations=relations)
+    return Tree(edges, np.zeros((0, 0)), heads, _head_probabilities(sentence), relations)
 
 
 def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
@@ -209,5 +222,7 @@ def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
     if not trees:
         return None
     name = Path(file).name
-    view = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
+    has_confidence = any(tree.probabilities for tree in trees.values())
+    note = "" if has_confidence else _NO_CONFIDENCE
+    view = View(note, {"as given": trees}, {}, "", "A file of trees has no scores.")
     return Shown(name, [sentence.without_tree() for sentence in sentences], {name: view})

@@ -18,7 +18,7 @@ from deltaparse.stored import read_document
 from deltaparse.treebank.text import Text
 
 # Each is `resources/NAME.safetensors`, with the record of its training in `resources/NAME.json`, and has this method.
-SHIPPED = {"one-pass": "one-pass", "student": "student", "student-small": "student"}
+SHIPPED = {"one-pass": "one-pass", "student": "student", "student-small": "student", "transfer": "student"}
 
 
 def shipped_weights(name: str) -> Path:

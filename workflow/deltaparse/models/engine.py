@@ -24,6 +24,7 @@ from deltaparse.models.device import (
     send,
 )
 from deltaparse.models.hub import Checkpoint
+from deltaparse.models.tokenizing import open_tokenizer
 from deltaparse.models.turns import fetch
 from deltaparse.progress import log
 from deltaparse.treebank.text import Text
@@ -33,16 +34,6 @@ GPU_BATCH_TOKENS = 16384
 # These number their positions from after that of the padding piece.
 _POSITIONS_FROM_TWO = ("roberta", "camembert", "mpnet", "longformer", "ibert", "luke", "xmod", "data2vec-text", "esm")
 T = TypeVar("T")
-
-
-def _check_tokenizer_files(checkpoint: Checkpoint, tokenizer: Any) -> None:
-    """Without its files, transformers makes up a tokeniser that knows no word."""
-    names = list(tokenizer.vocab_files_names.values())
-    if names and not any((checkpoint.folder / name).is_file() for name in (*names, "tokenizer.json")):
-        raise ModelError(
-            f"{checkpoint.name} has no tokenizer files, such as tokenizer.json or {names[0]}; "
-            "save them beside the weights with the tokenizer's save_pretrained"
-        )
 
 
 class Engine:
@@ -79,12 +70,11 @@ class Engine:
         name, safe = checkpoint.name, {"local_files_only": True, "trust_remote_code": False}
         try:
             config = transformers.AutoConfig.from_pretrained(checkpoint.folder, **safe)
-            tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, **safe)
+            tokenizer = open_tokenizer(checkpoint)
         except (OSError, ValueError, ImportError) as error:
             if "trust_remote_code" in str(error):
                 raise ModelError(f"{name} needs its own Python code, which deltaparse never runs") from None
             raise ModelError(f"{name} cannot be loaded: {str(error).strip().splitlines()[0]}") from None
-        _check_tokenizer_files(checkpoint, tokenizer)
         loader = cls.auto_class(config, tokenizer)
         if loader is None:
             raise WrongKindError(f"{name} (a {config.model_type} model) is not a {cls.kind}")

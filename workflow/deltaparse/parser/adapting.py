@@ -1,5 +1,6 @@
 """Goes on training a student, on sentences whose trees a user has corrected."""
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import pandas as pd
 
 from deltaparse.decode.labels import RELATIONS
 from deltaparse.errors import ConfigError, InputError, ModelError
+from deltaparse.evaluate import cautious_interval
 from deltaparse.files import rereadable
 from deltaparse.guarding import Kind, protect
 from deltaparse.hashes import digest, sha256
@@ -19,14 +21,16 @@ from deltaparse.methods.shipped import shipped_weights
 from deltaparse.methods.student import Student
 from deltaparse.models.hub import locate
 from deltaparse.parser.parser import Parser
+from deltaparse.parser.result import Parse
 from deltaparse.progress import log
 from deltaparse.stored import kind_of_weights, load_weights
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import subsample
 from deltaparse.treebank.sentence import Sentence
 
-_STUDENTS = ("student", "student-small")
+_STUDENTS = ("transfer", "student", "student-small")
 _STUDENTS_FILE = Kind("a student's file", lambda path: kind_of_weights(path) == "student")
+_CONLLU_NAME = re.compile(r"[^.].*\.conllu(\.gz)?", re.IGNORECASE)
 _HELD_BACK_SHARE = 5
 # A few sentences are read this often. More are read less often, so that about this many tokens are read in all.
 _MOST_EPOCHS, _TOKENS = 8, 20_000
@@ -40,7 +44,9 @@ class Adapted:
     """The saved parser has learnt from them all."""
     held_back: int
     accuracy: pd.DataFrame
-    """On the held-back sentences: `uas`, `las` and `tags`, `before` and `after` learning from the others."""
+    """On the held-back sentences: `uas`, `las` and `tags`, `before` and `after` learning from the others.
+
+    Each has the ends of its 95% interval in columns such as `uas_low` and `uas_high`."""
 
     def __str__(self) -> str:
         lines = [f"Saved {self.path}. It is supervised: it has learnt from the trees of {self.sentences} sentences."]
@@ -50,8 +56,30 @@ class Adapted:
         lines.append(
             f"On {self.held_back} that were held back from a first training on the other {others}, with its own tags:"
         )
-        table = self.accuracy.rename(columns={"uas": "UAS", "las": "LAS"}).dropna(axis="columns")
-        return "\n".join([*lines, table.to_string(float_format="{:.3f}".format)])
+        table = pd.DataFrame(index=self.accuracy.index)
+        for measure, heading in (("uas", "UAS"), ("las", "LAS"), ("tags", "tags")):
+            rows = self.accuracy[[measure, f"{measure}_low", f"{measure}_high"]].dropna().to_numpy()
+            if len(rows):
+                table[heading] = [f"{share:.3f} [{low:.2f}, {high:.2f}]" for share, low, high in rows]
+        about_intervals = "The brackets hold 95% intervals. They narrow as you correct more sentences."
+        return "\n".join([*lines, table.to_string(), about_intervals])
+
+
+def _files(given: Iterable[str | Path]) -> list[Path]:
+    """A folder stands for the CoNLL-U files in it."""
+    files = []
+    for path in map(Path, given):
+        if not path.is_dir():
+            files.append(rereadable(path))
+            continue
+        inside = [file for file in sorted(path.iterdir()) if _CONLLU_NAME.fullmatch(file.name)]
+        if not inside:
+            raise InputError(f"{path}: the folder has no file whose name ends in .conllu")
+        log.info("reading from %s: %s", path, ", ".join(file.name for file in inside))
+        files += inside
+    if not files:
+        raise ConfigError("give the corrected trees: CoNLL-U files, or a folder of them")
+    return files
 
 
 def _corrected(path: Path, parser: Parser) -> list[Sentence]:
@@ -72,9 +100,8 @@ def _corrected(path: Path, parser: Parser) -> list[Sentence]:
 
 def _is_its_draft(parser: Parser, sentences: Sequence[Sentence]) -> bool:
     """Whether the parser gives every word the head, relation and tag that it has."""
-    for sentence in sentences:
-        measures = _accuracy(parser, [sentence])
-        if any(share < 1 for share in measures.values()):
+    for gold, parse in zip(sentences, parser.parse_all(sentences), strict=True):
+        if not all(all(marks) for marks in _marks(gold, parse).values()):
             return False
     return True
 
@@ -120,19 +147,31 @@ def _refuse_to_forget(output: Path, start: Path | None, lesson: dict[str, Any]) 
             )
 
 
+def _marks(gold: Sentence, parse: Parse) -> dict[str, list[bool]]:
+    """By measure, which words are right: of those that are not punctuation, as far as they are annotated."""
+    marks: dict[str, list[bool]] = {"uas": [], "las": [], "tags": []}
+    own_tags, relations = parse.sentence.text.tags or (), parse.relations or []
+    for word in gold.text.scored:
+        if word in gold.given_heads:
+            is_attached = parse.heads[word] == gold.given_heads[word]
+            marks["uas"].append(is_attached)
+            if gold.relation(word) != "_":
+                marks["las"].append(is_attached and relations[word] == gold.relation(word))
+        if gold.is_tagged[word]:
+            marks["tags"].append(own_tags[word] == (gold.text.tags or ())[word])
+    return marks
+
+
 def _accuracy(parser: Parser, sentences: Sequence[Sentence]) -> dict[str, float]:
-    """Over the words that are not punctuation, as far as they are annotated. Relations count without their subtypes."""
-    heads, relations, tags = [], [], []
-    for gold, parse in zip(sentences, parser.parse_all(sentences), strict=True):
-        for word in gold.text.scored:
-            if word in gold.given_heads:
-                heads.append(parse.heads[word] == gold.given_heads[word])
-                if gold.relation(word) != "_":
-                    relations.append(heads[-1] and (parse.relations or [])[word] == gold.relation(word))
-            if gold.is_tagged[word]:
-                tags.append((parse.sentence.text.tags or ())[word] == (gold.text.tags or ())[word])
-    measures = {"uas": heads, "las": relations, "tags": tags}
-    return {name: float(np.mean(right)) if right else np.nan for name, right in measures.items()}
+    """Each measure with the ends of its interval, or NaN if nothing is annotated for it."""
+    by_sentence = list(map(_marks, sentences, parser.parse_all(sentences)))
+    found = {}
+    for measure in ("uas", "las", "tags"):
+        right = [sum(marks[measure]) for marks in by_sentence]
+        marked = [len(marks[measure]) for marks in by_sentence]
+        found[measure] = sum(right) / sum(marked) if any(marked) else np.nan
+        found[f"{measure}_low"], found[f"{measure}_high"] = cautious_interval(right, marked)
+    return found
 
 
 def _train(parser: Parser, sentences: Sequence[Sentence], lesson: dict[str, Any], output: Path) -> None:
@@ -155,7 +194,7 @@ def adapt(
     trees: str | Path | Iterable[str | Path],
     output: str | Path,
     *,
-    system: str = "student",
+    system: str = "transfer",
     trained: str | Path | None = None,
     encoder: str | Path | None = None,
     device: str | None = None,
@@ -163,11 +202,12 @@ def adapt(
 ) -> Adapted:
     """Teach a student the heads, relations and tags in CoNLL-U files, and save it for `Parser(trained=output)`.
 
-    This is supervised. It starts from `system`, which is student or student-small, or from the file `trained`.
+    This is supervised. It starts from `system`, which is transfer, student or student-small, or from the file
+    `trained`. A folder stands for the CoNLL-U files in it.
     """
     if system not in _STUDENTS:
-        raise ConfigError(f"adapt starts from student or student-small, and not from {system}")
-    files = [rereadable(file) for file in ([trees] if isinstance(trees, str | Path) else trees)]
+        raise ConfigError(f"adapt starts from transfer, student or student-small, and not from {system}")
+    files = _files([trees] if isinstance(trees, str | Path) else trees)
     output = Path(output)
     protect(output, _STUDENTS_FILE, files)
     options: dict[str, Any] = {"encoder": encoder, "device": device, "retag": True}

@@ -210,9 +210,9 @@ class Supplies:
         resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
         resources.tagged_text = self._tagged_text
         if isinstance(scorer, EncoderParser):
-            if scorer.trains_on_gold_trees and "heads" not in self.files:
+            _, about = load_weights(scorer.weights(resources), scorer.method)
+            if scorer.trains_on_gold_trees and "heads" not in self.files and not about.get("supervised"):
                 raise ConfigError(f"{name} is not shipped, so it needs --trained FILE")
-            about = load_weights(scorer.weights(resources), scorer.method)[1]
             # A student's file names its encoder, which may be the other student's.
             is_left_to_file = scorer.method == "student" and name in SHIPPED and not self.models["encoder"]
             is_left_to_file &= not is_folder(models["encoder"].name)

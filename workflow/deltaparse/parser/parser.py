@@ -18,8 +18,11 @@ from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.custom import Custom
 from deltaparse.methods.forward_cmi import ForwardCmi
 from deltaparse.methods.resources import Resources
+from deltaparse.methods.rules.habits import Habits
 from deltaparse.methods.scoring import batches, check, score
 from deltaparse.methods.shipped import SHIPPED
+from deltaparse.methods.student import Student, sureness
+from deltaparse.methods.student.given_tags import habits_of
 from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.items import Words, items_of
 from deltaparse.parser.keeping import Kept, around_kept_heads
@@ -35,6 +38,8 @@ from deltaparse.parser.options import (
 )
 from deltaparse.parser.result import DIRECTED, Parse
 from deltaparse.progress import log
+from deltaparse.stored import load_weights
+from deltaparse.systems.students import sole_student, weighed
 from deltaparse.systems.trees import Tree, to_trees
 from deltaparse.treebank.language import identify, name_of
 from deltaparse.treebank.lexicon import Lexicon
@@ -44,7 +49,7 @@ from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.splitting import Splitting, refuse
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.words import NO_LANGUAGE
-from deltaparse.treebank.write import with_tags
+from deltaparse.treebank.write import with_comment, with_tags, without_comment
 
 if TYPE_CHECKING:
     from deltaparse.methods.dmv.grammar import Grammar
@@ -125,6 +130,7 @@ class Parser:
             self.require_heads("--keep-heads")
         if trained and not Path(trained).is_file():
             raise InputError(f"{trained}: no such file")
+        self._student = sole_student(self._recipe.system, self._recipe.scorers)
         self._tags_itself = any(method.gives_tags for method in self._recipe.scorers.values())
         reads_own = self._recipe.system.grammar or any(
             "trained" in method.needs for method in self._recipe.scorers.values()
@@ -192,6 +198,7 @@ class Parser:
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
         stream = with_neighbours((as_sentence(given, None, self.splitting, self.trees) for given in sentences), reach)
         unreadable, is_first = 0, True
+        habits: Habits | None = None
         for batch in batches(stream, *self.first_scorer, text=lambda item: item[0].text):
             if is_first:
                 self._require_models_of_its_language([sentence for sentence, _ in batch])
@@ -199,7 +206,9 @@ class Parser:
             counts = [self._admit(sentence) for sentence, _ in batch]
             unreadable += sum(filter(None, counts))
             kept = [item for item, count in zip(batch, counts, strict=True) if count is not None]
-            parses = deque(self._parse([sentence for sentence, _ in kept], [near for _, near in kept]) if kept else ())
+            admitted = [sentence for sentence, _ in kept]
+            habits = habits or self._habits_of(admitted)
+            parses = deque(self._parse(admitted, [near for _, near in kept], habits) if kept else ())
             yield from (None if count is None else parses.popleft() for count in counts)
         if unreadable:
             log.warning("%d words have no piece or an unknown one in the model; they keep their rows", unreadable)
@@ -324,13 +333,34 @@ class Parser:
                 found.update(zip(alike, score(alike, self._fitted(scorer, alike[0]), resources), strict=True))
         return [found[text] for text in texts]
 
-    def _parse(self, batch: list[Sentence], neighbours: list[Neighbours]) -> Iterator[Parse]:
-        system, batch = self._recipe.system.model_copy(update={"retag": False}), self._tagged(batch)
+    def _habits_of(self, batch: list[Sentence]) -> Habits | None:
+        """The word order that a student needs for using given tags. None until a batch has such tags."""
+        if not self._student:
+            return None
+        tagged = [sentence.text for sentence in batch if not all(self._lacking_tags(sentence))]
+        return habits_of(tagged) if tagged else None
+
+    def _say_if_lost(self, batch: list[Sentence], scores: list[Scores]) -> None:
+        """A sentence with tags does not count, since the rules then make up for the encoder."""
+        bare = [number for number, sentence in enumerate(batch) if all(self._lacking_tags(sentence))]
+        texts = [batch[number].text for number in bare]
+        if sureness.is_lost(texts, [scores[number] for number in bare]):
+            self._notice(sureness.LOST)
+
+    def _parse(self, batch: list[Sentence], neighbours: list[Neighbours], habits: Habits | None) -> Iterator[Parse]:
+        system = self._recipe.system.model_copy(update={"retag": False})
+        batch = self._tagged(batch)
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
+        if self._student and not self._tagger:
+            self._say_if_lost(batch, scores[self._student])
         if self._tags_itself and not self._tagger:
-            together = zip(batch, next(rows for rows in scores.values() if rows[0].tags), strict=True)
+            with_own_tags = next(rows for rows in scores.values() if rows[0].tags)
+            together = zip(batch, with_own_tags, strict=True)
             batch = [self._filled_in(sentence, scored.tags or ()) for sentence, scored in together]
-        texts, constraints = [sentence.text for sentence in batch], self._recipe.constraints
+        texts = [sentence.text for sentence in batch]
+        if self._student:
+            scores[self._student] = weighed(texts, scores[self._student], habits or Habits())
+        constraints = self._recipe.constraints
         if self.trees:
             trees = around_kept_heads(batch, system, constraints, scores, self._directed)
         else:
@@ -347,7 +377,26 @@ class Parser:
         by_pair = {
             (i, j): evidence[key] for i, j in (text.pairs() if evidence else ()) if (key := f"{i},{j}") in evidence
         }
+        sentence = self._flagged(sentence)
         return Parse(sentence, weights, edges, tree.heads or [], by_pair, tree.probabilities, tree.relations)
+
+    @cached_property
+    def _supervision(self) -> str | None:
+        """What gold trees the parser has learnt from, if any."""
+        for scorer, resources in self._scorers.values():
+            if isinstance(scorer, Student):
+                _, about = load_weights(scorer.weights(resources), "student")
+                if about.get("adapted"):
+                    return "this parser has learnt from corrected trees"
+                if about.get("supervised"):
+                    return f"this parser has learnt from the gold trees of {len(about['texts'])} treebanks"
+        return None
+
+    def _flagged(self, sentence: Sentence) -> Sentence:
+        """With a comment if the tree is a supervised parser's. An earlier parser's comment goes with its heads."""
+        if self._supervision:
+            return with_comment(sentence, "supervised", self._supervision)
+        return sentence if self.trees else without_comment(sentence, "supervised")
 
     @cached_property
     def _grammar(self) -> "Grammar | None":

@@ -26,17 +26,24 @@ LOOKS = {
     "wrong": ("D55E00", "5 3", "dashed"),
     "gold": ("555555", "none", "solid"),
     "missed": ("555555", "5 3", "dashed"),
+    "root": ("000000", "none", "solid"),
 }
 # In pixels: between two levels of arcs, from the baseline to an arc's foot, and of a label's character.
 _STEP, _FOOT, _LABEL = 18, 14, 6
 _WIDE_SCRIPTS = ("TAMIL", "MALAYALAM", "SINHALA", "KANNADA", "TELUGU", "MYANMAR")
-# What a TikZ file says of itself: if it has more than Latin letters, and if it is over so many pixels wide.
+# What a TikZ file says of itself. The first note on fonts whose pattern is found in the words is given, and the one
+# on width if the picture is over so many pixels wide.
 TIKZ_NOTES: dict[str, Any] = {
-    "script": "% These words need XeLaTeX or LuaLaTeX, with fontspec and a font that has them.",
+    "fonts": [
+        (
+            "[^ -\u017f\u2010-\u2026]|[ĦħĸĿŀŉŦŧſ‗‛‟‣․‥]",
+            "% These words need XeLaTeX or LuaLaTeX, with fontspec and a font that has them.",
+        ),
+        ("[«»ÐðÞþĄąĐđĘęĮįŊŋŲų‚„]", r"% With pdfLaTeX, these words need \usepackage[T1]{fontenc}."),
+    ],
     "wide": r"% This is wider than a page's text. Put it in \resizebox{\linewidth}{!}{...}, from graphicx.",
     "widest": 530,
 }
-_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2010-\u2026]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -75,24 +82,33 @@ def is_right_to_left(words: Sequence[str]) -> bool:
     return kinds.count("R") + kinds.count("AL") > kinds.count("L")
 
 
-def _predicted(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
+def _kind(sentence: Sentence, tree: Tree, word: int, head: int) -> str | None:
+    """How a word's arc compares with the gold tree. It is found only if UUAS counts it as found.
+
+    None is for an arc that the gold tree has too, though one of the two takes an end of it for punctuation.
+    """
     gold = sentence.heads
+    if gold is None:
+        return "right"
+    edge = min(word, head), max(word, head)
+    is_found = edge in sentence.edges and edge in tree.edges
+    if gold[word] != head:
+        return "reversed" if is_found else "wrong"
+    if head >= 0 and not is_found:
+        return None
+    is_mislabelled = tree.relations and main_relation(tree.relations[word]) != sentence.relation(word)
+    return "mislabelled" if is_mislabelled else "right"
+
+
+def _predicted(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
     if not (tree.is_directed and tree.heads):
         for edge in sorted(tree.edges):
-            yield _Arc(*edge, False, "", "right" if gold is None or edge in sentence.edges else "wrong")
+            yield _Arc(*edge, False, "", "right" if sentence.heads is None or edge in sentence.edges else "wrong")
         return
     for word in sentence.text.scored:
-        if (head := tree.heads[word]) == word:
+        head = tree.heads[word]
+        if head == word or not (kind := _kind(sentence, tree, word, head)):
             continue
-        is_reversed = gold is not None and head >= 0 and gold[head] == word
-        kind = "right" if gold is None or gold[word] == head else "reversed" if is_reversed else "wrong"
-        if (
-            kind == "right"
-            and gold
-            and tree.relations
-            and main_relation(tree.relations[word]) != sentence.relation(word)
-        ):
-            kind = "mislabelled"
         chance = percent(tree.probabilities[word]) if tree.probabilities else None
         label = [tree.relations[word] if tree.relations else "", "" if chance is None else f"{chance}%"]
         yield _Arc(word if head < 0 else head, word, True, " ".join(filter(None, label)), kind)
@@ -106,6 +122,9 @@ def _gold(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
     for i, j in sorted(sentence.edges):
         ends = (i, j) if (sentence.heads or ())[j] == i else (j, i)
         yield _Arc(*ends, True, sentence.word_rows[ends[1]][DEPREL], "gold" if (i, j) in tree.edges else "missed")
+    if sentence.heads:
+        root = sentence.heads.index(-1)
+        yield _Arc(root, root, True, "root", "root")
 
 
 def _stack(arcs: list[_Arc]) -> list[_Arc]:
@@ -193,7 +212,9 @@ def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
 def to_tikz(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     """A picture that needs only the tikz package."""
     centres, width, arcs = _layout(sentence, predicted)
-    lines = [TIKZ_NOTES["script"]] if _BEYOND_LATIN.search("".join(sentence.forms)) else []
+    letters = "".join(sentence.forms)
+    on_fonts = [note for pattern, note in TIKZ_NOTES["fonts"] if re.search(pattern, letters)]
+    lines = on_fonts[:1]
     if width > TIKZ_NOTES["widest"]:
         lines.append(TIKZ_NOTES["wide"])
     lines.append(r"\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]")

@@ -124,17 +124,20 @@ class Languages(Section):
     """The study of many languages: `snakemake languages`."""
 
     compare: tuple[str, ...] = ()
-    """PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean."""
+    """PUD languages by name, such as Finnish, or keys of `datasets`. The table gives each, and their mean.
+    Other UD treebanks, such as Faroese-OFT, are a group with a table of its own. Their test files are read."""
     release: Quoted = "2.7"
     """The release of the PUD treebanks."""
     releases: dict[str, Quoted] = Field(default_factory=dict)
-    """Another release for some languages."""
+    """Another release for some languages. The other UD treebanks are from 2.11, unless they are named here."""
     beside: tuple[str, ...] = ()
     """More datasets to show, which stay out of the mean."""
     systems: tuple[str, ...] = ()
     """The systems to run on each."""
     control: str | None = None
     """The one of them that the others are tested against."""
+    small_systems: tuple[str, ...] = ()
+    """The systems to run on the other UD treebanks. They are tested against the first."""
     in_summary: bool = False
     """Add this study's rows to the table `summary`, so that the default target runs it too."""
     kept: tuple[str, ...] = ()
@@ -303,5 +306,6 @@ class Config(Catalogue):
         need("cpmi.systems", "system", cpmi.systems, systems)
         need("languages", "dataset", [*languages.beside, languages.layers.dataset], self.datasets)
         need("languages.systems", "system", [*languages.systems, *languages.kept], systems)
+        need("languages.small_systems", "system", languages.small_systems, systems)
         need("languages.control", "system", [languages.control], languages.systems)
         return self

@@ -19,6 +19,7 @@ from deltaparse.treebank.splitting import MOST_WORDS, Splitting, plain_sentences
 
 Format = Literal["auto", "conll", "text"]
 _NUMBER = "(0|[1-9][0-9]{0,5})"
+_WORD_ID = re.compile(_NUMBER)
 _OTHER_ID = re.compile(rf"{_NUMBER}[-.](?!0){_NUMBER}")
 _SUFFIXES = {".conllu", ".conllup", ".conllx", ".conll", ".mrg"}
 _BY_LINE = Splitting(lines=True)
@@ -127,7 +128,7 @@ def _check_tree(words: list[tuple[str, Row]], *, may_have_gaps: bool) -> None:
         if may_have_gaps and row[HEAD] == "_":
             heads.append(gap)
             continue
-        if not re.fullmatch(_NUMBER, row[HEAD]):
+        if not _WORD_ID.fullmatch(row[HEAD]):
             raise InputError(f"{where}: the head {row[HEAD]!r} is not a word's number (all heads or none may be _)")
         if int(row[HEAD]) > len(words):
             raise InputError(f"{where}: the head {row[HEAD]} is out of range; the sentence has {len(words)} words")
@@ -164,9 +165,8 @@ def are_columns(lines: Sequence[str]) -> bool:
         return bool(spaced or _TABBED_TOKEN.match(line) or _BRACKETS.match(line) or HEADER.match(line))
 
     content = [line for line in lines if line.strip() and not line.startswith("#")]
-    return any(map(marks_a_treebank, lines)) or 2 * sum(bool(_WITHOUT_SPACES.match(line)) for line in content) > len(
-        content
-    )
+    without_spaces = sum(bool(_WITHOUT_SPACES.match(line)) for line in content)
+    return any(map(marks_a_treebank, lines)) or 2 * without_spaces > len(content)
 
 
 def _unquoted(cell: str) -> str:
@@ -176,7 +176,10 @@ def _unquoted(cell: str) -> str:
 
 def _cells(line: str) -> list[str]:
     """Only ordinary spaces are padding: a form may begin or end with any other kind."""
-    return [_unquoted(cell.strip(" ")) for cell in line.rstrip("\n").split("\t")]
+    cells = line.rstrip("\n").split("\t")
+    if " " not in line and '"' not in line:
+        return cells
+    return [_unquoted(cell.strip(" ")) for cell in cells]
 
 
 @dataclass(frozen=True)
@@ -213,6 +216,8 @@ class Layout:
             del cells[len(self.names) :]
         if len(cells) != len(self.names):
             raise InputError(f"{where}: {self._fault(line, len(cells))}")
+        if self.names == _STANDARD and all(cells) and cells[DEPREL] != "erased":
+            return tuple(cells)
         named = dict(zip(self.names, cells, strict=True))
         for name in ("FORM", "HEAD"):
             if named.get(name) == "":

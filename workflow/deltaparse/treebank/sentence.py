@@ -18,6 +18,7 @@ def no_space_after(row: Row) -> bool:
     return "SpaceAfter=No" in row[MISC].split("|")
 
 
+@lru_cache(1 << 10)
 def main_relation(relation: str) -> str:
     """Without its subtype, or the deep feature that SUD writes after @."""
     return re.split("[:@]", relation)[0].lower()
@@ -47,7 +48,7 @@ class Sentence:
         return Sentence(tuple(rows), self.comments, self.origin)
 
     def comment(self, key: str) -> str | None:
-        pairs = (parse_pair_value(comment.removeprefix("#")) for comment in self.comments)
+        pairs = (parse_pair_value(comment.removeprefix("#")) for comment in self.comments if key in comment)
         return next((value for name, value in pairs if name == key and value is not None), None)
 
     @cached_property
@@ -59,7 +60,7 @@ class Sentence:
         """As they were given."""
         return tuple(row[FORM] for row in self.word_rows)
 
-    @property
+    @cached_property
     def composed_forms(self) -> tuple[str, ...]:
         """With accents composed (NFC), as models see them and as they are compared."""
         return tuple(unicodedata.normalize("NFC", form) for form in self.forms)

@@ -34,6 +34,13 @@ def looks_like_punctuation(word: str) -> bool:
     return all(unicodedata.category(char).startswith("P") and char not in "#%&@" for char in word)
 
 
+@lru_cache(1 << 12)
+def _by_name(features: str) -> Mapping[str, str]:
+    """The values in a cell of FEATS. Of a name that stands twice, the first counts."""
+    pairs = (feature.partition("=") for feature in reversed(features.split("|")))
+    return {name: value for name, _, value in pairs}
+
+
 def guess_spaces(words: Sequence[str]) -> tuple[bool, ...]:
     """Whether a space precedes each word, for input that does not say."""
     spaces, quoted = [], False
@@ -97,8 +104,7 @@ class Text:
 
     def feature(self, name: str) -> list[str]:
         """Each token's value of a morphological feature, or an empty string."""
-        found = (re.search(rf"(?:^|\|){name}=([^|]*)", features) for features in self.features or [""] * len(self))
-        return [match[1] if match else "" for match in found]
+        return [_by_name(features).get(name, "") for features in self.features or [""] * len(self)]
 
     def pairs(self, window: int | None = None) -> list[tuple[int, int]]:
         """The pairs i < j of scored words at most `window` tokens apart."""

@@ -4,22 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import isnan
 
-from conllu import Token, TokenList
-from conllu.parser import DEFAULT_FIELDS, parse_pair_value
+from conllu.parser import parse_pair_value
 
 from deltaparse.config.base import UPOS as UNIVERSAL_TAGS
 from deltaparse.treebank.sentence import FORM, HEAD, ID, MISC, UPOS, XPOS, Row, Sentence, no_space_after
 
 
 def to_conllu(sentence: Sentence) -> str:
-    """Comments are written as they came: conllu's metadata would merge those that repeat, and respace the others."""
-    tokens = TokenList([Token(zip(DEFAULT_FIELDS, row, strict=True)) for row in sentence.rows])
-    return "".join(f"{comment}\n" for comment in sentence.comments) + tokens.serialize()
+    """Comments and cells are written as they came."""
+    lines = [*sentence.comments, *map("\t".join, sentence.rows)]
+    return "\n".join(lines) + "\n\n"
+
+
+def without_comment(sentence: Sentence, key: str) -> Sentence:
+    """The sentence itself, if it has no such comment."""
+    kept = [line for line in sentence.comments if key not in line or parse_pair_value(line.lstrip("#"))[0] != key]
+    return sentence if len(kept) == len(sentence.comments) else replace(sentence, comments=tuple(kept))
 
 
 def with_comment(sentence: Sentence, key: str, value: object) -> Sentence:
-    kept = (line for line in sentence.comments if parse_pair_value(line.lstrip("#"))[0] != key)
-    return replace(sentence, comments=(*kept, f"# {key} = {value}"))
+    others = without_comment(sentence, key).comments
+    return replace(sentence, comments=(*others, f"# {key} = {value}"))
 
 
 def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:

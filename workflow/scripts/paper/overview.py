@@ -1,5 +1,7 @@
 """The figure of the first page: our UUAS and Cohen's d beside the published ones."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -14,7 +16,7 @@ from deltaparse.study.counts import facts_of, read_controls, read_counts, scored
 from deltaparse.study.job import Job, recorded
 
 COLUMNS = ["measure", "dataset", "system", "label", "value", "low", "high", "published", "control"]
-LOOKS = {
+LOOKS: dict[str, dict[str, Any]] = {
     "ours": {"color": BLUE, "marker": "o"},
     "published": {"color": ORANGE, "marker": "D", "markersize": 3.5},
     "control": CONTROL,

@@ -10,12 +10,14 @@ from deltaparse.methods import BUILT_IN, scorer_settings
 from deltaparse.methods.base import Scorer, Scores
 from deltaparse.methods.resources import Resources
 from deltaparse.methods.scoring import score
+from deltaparse.methods.student.given_tags import habits_of
 from deltaparse.study import Facts
 from deltaparse.study.counts import count, write_counts
 from deltaparse.study.formats import read_scores, read_sentences, write_trees
 from deltaparse.study.job import Job, recorded
 from deltaparse.study.runs.provenance import precisions_of_scores
 from deltaparse.systems import System
+from deltaparse.systems.students import sole_student, weighed
 from deltaparse.systems.trees import Tree, to_trees
 from deltaparse.treebank.read import read
 from deltaparse.treebank.sentence import Sentence
@@ -50,6 +52,15 @@ def scores_of_seed(job: Job, scorers: dict[str, Scorer], texts: list[Text], seed
     return scores
 
 
+def as_decoded(
+    texts: list[Text], system: System, scorers: dict[str, Scorer], scores: dict[str, list[Scores]]
+) -> dict[str, list[Scores]]:
+    """A student's scores are weighed against the given tags first. Any others are decoded as they are."""
+    if student := sole_student(system, scorers):
+        return {student: weighed(texts, scores[student], habits_of(texts), retag=system.retag)}
+    return scores
+
+
 def gold_roots(gold: dict[int, Sentence]) -> list[int]:
     """For perturbed masking's decoder alone, which its authors gave the root."""
     return [sentence.heads.index(-1) if sentence.heads else 0 for sentence in gold.values()]
@@ -78,7 +89,8 @@ def decode(job: Job, gold: dict[int, Sentence]) -> dict[str, dict[int, dict[int,
             if (constraints.needs_tags or system.prior or grammar) and not has_tags:
                 continue
             roots = gold_roots(gold) if constraints.gold_root else None
-            found = to_trees(texts, system, constraints, scores, grammar, roots, job.settings["directed"])
+            used = as_decoded(texts, system, scorers, scores)
+            found = to_trees(texts, system, constraints, used, grammar, roots, job.settings["directed"])
             trees[name][seed] = dict(zip(gold, found, strict=True))
     return trees
 

@@ -1,47 +1,24 @@
 // The same drawing as report/arcs.py, which explains it. A test holds the two to the same output.
-import { goldEdges, has, mainRelation } from "./analysis.js";
+import { goldEdges, has, predictedArcs, span } from "./analysis.js";
 import { about } from "./data.js";
 
 const [STEP, FOOT, LABEL] = [18, 14, 6];
-const span = ({ start, end }) => [Math.min(start, end), Math.max(start, end)];
 const half = (number) => Math.floor(number / 2);
 
-export function predictedArcs(sentence, tree) {
-  const gold = sentence.heads;
-  if (!tree.directed) {
-    const edges = goldEdges(sentence).map(({ edge }) => edge);
-    return tree.edges.map(([start, end]) => ({
-      start,
-      end,
-      label: "",
-      kind: !gold || has(edges, [start, end]) ? "right" : "wrong",
-    }));
-  }
-  return sentence.scored
-    .filter((word) => tree.heads[word] !== word)
-    .map((word) => {
-      const [head, chance] = [tree.heads[word], tree.percents?.[word] ?? null];
-      let kind = !gold || gold[word] === head ? "right" : gold[head] === word ? "reversed" : "wrong";
-      const names = gold && tree.relations && [tree.relations[word], sentence.relations[word]].map(mainRelation);
-      if (kind === "right" && names && names[0] !== names[1]) kind = "mislabelled";
-      const label = [tree.relations?.[word], chance === null ? "" : `${chance}%`].filter(Boolean).join(" ");
-      return { start: head < 0 ? word : head, end: word, arrow: true, label, kind };
-    });
-}
-
 function goldArcs(sentence, tree) {
-  return goldEdges(sentence).map(({ edge, word }) => {
-    return {
-      start: sentence.heads[word],
-      end: word,
-      arrow: true,
-      label: sentence.relations[word],
-      kind: has(tree.edges, edge) ? "gold" : "missed",
-    };
-  });
+  const arcs = goldEdges(sentence).map(({ edge, word }) => ({
+    start: sentence.heads[word],
+    end: word,
+    arrow: true,
+    label: sentence.relations[word],
+    kind: has(tree.edges, edge) ? "gold" : "missed",
+  }));
+  const root = sentence.heads?.indexOf(-1);
+  return sentence.heads ? [...arcs, { start: root, end: root, arrow: true, label: "root", kind: "root" }] : arcs;
 }
 
-function stack(arcs) {
+function stack(given) {
+  const arcs = given.map((arc) => ({ ...arc }));
   const size = (arc) => Math.abs(arc.end - arc.start) || 1e6;
   arcs.sort((a, b) => size(a) - size(b));
   for (const [count, arc] of arcs.entries()) {
@@ -114,8 +91,11 @@ const latex = (text) =>
     .join("")
     .replace(/([-',])(?=\1)/g, "$&{}");
 
-// `isMarked` says which predicted edges get a band behind them.
-export function toSvg(sentence, tree, isMarked = () => false) {
+// The page alone draws these behind arcs: by class, the colour and the width.
+export const BANDS = { differs: ["FBE98A", 5], chosen: ["BFE3F5", 9] };
+
+// `bandsOf` gives the classes of the bands behind an arc.
+export function toSvg(sentence, tree, bandsOf = () => []) {
   const { centres, width, arcs } = layout(sentence, tree);
   const heights = [0, ...arcs.flatMap(({ corners }) => corners.map(([, y]) => y))];
   const [top, height] = [Math.min(...heights) - 16, Math.max(...heights) - Math.min(...heights) + 32];
@@ -125,8 +105,9 @@ export function toSvg(sentence, tree, isMarked = () => false) {
   for (const arc of arcs) {
     const [[colour, dashes], [x, y]] = [about.looks[arc.kind], arc.corners.at(-1)];
     const path = arc.corners.map((corner) => corner.join(" ")).join("L");
-    if (arc.side < 0 && arc.start !== arc.end && isMarked(span(arc))) {
-      parts.unshift(`<path class="differs" d="M${path}" fill="none" stroke="#FBE98A" stroke-width="6"/>`);
+    for (const band of bandsOf(arc)) {
+      const [shade, breadth] = BANDS[band];
+      parts.unshift(`<path class="${band}" d="M${path}" fill="none" stroke="#${shade}" stroke-width="${breadth}"/>`);
     }
     parts.push(`<path class="${arc.kind}" d="M${path}" fill="none" stroke="#${colour}" stroke-dasharray="${dashes}"/>`);
     const base = y + 7 * arc.side;
@@ -141,8 +122,9 @@ export function toSvg(sentence, tree, isMarked = () => false) {
 
 export function toTikz(sentence, tree) {
   const { centres, width, arcs } = layout(sentence, tree);
+  const onFonts = about.tikz.fonts.find(([pattern]) => new RegExp(pattern).test(sentence.words.join("")));
   const lines = [
-    ...(/[^ -\u017f\u2010-\u2026]/.test(sentence.words.join("")) ? [about.tikz.script] : []),
+    ...(onFonts ? [onFonts[1]] : []),
     ...(width > about.tikz.widest ? [about.tikz.wide] : []),
     "\\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]",
     ...Object.entries(about.looks).map(([kind, [colour]]) => `\\definecolor{arc${kind}}{HTML}{${colour}}`),

@@ -1,5 +1,5 @@
 // The sentences, a page at a time, and the summary by relation. The list is one stop for the Tab key.
-import { totals } from "./analysis.js";
+import { isDraft, totals } from "./analysis.js";
 import { $, clamp, counted, make } from "./dom.js";
 import { change } from "./state.js";
 
@@ -19,14 +19,31 @@ export function drawCount(matches, listed, { system, other }) {
     .join(" ");
 }
 
-export function drawList(matches, { sentences, system, other }, open) {
-  $("columns").textContent = `Edges found by ${system.name}${other ? `, by ${other.name}` : ""} / gold edges`;
+// What stands before a sentence. A directed tree can have errors in the edges that it finds, so those are counted too.
+function figures({ number, gold, correct, otherCorrect, errors, confidence }, { system, other }) {
+  if (!gold.length) return [make("small", {}, confidence === null ? "" : `${Math.round(confidence)}%`)];
+  const found = other ? `${correct.length}, ${otherCorrect.length}` : correct.length;
+  const edges = make("small", {}, `${found}/${gold.length}`);
+  return system.trees[number].directed ? [edges, make("small", { class: "errors" }, `✗${errors}`)] : [edges];
+}
+
+function aboutFigures(data) {
+  if (isDraft(data)) return "The mean probability of the sentence's heads";
+  const { system, other } = data;
+  const edges = `Edges found by ${system.name}${other ? `, by ${other.name}` : ""} / gold edges`;
+  const isDirected = Object.values(system.trees).some(({ directed }) => directed);
+  return isDirected ? `${edges}; ✗ wrong heads or relations` : edges;
+}
+
+export function drawList(matches, data, open) {
+  const { sentences } = data;
+  $("columns").textContent = aboutFigures(data);
   const place = matches.findIndex(({ number }) => number === open);
   const [page, pages] = [Math.floor(Math.max(place, 0) / PAGE), Math.max(Math.ceil(matches.length / PAGE), 1)];
   const goTo = (at, how) =>
     matches.length && change({ sentence: matches[clamp(at, 0, matches.length - 1)].number + 1, pair: null }, how);
-  const rows = matches.slice(page * PAGE, (page + 1) * PAGE).map(({ number, gold, correct, otherCorrect }, at) => {
-    const found = other ? `${correct.length}, ${otherCorrect.length}` : correct.length;
+  const rows = matches.slice(page * PAGE, (page + 1) * PAGE).map((match, at) => {
+    const { number } = match;
     const attributes = {
       id: `row-${number}`,
       role: "option",
@@ -38,7 +55,7 @@ export function drawList(matches, { sentences, system, other }, open) {
       },
     };
     const text = make("span", { dir: sentences[number].rtl ? "rtl" : "ltr" }, sentences[number].text);
-    return make("div", attributes, make("small", {}, gold.length ? `${found}/${gold.length}` : ""), text);
+    return make("div", attributes, ...figures(match, data), text);
   });
   const list = $("list");
   list.replaceChildren(...rows);
@@ -77,12 +94,12 @@ export function drawRelations(matches, { system, other }, state) {
     const button = make("button", { id: `by-${at}`, onclick: () => change({ by: at }, { small: true }) }, heading);
     return make("th", at === by ? { "aria-sort": isRising ? "ascending" : "descending" } : {}, button);
   });
-  const body = rows.map(([relation, ...figures]) => {
+  const body = rows.map(([relation, ...values]) => {
     const onclick = () => {
       change({ relation, sort: "errors", sentence: null, pair: null });
       $("list").focus();
     };
-    const cells = [make("button", { onclick }, relation), ...figures.map(String)];
+    const cells = [make("button", { onclick }, relation), ...values.map(String)];
     return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
   });
   const focused = $("relations").querySelector(":focus")?.id;

@@ -1,11 +1,11 @@
 // Draws the page from the state, and turns the controls into changes of it.
-import { goldEdges, matching } from "./analysis.js";
+import { goldEdges, matching, orderOf } from "./analysis.js";
 import { about, load, namesOf } from "./data.js";
 import { drawTrees } from "./detail.js";
 import { $, offer } from "./dom.js";
 import { drawCount, drawList, drawRelations } from "./list.js";
 import { drawMatrix } from "./matrix.js";
-import { change, readState } from "./state.js";
+import { change, readState, stale } from "./state.js";
 
 // What no longer holds once a control changes.
 const RESETS = {
@@ -23,20 +23,26 @@ const RESETS = {
   ...Object.fromEntries(["sort", "search", "whole"].map((id) => [id, { sentence: null, pair: null }])),
 };
 let turn = 0;
+// Whether a control was just changed. The open sentence then stays only if it is still in the list.
+let isChoosing = false;
 
 // What the address asks for and the page lacks.
 function drawNotices({ dataset, sentences, system, other }, state) {
   const notices = [];
-  for (const [kind, asked, shown] of [
-    ["dataset", state.dataset, dataset.name],
-    [`system on ${dataset.name}`, state.system, system.name],
-    [`constraint set for ${system.name}`, state.constraints, system.chosen],
-    [`system on ${dataset.name}`, state.other, other?.name],
-    [`constraint set for ${other?.name}`, other && state.otherConstraints, other?.chosen],
-    ...["relation", "tag", "length"].map((id) => [`${id} in ${dataset.name}`, state[id], $(id).value]),
-    [`sentence in ${dataset.name}`, state.sentence, sentences[state.sentence - 1] && state.sentence],
-  ]) {
-    if (asked && asked !== shown) notices.push(`“${asked}” is no ${kind}${shown ? `, so this is ${shown}` : ""}.`);
+  const shownBy = {
+    dataset: ["dataset", dataset.name],
+    system: [`system on ${dataset.name}`, system.name],
+    constraints: [`constraint set for ${system.name}`, system.chosen],
+    other: [`system on ${dataset.name}`, other?.name],
+    otherConstraints: [`constraint set for ${other?.name}`, other ? other.chosen : state.otherConstraints],
+    ...Object.fromEntries(["relation", "tag", "length"].map((id) => [id, [`${id} in ${dataset.name}`, $(id).value]])),
+    sentence: [`sentence in ${dataset.name}`, sentences[state.sentence - 1] && state.sentence],
+  };
+  stale.clear();
+  for (const [key, [kind, shown]] of Object.entries(shownBy)) {
+    if (!state[key] || state[key] === shown) continue;
+    notices.push(`“${state[key]}” is no ${kind}${shown ? `, so this is ${shown}` : ""}.`);
+    stale.add(key);
   }
   if (!other && (state.error === "differ" || state.sort === "disagreement")) {
     notices.push("To see where two systems disagree, choose one under “Against”.");
@@ -44,7 +50,8 @@ function drawNotices({ dataset, sentences, system, other }, state) {
   $("notices").textContent = notices.join(" ");
 }
 
-function drawControls({ dataset, sentences, system, other }, state) {
+function drawControls(data, state) {
+  const { dataset, sentences, system, other } = data;
   offer(
     "dataset",
     namesOf(about.datasets),
@@ -62,9 +69,10 @@ function drawControls({ dataset, sentences, system, other }, state) {
     const values = [...new Set(edges.map((each) => each[kind]))].sort((a, b) => (a < b ? -1 : 1));
     offer(kind, values, state[kind], "any");
   }
-  for (const id of ["search", "words", "error", "sort"]) {
+  for (const id of ["search", "words", "error"]) {
     if ($(id).value !== (state[id] ?? "")) $(id).value = state[id] ?? "";
   }
+  $("sort").value = orderOf(data, state);
   $("whole").checked = Boolean(state.whole);
 }
 
@@ -76,6 +84,10 @@ async function draw() {
   if (own !== turn) return;
   const matches = matching(data, state);
   const listed = matches.filter(({ isListed }) => isListed);
+  const isLeftOut = state.sentence && !listed.some((each) => each.number === state.sentence - 1);
+  const mustMove = isChoosing && isLeftOut;
+  isChoosing = false;
+  if (mustMove) return change({ sentence: null, pair: null }, { small: true });
   const number = data.sentences[state.sentence - 1] ? state.sentence - 1 : listed[0]?.number;
   drawControls(data, state);
   drawNotices(data, state);
@@ -97,7 +109,10 @@ for (const form of [$("controls"), $("filters")]) {
   form.oninput = ({ target }) => {
     const small = target.tagName === "INPUT" && target.id in readState();
     const value = target.type === "checkbox" && !target.checked ? null : target.value;
-    change({ [target.id]: value, ...RESETS[target.id] }, { small });
+    // In a sorted list, any choice gives a new ranking, which is read from its top.
+    const toTheTop = $("sort").value === "order" ? {} : { sentence: null, pair: null };
+    isChoosing = true;
+    change({ [target.id]: value, ...RESETS[target.id], ...toTheTop }, { small });
   };
 }
 $("zoom").oninput = () => change({ zoom: $("zoom").value }, { small: true });

@@ -105,5 +105,6 @@ export function drawMatrix(sentence, system, tree, { scores, evidence }, state) 
   cell.setAttribute("aria-selected", true);
   $("frame").setAttribute("aria-activedescendant", cell.id);
   explain(sentence, edgeAt(sentence, ...chosen), scoreAt(values, size, ...chosen), evidence, system.whyNoEvidence);
-  if (cell !== before) cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (cell === before) return;
+  for (const element of [cell, $("pair")]) element.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

@@ -65,14 +65,14 @@ class Student(EncoderParser):
 
     @property
     def trains_on_gold_trees(self) -> bool:
-        return bool(self.training and not self.training.teacher)
+        return not self.training.teacher if self.training else self.shipped == "transfer"
 
     def states(self) -> dict[str, Any]:
         return {"depth": self.depth}
 
     def describe(self) -> list[str]:
         if not self.training:
-            how = "the shipped weights"
+            how = "SUPERVISED: the shipped weights" if self.trains_on_gold_trees else "the shipped weights"
         elif self.training.teacher:
             how = f"fine-tuned on the tags of {self.training.named} and on the trees that {self.training.teacher} gives"
         else:

@@ -1,6 +1,5 @@
 """A student's readout, and its scores for text."""
 
-import gc
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -126,9 +125,8 @@ def fitting_weights(settings: Student, resources: Resources) -> Weights:
 def _loaded(settings: Student, resources: Resources) -> tuple[Encoder, Readout]:
     weights = fitting_weights(settings, resources)
     encoder = resources.encoder.cut(settings.depth, alter=weights.alter)
-    # Load it now, and collect after it. Python would otherwise stop in the middle of a batch to do that.
+    # Load it now, so that a lack of memory is not put down to the first batch.
     encoder.model.eval()
-    gc.collect()
     return encoder, readout_of(weights).to(resources.device)
 
 

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from deltaparse.config.data import FEWEST_WORDS, Dataset, language_of_file
+from deltaparse.config.data import FEWEST_WORDS, Dataset, Source, language_of_file
+from deltaparse.files import resource_table
 from deltaparse.methods.one_pass import CoTraining
 from deltaparse.methods.shipped import EncoderParser
 from deltaparse.models.hub import display_name
@@ -12,6 +13,12 @@ from deltaparse.study.plan.results import Results
 from deltaparse.study.plan.settings import Settings, Values, in_order
 
 _KEPT_SENTENCES = 200
+_RELEASE_OF_SMALL = "2.11"
+
+
+def _is_a_treebank(name: str) -> bool:
+    """Whether it is one of the UD treebanks that the package has pinned, as Faroese-OFT is."""
+    return any(pin["repo"] == f"UD_{name}" for pin in resource_table("pins.tsv"))
 
 
 def _is_whole(data: Dataset) -> bool:
@@ -22,10 +29,16 @@ class LanguagesPlan:
     def __init__(self, results: Results) -> None:
         self._results, self._inventory = results, results.inventory
         self.config = config = self._inventory.config.languages
+        own_names = self._inventory.config.datasets
+        small = [name for name in config.compare if _is_a_treebank(name) and name not in own_names]
         for language, release in config.releases.items():
-            pud("languages.releases", language, release, self._inventory.datasets)
+            if not _is_a_treebank(language):
+                pud("languages.releases", language, release, self._inventory.datasets)
 
-        self.compared = {language: self._whole_treebank(language) for language in config.compare}
+        self.small = {treebank: self._test_file(treebank) for treebank in small}
+        """The name of the dataset of each treebank that is in the group of small ones."""
+        languages = [language for language in config.compare if language not in small]
+        self.compared = {language: self._whole_treebank(language) for language in languages}
         """The name of each language's dataset."""
         self.samples = [self._sample_of(language) for language in self.compared] if config.kept else []
         """The datasets on which an archive keeps trees."""
@@ -42,7 +55,19 @@ class LanguagesPlan:
 
     def rows(self, dataset: str, systems: tuple[str, ...] | None = None) -> list[Facts]:
         """These systems, or else all the study's. It sets them against one of them, and so needs no other control."""
-        return self._results.ask([dataset], systems or self.config.systems, with_control=False)
+        of_its_group = self.config.small_systems if dataset in self.small.values() else self.config.systems
+        return self._results.ask([dataset], systems or of_its_group, with_control=False)
+
+    def _test_file(self, treebank: str) -> str:
+        """The name of a new dataset that has all of a UD treebank's test file."""
+        release = self.config.releases.get(treebank, _RELEASE_OF_SMALL)
+        name = f"whole-{treebank.lower()}"
+        self._inventory.add_dataset(name, Dataset(source=Source(ud=treebank, release=release), tables=False))
+        return name
+
+    def small_count_files(self) -> dict[str, str]:
+        """The file of counts for each of the small treebanks."""
+        return {treebank: f"counts/{name}.parquet" for treebank, name in self.small.items()}
 
     def _whole_treebank(self, language: str) -> str:
         """The name of a dataset that has all of the language's PUD treebank, which is added if there is none."""
