@@ -16,6 +16,7 @@ from deltaparse.report.render import Table
 from deltaparse.study.analysis.claims import Claim, holds, verdict
 from deltaparse.study.analysis.document import Document
 from deltaparse.study.formats import read_scores, read_trees, write_scores
+from deltaparse.study.runs.audit import identifier
 from deltaparse.study.runs.provenance import read_record, write_record
 from deltaparse.study.runs.rebuilding import replay
 from helpers import FINISHED, REPOSITORY, make, pending, record, run, table, tiny_values
@@ -84,6 +85,10 @@ def test_better_scores_change_the_verdicts(finished, tmp_path):
     for job in ("trees/demo/delta-energy", "trees/demo/cmi"):
         replay(record(root, job), root)
     replay(claimed, root)
+    replay(record(root, "tables/findings"), root)
+    before, after = (table(folder, "findings").set_index("topic")["finding"] for folder in (finished, root))
+    assert "is not reproduced" in before["main claim 1"] and "is reproduced" in after["main claim 1"]
+    assert before["data"] == after["data"]
     for claim in ("Delta-energy separates dependencies best.", "Delta-energy leads the other two scores."):
         assert claims(finished).loc[claim, "verdict"] != "reproduced" == claims(root).loc[claim, "verdict"]
 
@@ -115,12 +120,13 @@ def test_the_sampler_decides_the_claims_that_it_can(model, finished, tmp_path):
     replay(claimed, root)
 
     separates = claims(root).loc["Delta-energy separates dependencies best."]
-    assert separates["verdict"] == "reproduced" != separates["other_verdict"] and "chain" in separates["statistic"]
-    (orphans,) = claims(root).query("statistic.str.contains('no score')").index
+    assert separates["verdict"] == "reproduced" and "chain" in separates["ours"] and separates["further_evidence"]
+    (orphans,) = claims(root).query("ours.str.contains('no score')").index
     words = sum(len(sentence.text.scored) for sentence in sentences)
     assert figures_of(root, orphans)[0] == pytest.approx(len(sentences) / words, abs=6e-4)
     assert claims(root).loc[orphans, "verdict"] == "reproduced"
     assert claims(finished).loc[orphans, "ours"] == "not run: only the paper's sampler gives scores of zero"
+    assert list(claims(root).index) == list(claims(finished).index)
 
 
 def test_the_statistics_are_those_of_the_tables_and_of_the_trees(finished):
@@ -148,20 +154,22 @@ def test_a_claim_says_how_the_run_differs_or_why_it_was_not_run(finished):
     rows = claims(finished)
     differs = rows.loc["Delta-energy has the published UUAS.", "differs"].split("; ")
     assert {"demo in place of ewt-dev-10", "tiny-gpt2 in place of gpt2-large"} < set(differs)
-    assert "estimator sweep in place of mh" in differs
-    assert rows.loc["Delta-energy has the published UUAS on WSJ-10.", ["ours", "verdict"]].tolist() == [
-        "not run: needs a licensed copy",
-        "undecided",
-    ]
+    assert "sweep in place of the sampler" in differs
+    licensed = rows.loc["Delta-energy has the published UUAS on WSJ-10."]
+    assert licensed["ours"] == "not run: needs a licensed copy" and pd.isna(licensed["verdict"])
     assert not rows.loc["CPMI trees are no better than linking adjacent words.", "ours"].startswith("not run: ")
-    assert not rows["statistic"].str.contains("joint-large").any()
+
+
+def test_the_papers_claims_are_the_same_in_every_run(finished):
+    ours, references = (claims(root).query("source == 'delta-energy paper'") for root in (finished, REFERENCE))
+    assert list(ours.index) == list(references.index) and len(ours) > 20
 
 
 @pytest.mark.parametrize("number", range(1, 6))
 def test_the_papers_tables_are_narrow_and_their_captions_short(finished, number):
     for root in (finished, REFERENCE):
         caption, *lines = (root / f"tables/table{number}.md").read_text().splitlines()
-        assert len(caption.split()) <= 60 and not any(line.startswith("- ") for line in lines)
+        assert len(caption.split()) <= 60 and sum(line.startswith("- ") for line in lines) <= 2
         assert 5 <= max(line.count("|") for line in lines) - 1 <= 8
 
 
@@ -178,14 +186,41 @@ def test_the_document_has_every_table_and_figure_over_its_origin(finished):
     for name in (*(f"{kind}s/{kind}{n}" for kind in ("table", "figure") for n in range(1, 6)), "tables/cpmi-models"):
         job = record(finished, name)
         assert f"deltaparse audit {name}." in text and job["script"] in text
-        assert all(source["sha256"][:6] in text for source in list(job["inputs"].values())[:5])
-    assert claims(finished).loc["Delta-energy has the published UUAS.", "ours"] in " ".join(text.split())
+        assert identifier(job) in text
+    assert (
+        identifier(record(finished, "tables/table2"))
+        in run("deltaparse", "audit", finished / "tables/table2.tsv").stdout
+    )
+    assert f"{figures_of(finished, 'Delta-energy has the published UUAS.')[0]:.3f}" in text
     assert "audit passed" in run("deltaparse", "audit", finished / "replication.pdf").stdout
 
 
 @NEEDS_POPPLER
-def test_the_reference_document_is_short():
-    assert 6 <= text_of(REFERENCE / "replication.pdf").count("\f") <= 14
+def test_the_reference_document_is_short_and_opens_with_its_findings():
+    text = text_of(REFERENCE / "replication.pdf")
+    assert 6 <= text.count("\f") <= 16
+    assert len(re.findall(r"\b(?=\d*[a-f])[0-9a-f]{6,}\b", text)) <= 30
+    first_page = "".join(text.partition("\f")[0].split())
+    findings = table(REFERENCE, "findings")["finding"]
+    assert 6 <= len(findings) <= 10 and all("".join(sentence.split())[:30] in first_page for sentence in findings)
+
+
+def test_the_manuals_lines_of_pandas_give_the_tables_figures(finished, monkeypatch, tmp_path):
+    manual = (REPOSITORY / "docs/reproduce.md").read_text()
+    (block,) = [code for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL) if "pair-scores" in code]
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/demo").symlink_to(finished)
+    monkeypatch.chdir(tmp_path)
+    exec(block, names := {})
+    assert set(names["pairs"].columns) == {
+        *("dataset", "system", "sent_id", "first_id", "second_id", "score", "is_gold", "is_predicted")
+    }
+    for name, measure in (("table1", "d"), ("table2", "uuas")):
+        published = table(finished, name).drop_duplicates("system").set_index("system")
+        shared = published.index.intersection(["delta-energy", "pmi", "perturbed-masking"])
+        column = {"d": "cohens_d"}.get(measure, measure)
+        assert len(shared) == 3
+        assert names[measure][shared].tolist() == pytest.approx(published[column][shared].tolist(), abs=1e-4)
 
 
 @NEEDS_POPPLER

@@ -80,10 +80,12 @@ def numbers(name, folder):
     }
     if name == "lstm-pmi":
         files["trained"] = RELEASED / "0.1.0/onlstm.safetensors"
-    (scores,) = score([TEXT], settings, Resources(0, models, Lexicon.build(read(train), ""), files, device_name="cpu"))
+    resources = Resources(0, models, Lexicon.build(read(train), ""), files, device_name="cpu")
+    (scores,) = score([TEXT], settings, resources)
     cells = np.hstack([matrix.ravel() for matrix in scores.matrices.values()])
     # The stored scores of a sentence that a known fault touched are not reused either.
-    faults = [f" less fault {n}" for n, fault in enumerate(FAULTS[1:], 1) if fault.may_touch(TEXT, settings)]
+    possible = {n: fault for n, fault in enumerate(FAULTS[1:], 1) if fault.may_touch(TEXT, settings)}
+    faults = [f" less fault {n}" for n, fault in possible.items() if fault.touches(TEXT, settings, resources)]
     return f"{settings.version}{''.join(faults)}", " ".join("_" if np.isnan(cell) else f"{cell:.5g}" for cell in cells)
 
 

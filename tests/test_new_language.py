@@ -1,4 +1,4 @@
-"""Starting a treebank: given tags as evidence, a parser that is lost, and measuring a draft that is partly corrected."""
+"""Starting a treebank: given tags as evidence, a parser that is lost, and a draft that is partly corrected."""
 
 import logging
 from dataclasses import replace

@@ -153,7 +153,7 @@ def test_evaluate(tmp_path):
     [
         (GOLD, GUESS.replace("old", "new"), "gold, line 8 and .*guess, line 8 do not line up: word 3 is 'old'"),
         (GOLD, GUESS.partition("\n\n")[0], "guess ends early"),
-        (GOLD, GUESS * 2, "guess, line 13: the gold file has ended"),
+        (GOLD.replace("old", "new"), GUESS * 2, "gold, line 8: .*guess has no sentence with this text"),
         (conllu("a/X/_ b/X/_"), conllu("a/X/0 b/X/1"), "no gold trees"),
         (conllu("a/X/0 b/X/1"), conllu("a/X/_ b/X/_"), "no predicted tree"),
     ],

@@ -1,11 +1,15 @@
 """Checks on the real treebanks and the UD validator's cases. They skip unless those are at hand."""
 
 import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from deltaparse.config.data import Source
+from deltaparse.config.merging import merge, read_values
 from deltaparse.decode.constraints import Constraints
 from deltaparse.errors import InputError
 from deltaparse.files import published, resource_table
@@ -18,6 +22,7 @@ from deltaparse.systems import System
 from deltaparse.systems.trees import to_trees
 from deltaparse.treebank.read import read
 from deltaparse.treebank.select import within
+from helpers import REPOSITORY, make, run, table
 
 BROKEN = {
     "level1": """columns-format duplicate-id id-starting-from-2 id-with-extra-0 invalid-line
@@ -68,3 +73,27 @@ def test_the_validators_cases():
     assert "valid" not in refused
     for level, names in BROKEN.items():
         assert set(names.split()) - refused[level] == set()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("DELTAPARSE_TREEBANKS"), reason="no mirror of the treebanks")
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="no pdftotext")
+def test_the_manuals_recipe_for_a_german_treebank_gives_a_document_about_that_treebank(model, tmp_path):
+    """Tiny models take the place of the real ones."""
+    manual = (REPOSITORY / "docs/reproduce.md").read_text()
+    recipe = yaml.safe_load(re.search(r"```yaml\n(# config/german.yaml\n.*?)```", manual, re.DOTALL)[1])
+    recipe["datasets"]["german"]["models"]["target"] = str(model("gpt2"))
+    masked = dict.fromkeys(("multilingual", "encoder"), str(model("bert")))
+    small = {"models": masked, "scorers": {"masked-embedding": {"layer": 1}, "mlmbias": {"sweeps": 3}}}
+    make(merge(merge(read_values(REPOSITORY / "config/cpu.yaml"), recipe), small), tmp_path)
+
+    pages = run("pdftotext", "-raw", tmp_path / "replication.pdf", "-").stdout.split("\f")
+    first, whole = " ".join(pages[0].split()), " ".join(" ".join(pages).split())
+    assert all(words in first for words in ("UD German-PUD 2.7", "German sentences", "lexicon", "tiny-gpt2"))
+    assert not re.search("CPMI study|ewt|wsj", whole)
+    claims = table(tmp_path, "claims")
+    assert claims["verdict"].count() >= 10 and set(claims["source"]) == {"delta-energy paper"}
+    for number in range(1, 6):
+        lines = (tmp_path / f"tables/table{number}.md").read_text().splitlines()
+        _, _, *body = (line.split("|")[1:-1] for line in lines if line.startswith("|"))
+        assert all("".join(column).strip() for column in zip(*body, strict=True)), number

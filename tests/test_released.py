@@ -107,7 +107,17 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
     for path, old in tables.items():
         if path.stem == "table1":  # Before release 0.3.0, its test was Student's.
             old = old.drop(columns=["t", "p"])
-        pd.testing.assert_frame_equal(pd.read_csv(path, sep="\t")[old.columns], old, obj=path.name)
+        new = pd.read_csv(path, sep="\t")
+        if path.stem == "claims":  # Our own variants are no claims any more, and one that did not run has no verdict.
+            decided = new.dropna(subset="verdict").set_index("claim")["verdict"]
+            assert len(decided) > 15 and decided.to_dict().items() <= set(
+                zip(old["claim"], old["verdict"], strict=True)
+            )
+            continue
+        if "system" in old and release != "0.3.0":  # A new project has systems that those releases lacked.
+            new = new[new["system"] != "refined-rules"].reset_index(drop=True)
+        if path.stem != "settings":  # It has prose, and no figure.
+            pd.testing.assert_frame_equal(new[old.columns], old, obj=path.name)
     assert "audit passed" in run("deltaparse", "audit", project / "results/tables/summary.tsv").stdout
 
 
@@ -118,10 +128,11 @@ def test_the_last_releases_configs_plan_what_todays_do(tmp_path):
         inventory = plans.inventory
         scorers = {
             (dataset, scorer): inventory.scorer(dataset, scorer)
-            for dataset in inventory.datasets
+            for dataset in inventory.datasets.keys() - set(plans.languages.small.values())
             for scorer in read_yaml(old / "config.yaml")["scorers"].keys() & set(inventory.scorer_names)
         }
-        return rows, scorers, inventory.systems, inventory.constraints, plans.languages.count_files()
+        systems = {name: system for name, system in inventory.systems.items() if "transfer" not in name}
+        return rows, scorers, systems, inventory.constraints, plans.languages.count_files()
 
     old = released_project("0.3.0", tmp_path / "old") / "config"
     init(tmp_path / "new")

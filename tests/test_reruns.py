@@ -13,8 +13,8 @@ from helpers import FINISHED, REPOSITORY, configure, pending, project, run, tiny
 pytestmark = pytest.mark.slow
 TREES = "results/trees/demo/forward-cmi.parquet"
 SCORING = {"score", "gather_scores", "decode"}
-EVERYWHERE = {"table2", "table4", "comparisons", "summary", "grid", "explorer"}
-SEPARATION = {"separation_by_length", "accuracy_by_length", "table1", "figure2", "figure3"}
+EVERYWHERE = {"table2", "table4", "every_system", "comparisons", "summary", "grid", "explorer"}
+SEPARATION = {"separation_by_length", "accuracy_by_length", "table1", "figure2", "figure3", "pair_scores"}
 ABLATION = {"table3", "figure5"}
 CPMI = {f"cpmi_{name}" for name in ("models", "variants", "lengths", "relations", "agreement")}
 LANGUAGES = {"cpmi_languages_table", "cpmi_languages_figure", "cpmi-languages"}
@@ -40,7 +40,7 @@ READ_THE_DEMO = (
         ),
         (
             {"systems": {"dmv": {"grammar": {"l2": 1}}}},
-            {"train_grammar", "decode", "table4", "comparisons", "summary", "explorer"},
+            {"train_grammar", "decode", "table4", "every_system", "comparisons", "summary", "explorer"},
         ),
         ({"scorers": {"mlmbias": {"sweeps": 4}}}, SCORING | EVERYWHERE - {"table2"}),
         (
@@ -58,7 +58,8 @@ READ_THE_DEMO = (
 def test_one_edit_to_config_reruns_exactly_these_rules(finished, model, tmp_path, change, rules):
     root = shutil.copytree(finished, tmp_path / "copy")
     found = pending(merge(tiny_values(model, **FINISHED), change), root, "all", "cpmi", "cpmi-languages")
-    assert found.keys() - {"all", "cpmi", "claims", "settings_table", "replication"} == rules
+    of_the_document = {"claims", "findings", "overview", "settings_table", "replication"}
+    assert found.keys() - {"all", "cpmi", *of_the_document} == rules
     assert ("replication" in found) == bool(rules)
 
 

@@ -16,7 +16,7 @@ from deltaparse.report.arcs import to_tikz
 from deltaparse.report.plot import Plot, look, panels, style
 from deltaparse.report.render import Table
 from deltaparse.study.analysis import notes
-from deltaparse.study.analysis.claims import departures
+from deltaparse.study.analysis.evidence import Wording
 from deltaparse.study.counts import FACTS
 from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.study.plan.dealing import balance
@@ -215,21 +215,12 @@ def test_only_a_scorer_with_a_model_has_a_precision():
     assert (note("corpus-pmi", []), note("pmi", ["bert"])) == ("", "bert, half precision")
 
 
-def test_a_caveat_is_said_once_with_where_it_holds():
-    def result(label, dataset, sentences, wording):
-        sizes = {"sentences": sentences, "dataset_sentences": 9}
-        return FACTS | sizes | {"label": label, "dataset": dataset, "wording": wording}
+def test_a_sample_is_named_once_however_many_rows_have_it():
+    def result(label, sentences):
+        return FACTS | {"label": label, "title": label, "dataset": "a", "sentences": sentences, "dataset_sentences": 9}
 
-    sizes = {"a": 5, "b": 5, "c": 9}
-    results = [result(label, dataset, size, "small") for label in "xy" for dataset, size in sizes.items()]
-    results += [result("z", "a", 9, "small"), result("z", "b", 2, "large")]
-    assert notes.caveats(results) == [
-        "x, y: small.",
-        "z on a: small.",
-        "z on b: large.",
-        "x, y, except on c: seeded subsample of 5 sentences.",
-        "z on b: seeded subsample of 2 sentences.",
-    ]
+    said = " ".join(notes.samples([result("whole", 9), result("first", 5), result("second", 5)]))
+    assert said.count("5") == 1 and "first" in said and "second" in said and "whole" not in said
 
 
 @pytest.mark.parametrize(("precisions", "named"), [(["half"], False), (["int8"], True), (["float32", "int8"], True)])
@@ -237,7 +228,8 @@ def test_int8_is_named_beside_the_result_and_its_verdicts(precisions, named):
     scorer = {"name": "pmi", "settings": {"method": "pmi"}, "models": ["bert"], "precisions": precisions}
     facts = FACTS | {"scorers": [scorer]}
     assert notes.in_brief(facts) == ("bert, int8" if named else "bert")
-    assert any("int8" in words for words in departures(facts, [("*", {"models": ["bert"]})])) == named
+    wording = Wording([("*", {"models": ["bert"]})], is_other_data=False)
+    assert ("int8" in wording.differs([facts | {"dataset": "a", "cite": "a"}])) == named
 
 
 def test_markdown_cells_stay_text():
@@ -297,7 +289,10 @@ def test_figures_have_a_columns_width_intervals_and_a_caption_beside_them(finish
     for number in range(1, 6):
         page = re.search(rb"MediaBox \[ 0 0 ([\d.]+)", (finished / f"figures/figure{number}.pdf").read_bytes())
         assert float(page[1]) == pytest.approx(72 * 3.03)
-        assert "tiny-gpt2" in (finished / f"figures/figure{number}.caption.txt").read_text()
+        caption = (finished / f"figures/figure{number}.caption.txt").read_text()
+        assert len(caption.split()) < 70
+        if shutil.which("pdftotext"):
+            assert "tiny-gpt2" in caption + run("pdftotext", finished / f"figures/figure{number}.pdf", "-").stdout
     papers, ours = (table(finished, name, "figures") for name in ("figure3", "accuracy-by-length"))
     assert set(papers["system"]) == {"delta-energy", "perturbed-masking", "pmi"} < set(ours["system"])
     assert ((papers["ci_low"] <= papers["uuas"]) & (papers["uuas"] <= papers["ci_high"])).all()

@@ -114,7 +114,9 @@ def test_only_the_sentences_that_an_earlier_release_cropped_are_sampled_again(re
         earlier.setattr("deltaparse.study.runs.journal.FAULTS", ["only the first"])
         held = resources()
         score_missing([(short, ""), (long, "")], settings, held, Saved(tmp_path, settings, held).journal, "then")
-    found, _ = Saved(tmp_path, settings, resources()).read({text.key: text for text in (short, long)})
+    saved = Saved(tmp_path, settings, resources())
+    saved.turn_to_this_machine()
+    found, _ = saved.read({text.key: text for text in (short, long)})
     assert list(found) == [short.key]
 
 

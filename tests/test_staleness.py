@@ -127,9 +127,9 @@ def test_a_methods_code_is_all_of_the_users_own_that_it_imports(tmp_path, monkey
 def test_every_file_of_the_library_counts_for_a_cheap_job(tmp_path, monkeypatch):
     copy = shutil.copytree(settings.PACKAGE / "treebank", tmp_path / "treebank")
     monkeypatch.setattr(settings, "PACKAGE", tmp_path)
-    before = settings._code.__wrapped__()
+    before = settings._library_digest.__wrapped__()
     (copy / "sentence.py").write_text((copy / "sentence.py").read_text() + "\nMORE = 1\n")
-    assert settings._code.__wrapped__() != before
+    assert settings._library_digest.__wrapped__() != before
 
 
 def as_release_0_1_0_left_it(root, shard):

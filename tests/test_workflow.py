@@ -132,7 +132,7 @@ def test_the_ablation_turns_off_only_what_the_system_has(model, finished, tmp_pa
     cells = rows[["pos", "adjacent", "function"]].to_numpy().tolist()
     assert cells == [[pos, False, function] for pos in (True, False) for function in (True, False)]
     assert rows["uuas"].nunique() == 4
-    assert "no adjacent constraint" in (root / "tables/table3.md").read_text()
+    assert "no adjacent-connect constraint" in (root / "tables/table3.md").read_text()
     assert pending(tiny_values(model), tmp_path / "fresh", "table3")["gather_scores"] == 2
 
 

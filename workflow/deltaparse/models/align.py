@@ -188,7 +188,11 @@ class Aligner:
 
     @cached_property
     def word_starts(self) -> list[int]:
-        """The pieces that start with white space, or end the text."""
+        """The pieces that start with white space or end the text; or, as in BERT, those not marked as going on."""
+        model = getattr(self._fast, "model", None)
+        if mark := getattr(model, "continuing_subword_prefix", None):
+            vocabulary = self.tokenizer.get_vocab()
+            return sorted(piece for form, piece in vocabulary.items() if not form.startswith(mark))
         return self._pieces_that_add(lambda text: text[:1].isspace())
 
     def unreadable(self, pieces: Pieces) -> int:

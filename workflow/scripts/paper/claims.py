@@ -25,6 +25,15 @@ CITED = "Published figures are citations."
 ABOUT_THE_PAPERS_DATA = "it is about a figure that was published for other data"
 
 
+def by_what_they_stand_for(job: Job) -> Iterator[Result]:
+    """One result may stand in for two of the sources' datasets, and is then given once for each."""
+    by_cited_dataset = defaultdict(list)
+    for row in job.settings["rows"]:
+        by_cited_dataset[row.get("cite")].append(row)
+    for rows in by_cited_dataset.values():
+        yield from asked_for(job, rows)
+
+
 def on_whole_treebanks(job: Job) -> Iterator[Result]:
     """The study of languages has the adjacent baseline on all of each treebank, as the CPMI study had."""
     for language, path in job.settings["languages"].items():
@@ -102,7 +111,7 @@ def not_tested(judgements: Sequence[Judgement]) -> list[str]:
 
 
 with recorded(snakemake, __file__) as job:
-    run = Run(job, [*asked_for(job, job.settings["rows"]), *on_whole_treebanks(job)])
+    run = Run(job, [*by_what_they_stand_for(job), *on_whole_treebanks(job)])
     grid = Run(job, asked_for(job, job.settings.get("equal_terms", [])))
     data, shown, footnotes = [], [], []
     for place, (source, entries) in enumerate(job.settings["claims"]):

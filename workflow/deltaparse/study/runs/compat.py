@@ -136,7 +136,9 @@ def _table(record: Values, rows: Sequence[Values]) -> Values:
         by_dataset = settings["differences"].items()
         settings["differences"] = {dataset: dict(map(_difference, phrases)) for dataset, phrases in by_dataset}
     ran = [row for row in rows if "file" in row]
+    # Release 0.2.0 read the controls of a figure without listing them.
     controls = [f"{row['control']}.parquet" for row in ran]
+    has_controls = record["name"] == "figures/accuracy-by-length"
     inputs = _listed(
         sentences=_paths(record, "sentences"),
         counts=[f"{row['file']}.counts.parquet" for row in ran],
@@ -144,7 +146,7 @@ def _table(record: Values, rows: Sequence[Values]) -> Values:
         controls=[
             path.replace(".parquet", ".counts.parquet")
             for path in controls
-            if path in _paths(record, path.partition("/")[0])
+            if has_controls or path in _paths(record, path.partition("/")[0])
         ],
         gathered=_paths(record, "counts"),
         summaries=_paths(record, "trained"),
