@@ -61,6 +61,7 @@ with recorded(snakemake, __file__) as job:
     document.section("Paired differences", [EFFECTS], "tables/effects", "figures/ladder")
     document.section("Your comparison", [], "tables/compare", "figures/compare")
     document.section("The CPMI study", [CPMI], "tables/cpmi-models", "figures/cpmi-languages")
-    document.section("Other languages, and a model's layers", [LANGUAGES], "figures/languages", "figures/layers")
+    of_our_study = "figures/languages", "tables/small-treebanks", "figures/layers"
+    document.section("Other languages, and a model's layers", [LANGUAGES], *of_our_study)
     document.section("Appendix", [], "tables/every-system", "tables/settings")
     document.save(job.outputs[0])
