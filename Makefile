@@ -84,8 +84,9 @@ reference-profile: $(READY)
 gpu-check: $(READY)
 	HF_HUB_OFFLINE=1 $(BIN)/deltaparse gpu-check
 
+# RESULTS="table1 figure2" rebuilds only those.
 rebuild: $(READY)
-	$(BIN)/deltaparse rebuild results/reference results/rebuilt
+	$(BIN)/deltaparse rebuild results/reference results/rebuilt $(RESULTS)
 
 # After a run with config/cpu.yaml and config/reference.yaml. Records of tables and figures stay loose, to be browsed.
 RUN ?= results

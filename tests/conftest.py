@@ -2,6 +2,8 @@ import os
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+from pathlib import Path
+
 import pytest
 from filelock import FileLock
 from hypothesis import settings
@@ -20,9 +22,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def once(tmp_path_factory, worker_id):
-    """Builds a folder once for all workers."""
-    base = tmp_path_factory.getbasetemp()
-    base = base if worker_id == "master" else base.parent
+    """Builds a folder once for all workers, or for all the runs that name one DELTAPARSE_TEST_BUILDS."""
+    own = tmp_path_factory.getbasetemp()
+    base = Path(os.environ.get("DELTAPARSE_TEST_BUILDS") or (own if worker_id == "master" else own.parent))
 
     def built(name, build):
         with FileLock(base / f"{name}.lock"):

@@ -23,8 +23,8 @@ report:
     corpus-pmi: Corpus PMI
     dmv: DMV
     lcdmv: LC-DMV
-    best: Two scores combined
-    best-control: Their constraints alone
+    best: Two scores, strict constraints
+    best-control: Strict constraints, no model
     rules: Rules over tags
     distance: Distance
     adjacent: Adjacent words

@@ -26,6 +26,8 @@ from deltaparse.stored import atomic, write_text
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
 # In inches: one column of an ACL paper, and both.
 COLUMN, PAGE = 3.03, 6.3
+# About so many fit into a legend, beside its markers.
+_LETTERS_AN_INCH = 15
 # Systems that are often drawn together have different colours.
 _SYSTEMS = (
     *("delta-energy", "perturbed-masking", "pmi", "cmi", "forward-cmi", "masked-embedding", "rules", "distance"),
@@ -108,7 +110,10 @@ def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, A
 
 def legend_above(axes: Axes, columns: int) -> None:
     """One for the whole figure, from the series of these axes."""
-    axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=columns)
+    handles, labels = axes.get_legend_handles_labels()
+    room = int(_LETTERS_AN_INCH * axes.figure.bbox.width / axes.figure.dpi)
+    wrapped = [textwrap.fill(label, room, break_on_hyphens=False) for label in labels]
+    axes.figure.legend(handles, wrapped, loc="outside upper center", ncols=columns)
 
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:

@@ -154,7 +154,10 @@ class _Grid:
             if place == 0 or self.is_heading(row):
                 lines.append("table.hline(stroke: 0.3pt)")
             if self.is_heading(row):
-                lines.append(f"table.cell(colspan: {len(header)}, align: left, emph({typst(row[0])}))")
+                cell = f"table.cell(colspan: {len(header)}, align: left, emph({typst(row[0])}))"
+                # As a header, it stays on the page of the row below it.
+                heads_rows = place + 1 < len(body) and not self.is_heading(body[place + 1])
+                lines.append(f"table.header(level: 2, repeat: false, {cell})" if heads_rows else cell)
             else:
                 lines.append(", ".join(map(typst, row)))
         return "\n".join(["#table(", *(f"  {line}," for line in [*lines, "table.hline()"]), ")"])

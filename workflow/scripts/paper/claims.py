@@ -78,10 +78,10 @@ def as_data(source: str, judgement: Judgement, wording: Wording) -> Facts:
     }
 
 
-def as_shown(judgement: Judgement, wording: Wording) -> list[list[str]]:
+def as_shown(judgement: Judgement, wording: Wording, opening: str) -> list[list[str]]:
     """A heading with the claim and its verdict, and a row for each piece of evidence."""
     claim = judgement.claim
-    heading = f"{claim.claim} ({claim.where}.) {wording.verdict(judgement).capitalize()}."
+    heading = f"{claim.claim} ({claim.where}.) {opening}: {wording.verdict(judgement)}."
     if claim.algebra:
         heading += f" This follows from algebra, whatever the data: {claim.algebra}."
     lines = wording.deciding_lines(judgement) + wording.equal_lines(judgement) + wording.further_lines(judgement)
@@ -124,7 +124,8 @@ with recorded(snakemake, __file__) as job:
             continue
         data += [as_data(source, judgement, wording) for judgement in judgements]
         shown += [[], [f"The {source}", *HEADER[1:]]]
-        shown += [row for judgement in tested for row in as_shown(judgement, wording)]
+        opening = f"Verdict on {other_data}" if other_data else "Verdict"
+        shown += [row for judgement in tested for row in as_shown(judgement, wording, opening)]
         footnotes += not_tested(judgements)
 
     frame = pd.DataFrame(data)

@@ -36,7 +36,7 @@ LANGUAGES = "This study is our own. Its parsers learn from tags and rules, unles
 with recorded(snakemake, __file__) as job:
     title = "A replication of the delta-energy paper"
     if treebank := job.settings.get("other_treebank"):
-        title = f"The delta-energy paper's methods on {treebank}"
+        title = f"The delta-energy paper's methods on “{treebank}”"
     document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
     # An archive of release 0.3.0 has no findings.
     if document.has("tables/findings"):

@@ -16,7 +16,7 @@ from deltaparse.study.job import recorded
 # The paper has this dataset in Table 2, and not here.
 DEV = "ewt-dev-10"
 DATASETS_ABREAST = 3
-ELSEWHERE = "The table “every-system” has the other systems and datasets."
+ELSEWHERE = "The appendix has the other systems and datasets."
 # A result's row of `accuracy`, with its facts under the key `facts`.
 Cell = dict[Any, Any]
 

@@ -11,8 +11,8 @@ from deltaparse.study.job import recorded
 HEADER = ["dataset", "released", "corrected", "published", "corrected, no root", "released less corrected", "controls"]
 FAULT = "The released softmax inflates every arc from the gold root, which its decoder is given."
 LOW_CONTROL = (
-    "The two controls are for the released and the corrected decoder. The released one hangs too many words from "
-    "the root, the more so the longer the sentence, so its control can be far below adjacent words, or even chance."
+    "The two controls are for the released and the corrected decoder. With no model's scores to outweigh its fault, "
+    "the released one hangs nearly every word from the root. On long sentences that is far worse than adjacent words."
 )
 
 with recorded(snakemake, __file__) as job:
