@@ -35,9 +35,11 @@ Run = Callable[[Sequence[Sentence]], Iterable[Any]]
 
 
 def _folder(name: str, words: Sequence[str], scratch: Path) -> str:
-    return (
-        str(random_checkpoint(name, words, scratch / name[len(PREFIX) :]).folder) if name.startswith(PREFIX) else name
-    )
+    """A random model is made in `scratch`. Any other keeps its name."""
+    if not name.startswith(PREFIX):
+        return name
+    checkpoint = random_checkpoint(name, words, scratch / name.removeprefix(PREFIX))
+    return str(checkpoint.folder)
 
 
 def _ours(system: str, encoder: str | None, precision: Precision, device: str, scratch: Path) -> Run:
@@ -45,7 +47,10 @@ def _ours(system: str, encoder: str | None, precision: Precision, device: str, s
     heads = scratch / "heads.safetensors" if encoder else None
     if encoder and heads:
         resources = Resources(models={"encoder": locate(encoder)})
-        (untrained_readout(OnePass(), resources) if system == "one-pass" else untrained(resources)).save(heads)
+        if system == "one-pass":
+            untrained_readout(OnePass(), resources).save(heads)
+        else:
+            untrained(resources).save(heads)
     parser = Parser(system=system, encoder=encoder, trained=heads, precision=precision, device=device)
     return lambda sentences: parser.parse_all(str(sentence.text) for sentence in sentences)
 
@@ -63,9 +68,17 @@ def _measure(name: str, run: Run, sentences: Sequence[Sentence], device: torch.d
     list(run(sentences[:2]))
     before = time.process_time()
     seconds, peak = timed(lambda: sum(1 for _ in run(sentences)), device)
-    cpu_seconds, tokens = time.process_time() - before, sum(len(sentence.forms) for sentence in sentences)
-    rates = {"tokens_a_second": tokens / seconds, "tokens_a_cpu_second": tokens / cpu_seconds}
-    return {"parser": name, "sentences": len(sentences), "tokens": tokens, "seconds": seconds, **rates, "peak_gb": peak}
+    cpu_seconds = time.process_time() - before
+    tokens = sum(len(sentence.forms) for sentence in sentences)
+    return {
+        "parser": name,
+        "sentences": len(sentences),
+        "tokens": tokens,
+        "seconds": seconds,
+        "tokens_a_second": tokens / seconds,
+        "tokens_a_cpu_second": tokens / cpu_seconds,
+        "peak_gb": peak,
+    }
 
 
 def _rate(figure: float) -> str:
@@ -83,31 +96,37 @@ def compare(
     scratch: Path,
 ) -> Table:
     """`precision` is forward CMI's. A treebank of fewer than `count` sentences is repeated."""
-    usable = [sentence for sentence in read(treebank, trees=False) if within(sentence, 60) and sentence.text.tags]
+    tagged = (sentence for sentence in read(treebank, trees=False) if sentence.text.tags)
+    usable = [sentence for sentence in tagged if within(sentence, 60)]
     if not usable:
         raise InputError(f"{treebank}: no tagged sentence of 2 to 60 words")
-    sentences = list(islice(cycle([usable[index] for index in subsample(usable, count, 0)]), count))
-    words, device = (
-        [word for sentence in (*usable, *read(lexicon, trees=False)) for word in sentence.forms],
-        choose(device_name),
-    )
+    sample = [usable[index] for index in subsample(usable, count, 0)]
+    sentences = list(islice(cycle(sample), count))
+    everything = [*usable, *read(lexicon, trees=False)]
+    words = [word for sentence in everything for word in sentence.forms]
+    device = choose(device_name)
     encoder = encoder and _folder(encoder, words, scratch)
-    precisions: list[Precision] = ["int8", "half", "float32"] if device.type == "cpu" else ["half", "float32"]
-    precisions = [kind for kind in precisions if precision_on(device, kind) == kind]
+
+    candidates: list[Precision] = ["int8", "half", "float32"]
+    precisions = [kind for kind in candidates if precision_on(device, kind) == kind]
     # The small student is first, so that its memory is its own. What makes it small is its encoder.
-    runs = [(name, precisions[0]) for name in (["student"] if encoder else ["student-small", "student"])]
-    rows = [
-        _measure(f"{name}, {kind}", _ours(name, encoder, kind, device_name, scratch), sentences, device)
-        for name, kind in (*runs, *(("one-pass", kind) for kind in precisions))
-    ]
-    slow = Parser(
-        target=_folder(target, words, scratch), lexicon=lexicon, window=8, device=device_name, precision=precision
-    )
+    students = ["student"] if encoder else ["student-small", "student"]
+    runs = [(name, precisions[0]) for name in students]
+    runs += [("one-pass", kind) for kind in precisions]
+    rows = []
+    for name, kind in runs:
+        run = _ours(name, encoder, kind, device_name, scratch)
+        rows.append(_measure(f"{name}, {kind}", run, sentences, device))
+        del run  # Its model goes before the next is loaded.
+
+    causal = _folder(target, words, scratch)
+    slow = Parser(target=causal, lexicon=lexicon, window=8, device=device_name, precision=precision)
     rows.append(_measure("forward-cmi, window 8", slow.parse_all, sentences[::_SLOW_SHARE], device))
     baseline = rows[-1]["tokens_a_second"]
     if find_spec("spacy") and find_spec(SPACY):
         rows.append(_measure(f"spaCy {SPACY}, on the CPU", _spacy(), sentences, torch.device("cpu")))
-    data = pd.DataFrame(rows).assign(times_forward_cmi=lambda frame: frame["tokens_a_second"] / baseline)
+    data = pd.DataFrame(rows)
+    data["times_forward_cmi"] = data["tokens_a_second"] / baseline
     shown = [["parser", "tokens", "tokens a second", "tokens a CPU second", "times forward-cmi", "peak GB"]]
     for row in data.to_dict("records"):
         rates = (_rate(row[key]) for key in ("tokens_a_second", "tokens_a_cpu_second", "times_forward_cmi"))

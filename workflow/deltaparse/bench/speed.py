@@ -55,7 +55,8 @@ class Bench:
         seconds, peak = timed(work, self.resources.device)
         tokens, *done = self._counters() - before
         share = float(np.divide(done, np.mean([rates, self._gauge()], 0)).sum()) / seconds
-        self.rows.append(dict(zip(_COLUMNS, (name, seconds, tokens, peak, share, unit, seconds / count), strict=False)))
+        cells = name, seconds, tokens, peak, share, unit, seconds / count
+        self.rows.append(dict(zip(_COLUMNS, cells, strict=False)))
         return self.rows[-1]
 
     def scorer(self, name: str, texts: Sequence[Text], settings: Scorer, unit: str = "pair") -> None:
@@ -65,27 +66,29 @@ class Bench:
 
         # Word classes are built once in a run, so they are built before the clock starts.
         tags = sorted({tag for text in texts for tag in text.tags or () if tag != "PUNCT"})
-        work(
-            [
-                Text(("a", "-", "a"), (False, False, spaced), (False, True, False), ("NOUN", "PUNCT", tag))
-                for tag in tags
-                for spaced in (True, False)
-            ]
-        )
-        count = sum(len(text.pairs(settings.window) if unit == "pair" else text.scored) for text in texts)
+        work([_ending_in(tag, spaced=spaced) for tag in tags for spaced in (True, False)])
+        units = (text.pairs(settings.window) if unit == "pair" else text.scored for text in texts)
+        count = sum(map(len, units))
         self.measure(name, partial(work, texts), count, unit)
+
+
+def _ending_in(tag: str, *, spaced: bool) -> Text:
+    """The shortest text that makes a scorer build this tag's class of words."""
+    spaces, punctuation = (False, False, spaced), (False, True, False)
+    return Text(("a", "-", "a"), spaces, punctuation, ("NOUN", "PUNCT", tag))
 
 
 def _of_length(texts: Sequence[Text], length: int, count: int) -> list[Text]:
     """The sentences' words end to end, cut anew."""
-    stream = cycle(chain.from_iterable([(t.words[at], (t.tags or ())[at]) for at in t.scored] for t in texts))
-    parts = [list(islice(stream, length)) for _ in range(count)]
-    return [Text.of([word for word, _ in part], [tag for _, tag in part]) for part in parts]
+    words = cycle([text.words[at] for text in texts for at in text.scored])
+    tags = cycle([tag for text in texts for tag in text.scored_tags])
+    return [Text.of(list(islice(words, length)), list(islice(tags, length))) for _ in range(count)]
 
 
 def _typical_pairs(texts: Sequence[Text], count: int) -> list[list[Pair]]:
     """All the pairs of as many sentences as give `count`, taking first those nearest a mean pair's sentence length."""
-    typical = np.average([len(text) for text in texts], weights=[len(text.pairs()) for text in texts])
+    pair_counts = [len(text.pairs()) for text in texts]
+    typical = np.average([len(text) for text in texts], weights=pair_counts)
     chosen: list[list[Pair]] = []
     for text in sorted(texts, key=lambda text: abs(len(text) - typical)):
         if sum(map(len, chosen)) < count:
@@ -100,7 +103,8 @@ def _short_chain(steps: int) -> DeltaEnergy:
 def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
     """Times both samplers on the same short chains, and returns their number."""
     resources, short = bench.resources, _short_chain(steps)
-    by_sentence = _typical_pairs(texts, _CHAINS_ON_A_CPU if resources.device.type == "cpu" else _CHAINS_ON_A_GPU)
+    chains = _CHAINS_ON_A_CPU if resources.device.type == "cpu" else _CHAINS_ON_A_GPU
+    by_sentence = _typical_pairs(texts, chains)
     pairs = list(chain.from_iterable(by_sentence))
     whole_chains = len(pairs) * steps / PAPER.steps
     rngs = [resources.rng(*pair) for pair in pairs]
@@ -117,7 +121,10 @@ def _samplers(bench: Bench, texts: Sequence[Text], steps: int) -> int:
 def _our_rate_and_stock(engine: Engine) -> tuple[float, float]:
     """Read in turn, so that a drift in the machine's speed moves both."""
     stock_type = computing_type(engine.device, engine.dtype)
-    readings = [(matmul_rate(engine, engine.dtype), matmul_rate(engine, stock_type, stock=True)) for _ in range(3)]
+    readings = []
+    for _ in range(3):
+        ours = matmul_rate(engine, engine.dtype)
+        readings.append((ours, matmul_rate(engine, stock_type, stock=True)))
     ours, stock = np.median(readings, 0)
     return float(ours), float(stock)
 
@@ -131,29 +138,31 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
         long = _of_length(texts, length, max(sentences // 10, 1) * 100 // length)
         bench.scorer(f"forward-cmi, window 8, {length} words", long, ForwardCmi(window=8), "word")
     words = list(resources.lexicon.words("NOUN"))[:12]
-    variants = [
-        pieces.ids for pieces in engine.encode([t.substitute({i: w}) for t in texts for i in t.scored for w in words])
-    ]
+    changed = [text.substitute({i: word}) for text in texts for i in text.scored for word in words]
+    variants = [pieces.ids for pieces in engine.encode(changed)]
     row = bench.measure("causal engine alone", lambda: engine.log_probs(variants), 1, "token")
     row["seconds_each"] /= row["tokens"]
     bench.engines.append(resources.proposal)
     bench.scorer("sweep, 24 candidates", texts, DeltaEnergy())
-    bench.scorer("joint, 96 candidates", texts[: max(sentences // 4, 1)], DeltaEnergy(estimator="joint"))
+    a_quarter = texts[: max(sentences // 4, 1)]
+    bench.scorer("joint, 96 candidates", a_quarter, DeltaEnergy(estimator="joint"))
     for settings in (Pmi(), PerturbedMasking(), MaskedEmbedding()):
         bench.scorer(settings.method, texts, settings)
     chains = _samplers(bench, texts, steps)
 
     *others, sampler, baseline = bench.rows
     data = pd.DataFrame([baseline, sampler, *others], columns=_COLUMNS)
-    data["times_cheaper"] = (baseline["seconds_each"] / data["seconds_each"]).where(data["unit"] == "pair")
+    ratios = baseline["seconds_each"] / data["seconds_each"]
+    data["times_cheaper"] = ratios.where(data["unit"] == "pair")
     rows = [["work", "seconds", "tokens", "peak GB", "share of matmul rate", "seconds each", "times cheaper"]]
     for name, seconds, tokens, peak, share, unit, seconds_each, ratio in data.itertuples(index=False):
         figures = [f"{seconds:.1f}", f"{tokens:,.0f}", number(peak, ".1f"), number(share, ".0%")]
         cost = f"{number(seconds_each, ',.0f' if seconds_each > 100 else '.3g')} a {unit}"
         rows.append([name, *figures, cost, number(ratio, ",.0f" if ratio > 100 else ".1f")])
     ours, stock = _our_rate_and_stock(engine)
+    pairs = sum(len(text.pairs()) for text in texts)
     notes = [
-        f"{len(texts)} sentences of {setting.name}, with {sum(len(text.pairs()) for text in texts)} pairs; {setting}.",
+        f"{len(texts)} sentences of {setting.name}, with {pairs} pairs; {setting}.",
         f"Each share is of the matrix-multiply rate measured around its row. Side by side, our kernels ran at "
         f"{ours / 1e9:,.0f} GFLOP/s, and torch's stock product, which the baseline uses, at {stock / 1e9:,.0f}.",
         f"Both samplers ran the same {chains} chains of {steps} steps, scaled to the paper's {PAPER.steps} steps. The "

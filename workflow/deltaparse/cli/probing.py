@@ -32,7 +32,7 @@ def probe(
     It gives a standard error, and tests between conditions.
     """
     from deltaparse.parser.parser import Parser
-    from deltaparse.parser.probing import protect_outputs
+    from deltaparse.parser.probed import protect_outputs
 
     if (items is None) == (text is None):
         raise ConfigError("give a table of items, or one sentence with --text")

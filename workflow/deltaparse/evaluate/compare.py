@@ -27,9 +27,11 @@ def paired_measures(outcomes: Counter[Outcome]) -> dict[str, Any]:
     """Sentences with the same counts are resampled as one kind, so the time does not grow with their number."""
     kinds, times = np.array(list(outcomes)), np.array(list(outcomes.values()))
     edges, first, second = (times @ kinds).tolist()
-    drawn = np.random.default_rng(0).multinomial(times.sum(), times / times.sum(), RESAMPLES) @ kinds
+    generator = np.random.default_rng(0)
+    drawn = generator.multinomial(times.sum(), times / times.sum(), RESAMPLES) @ kinds
     shares = drawn[:, 1:] / drawn[:, :1]
-    found = {"edges": edges, "uuas_a": first / edges, "uuas_b": second / edges, "difference": (first - second) / edges}
+    found = {"edges": edges, "uuas_a": first / edges, "uuas_b": second / edges}
+    found["difference"] = (first - second) / edges
     found["ci_low"], found["ci_high"] = interval(shares[:, 0] - shares[:, 1])
     (found["a_low"], found["a_high"]), (found["b_low"], found["b_high"]) = map(interval, shares.T)
     return found | {"p": paired_test(np.repeat(kinds[:, 1] - kinds[:, 2], times))}
@@ -67,9 +69,12 @@ class Comparison:
             self._outcomes[group][outcome] += 1
         edges, ours, theirs = counts.get(("all", ""), (0, 0, 0))
         if ours != theirs:
-            about = {"sentence": gold.comment("sent_id") or gold.origin, "text": str(gold.text), "edges": edges}
-            entry = abs(ours - theirs), -self.sentences, about | {"correct_a": ours, "correct_b": theirs}
-            (heapq.heappush if len(self._furthest) < self._listed else heapq.heappushpop)(self._furthest, entry)
+            name = gold.comment("sent_id") or gold.origin
+            about = {"sentence": name, "text": str(gold.text), "edges": edges}
+            about |= {"correct_a": ours, "correct_b": theirs}
+            heapq.heappush(self._furthest, (abs(ours - theirs), -self.sentences, about))
+            if len(self._furthest) > self._listed:
+                heapq.heappop(self._furthest)
 
     def by(self, kind: str) -> dict[int | str, dict[str, Any]]:
         groups = sorted(key for own_kind, key in self._outcomes if own_kind == kind)

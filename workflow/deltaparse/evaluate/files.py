@@ -79,7 +79,8 @@ class Evaluation:
         if needs_matching(gold(), predicted()):
             draft = list(guesses)
             covered = matched(list(gold()), draft, self._may_be_missing, name)
-            self._totals["not covered"] = len(draft) - len({sentence.origin for sentence in covered})
+            distinct = {sentence.origin for sentence in covered}
+            self._totals["not covered"] = len(draft) - len(distinct)
             guesses = iter(covered)
         return passages(gold(), guesses, self._may_be_missing, name)
 
@@ -150,7 +151,8 @@ class Evaluation:
             head, relation = (gold.heads or ())[word], gold.relation(word)
             is_attached = guess.heads[word] == head
             is_labelled = is_attached and main_relation(guess.relations[word] or "") == relation
-            distance = 0 if head < 0 else max(length(gold.text, (min(word, head), max(word, head))), 1)
+            ends = min(word, head), max(word, head)
+            distance = 0 if head < 0 else max(length(gold.text, ends), 1)
             for group in (("all", ""), ("length", distance), ("relation", relation)):
                 self._directed[*group, "words"] += 1
                 self._directed[*group, "uas"] += is_attached
@@ -162,7 +164,8 @@ class Evaluation:
     def _breakdown(self, by: str) -> dict[int | str, dict[str, float]]:
         found = {}
         for group in sorted({group for kind, group, _ in self._undirected if kind == by}):
-            edges, correct = self._undirected[by, group, "edges"], self._undirected[by, group, "correct"]
+            edges = self._undirected[by, group, "edges"]
+            correct = self._undirected[by, group, "correct"]
             found[group] = {"edges": edges, "correct": correct, "uuas": correct / edges}
         return found
 

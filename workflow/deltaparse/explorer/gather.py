@@ -64,10 +64,10 @@ def _view(root: Path, results: Sequence[Facts], gold: Mapping[int, Sentence]) ->
         return None
     by_seed = {facts["constraints"]: list(stored[facts["trees"]][facts["variant"]].values()) for facts in results}
     first, seeds = results[0], by_seed[results[0]["constraints"]]
-    as_decoded = next(
-        (facts for facts in read_facts(root / first["trees"]) if facts["variant"] == first["variant"]), {}
-    )
-    note = notes.note(first | as_decoded | {"sentences": len(seeds[0]), "dataset_sentences": len(gold)})
+    in_its_file = read_facts(root / first["trees"])
+    as_decoded = next((facts for facts in in_its_file if facts["variant"] == first["variant"]), {})
+    sizes = {"sentences": len(seeds[0]), "dataset_sentences": len(gold)}
+    note = notes.note(first | as_decoded | sizes)
     if len(seeds) > 1:
         note += "; the first seed's trees"
     view = View(note, {name: trees[0] for name, trees in by_seed.items()}, {}, NO_SUBSTITUTES)
@@ -190,7 +190,8 @@ def from_files(gold: str, predicted: Sequence[Path], max_words: int | None) -> S
     names = [path.name for path in predicted]
     views = {}
     for path in predicted:
-        trees = {numbers[guess.gold.origin]: _tree(guess) for guess in Evaluation(gold, path, max_words).guesses()}
+        guesses = Evaluation(gold, path, max_words).guesses()
+        trees = {numbers[guess.gold.origin]: _tree(guess) for guess in guesses}
         name = path.name if names.count(path.name) == 1 else str(path)
         views[name] = View("", {"as given": trees}, {}, "", "A file of trees has no scores.")
     return Shown(Path(gold).name, sentences, views)

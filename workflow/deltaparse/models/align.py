@@ -59,12 +59,14 @@ class Pieces:
 
     def framed(self, before: Sequence[int], after: Sequence[int] = ()) -> "Pieces":
         shift = len(before)
-        return Pieces((*before, *self.ids, *after), tuple((start + shift, stop + shift) for start, stop in self.spans))
+        spans = tuple((start + shift, stop + shift) for start, stop in self.spans)
+        return Pieces((*before, *self.ids, *after), spans)
 
 
 def membership(sentences: Sequence[Pieces]) -> Any:
     """[sentence, token, piece]: whether the piece is the token's."""
-    tokens, pieces = (max(len(getattr(sentence, part)) for sentence in sentences) for part in ("spans", "ids"))
+    tokens = max(len(sentence.spans) for sentence in sentences)
+    pieces = max(len(sentence.ids) for sentence in sentences)
     spans = np.zeros((len(sentences), tokens, 2, 1), dtype=int)
     for row, sentence in zip(spans, sentences, strict=True):
         row[: len(sentence.spans), :, 0] = sentence.spans
@@ -116,7 +118,8 @@ class Aligner:
         if new := [spelling for spelling in dict.fromkeys(spellings) if spelling not in self._spelt]:
             texts = [Text((_BEFORE[space], word), (False, bool(space)), ()) for space, word in new]
             for spelling, pieces in zip(new, self.running(texts), strict=True):
-                self._spelt[spelling] = pieces.ids[slice(*pieces.spans[1])] or (self.tokenizer.unk_token_id or 0,)
+                own = pieces.ids[slice(*pieces.spans[1])]
+                self._spelt[spelling] = own or (self.tokenizer.unk_token_id or 0,)
         return [self._spelt[spelling] for spelling in spellings]
 
     def running(self, texts: Sequence[Text]) -> list[Pieces]:

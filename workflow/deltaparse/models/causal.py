@@ -36,7 +36,8 @@ class CausalEngine(Engine):
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
-        encoder = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not getattr(config, "is_decoder", False)
+        has_a_masked_form = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+        encoder = has_a_masked_form and not getattr(config, "is_decoder", False)
         causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and config.model_type != "xlnet"
         return transformers.AutoModelForCausalLM if causal and not encoder else None
 
@@ -52,7 +53,8 @@ class CausalEngine(Engine):
         known = [int(piece) for piece in candidates if piece is not None]
         if not known:
             raise ModelError(f"{self.name} has no token to start a text with")
-        plain = [piece for piece in known if not _MARKS_A_TURN.search(tokenizer.convert_ids_to_tokens(piece) or "")]
+        written = {piece: tokenizer.convert_ids_to_tokens(piece) or "" for piece in known}
+        plain = [piece for piece in known if not _MARKS_A_TURN.search(written[piece])]
         return (plain or known)[0]
 
     @property
@@ -64,7 +66,8 @@ class CausalEngine(Engine):
     def started_otherwise_before(self) -> bool:
         """Whether scores that were stored up to release 0.3.0 have another first piece, and so cannot be reused."""
         tokenizer = self.aligner.tokenizer
-        before = (tokenizer.bos_token_id, tokenizer.eos_token_id, getattr(self.config, "bos_token_id", None))
+        in_config = getattr(self.config, "bos_token_id", None)
+        before = (tokenizer.bos_token_id, tokenizer.eos_token_id, in_config)
         return self.bos != next((piece for piece in before if piece is not None), None)
 
     @cached_property
@@ -76,7 +79,8 @@ class CausalEngine(Engine):
     def own_opening(self) -> Ids:
         """The special pieces that the tokeniser itself puts before a text. GPT-2's has none, and OPT's has one."""
         tokenizer = self.aligner.tokenizer
-        framed, bare = (tokenizer.encode("a", add_special_tokens=special) for special in (True, False))
+        framed = tokenizer.encode("a", add_special_tokens=True)
+        bare = tokenizer.encode("a", add_special_tokens=False)
         return tuple(framed[: framed.index(bare[0])])
 
     @cached_property
@@ -175,7 +179,8 @@ class CausalEngine(Engine):
     def _can_pack(self, trie: Trie) -> bool:
         """Attention along a trie knows no window, so text that is longer than a model's runs in padded batches."""
         _ = self.model  # loading it shows whether it packs
-        return self.packs and trie.depths.max() < (getattr(self.config, "sliding_window", None) or self.limit)
+        reach = getattr(self.config, "sliding_window", None) or self.limit
+        return self.packs and trie.depths.max() < reach
 
     def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
         pack = Pack.of(trie, recall.new[start:stop], recall.known, self.device)
@@ -196,7 +201,8 @@ class CausalEngine(Engine):
             raise InputError(f"with a substitute, a sentence makes {longest} pieces; {self.name} takes {self.limit}")
         if not self._can_pack(trie):
             return [self._padded_states(trie)]
-        size, run = partial(self._pack_size, trie, recall), partial(self._packed, model, trie, recall)
+        size = partial(self._pack_size, trie, recall)
+        run = partial(self._packed, model, trie, recall)
         with trie_attention(model.config):
             return list(self.in_batches(len(recall.new), size, run))
 
@@ -286,7 +292,8 @@ class CausalEngine(Engine):
         for states in self._new_states(trie, Recall.nothing(trie)):
             stop = start + len(states)
             are_here = (parents >= start) & (parents < stop)
-            rows, pieces = self.tensor(parents[are_here] - start), self.tensor(trie.tokens[children[are_here]])
+            rows = self.tensor(parents[are_here] - start)
+            pieces = self.tensor(trie.tokens[children[are_here]])
             found, masses = self.output.log_probs_and_mass(states, rows, pieces, self.tensor(endings))
             of_pieces[children[are_here]], of_endings[start:stop] = fetch(found), fetch(masses)
             start = stop
@@ -305,7 +312,8 @@ class CausalEngine(Engine):
         trie = Trie(contexts)
         before_last = trie.paths[every_row, np.maximum(last - 1, 0)]
         by_node, of_last = self._walk(trie, keep, before_last, rows[every_row, last])
-        result: Floats = by_node[trie.paths].sum(1, where=trie.paths != PAD) + np.where(last > 0, of_last, 0)
+        before_the_last = by_node[trie.paths].sum(1, where=trie.paths != PAD)
+        result: Floats = before_the_last + np.where(last > 0, of_last, 0)
         return result
 
     def _walk(self, trie: Trie, keep: Keep | None, nodes: Integers, pieces: Integers) -> tuple[Floats, Floats]:

@@ -190,7 +190,8 @@ class Engine:
         joined = []
         for text in texts:
             spaces = (False, bool(text.left), *text.spaces[1:], bool(text.right))
-            joined.append(Text((text.left, *text.words, text.right), spaces, ()) if text.left or text.right else text)
+            with_context = Text((text.left, *text.words, text.right), spaces, ())
+            joined.append(with_context if text.left or text.right else text)
         framed = []
         for text, whole, pieces in zip(texts, joined, self.aligner.align(joined), strict=True):
             if whole is text:
@@ -230,7 +231,9 @@ class Engine:
         separator = [last] if left and self.config.model_type not in ("bart", "roberta", "xlm-roberta") else []
         if self.config.model_type == "xlnet":
             return pieces.framed([*left, *separator], [last, first])
-        return pieces.framed([*([] if first is None else [first]), *left, *separator], [] if last is None else [last])
+        opening = [] if first is None else [first]
+        closing = [] if last is None else [last]
+        return pieces.framed([*opening, *left, *separator], closing)
 
     def check(self, text: Text, origin: str) -> int:
         """Refuse a sentence that is too long for the model, and count the words that it cannot read."""
@@ -288,8 +291,10 @@ class Engine:
 
         def gather(batch: list[int]) -> tuple[list[int], Tensor]:
             rows = self.tensor([row for row, index in enumerate(batch) for _ in reads[index]])
-            return batch, run(batch)[rows, self.tensor([at for index in batch for at in reads[index]])].float()
+            places = self.tensor([at for index in batch for at in reads[index]])
+            return batch, run(batch)[rows, places].float()
 
         batches, states = zip(*self.by_length(inputs, gather), strict=True)
-        owners = torch.tensor([index for batch in batches for index in batch for _ in reads[index]], dtype=torch.long)
+        of_each_state = [index for batch in batches for index in batch for _ in reads[index]]
+        owners = torch.tensor(of_each_state, dtype=torch.long)
         return torch.cat(states)[self.tensor(owners.argsort(stable=True))]

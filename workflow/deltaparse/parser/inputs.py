@@ -23,7 +23,9 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 
 
 def _is(item: object, package: str, name: str) -> bool:
-    return any(kind.__module__.partition(".")[0] == package and kind.__name__ == name for kind in type(item).__mro__)
+    """Whether the item is of this class of another library, which need not be imported to tell."""
+    kinds = ((kind.__module__.partition(".")[0], kind.__name__) for kind in type(item).__mro__)
+    return (package, name) in kinds
 
 
 def _refusal(item: object, wanted: str = _ACCEPTED) -> InputError:
@@ -144,8 +146,10 @@ def all_sentences(given: Any, splitting: Splitting, trees: Trees = False) -> Ite
     if isinstance(given, str):
         yield from read_string(given, trees=trees, splitting=splitting)
         return
-    is_document = _is(given, "spacy", "Doc") or _is(given, "spacy", "Span") or _is(given, "stanza", "Document")
-    for item in [given] if is_document else _items(given, "a text, a document or a list of sentences"):
+    documents = ("spacy", "Doc"), ("spacy", "Span"), ("stanza", "Document")
+    if any(_is(given, *kind) for kind in documents):
+        given = [given]
+    for item in _items(given, "a text, a document or a list of sentences"):
         if isinstance(item, str) and not item.strip() and not splitting.split_sentences:
             # Passing over it would put every later parse beside the wrong item.
             raise InputError("expected one sentence and found 0 in an item of the list")

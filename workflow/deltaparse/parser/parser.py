@@ -53,7 +53,7 @@ from deltaparse.treebank.write import with_comment, with_tags, without_comment
 
 if TYPE_CHECKING:
     from deltaparse.methods.dmv.grammar import Grammar
-    from deltaparse.parser.probing import Probed
+    from deltaparse.parser.probed import Probed
 
 # Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
 Input = str | Sequence[str] | Sentence | Any
@@ -112,45 +112,38 @@ class Parser:
         self._probing_options: dict[str, Any] | None = None
         if not (scorer or system or tagger in SHIPPED):
             scorers_options = target, proposal, lexicon, constraints, tagger, window
-            system = implied_system(trained, has_a_scorers_option=any(each is not None for each in scorers_options))
+            has_one = any(option is not None for option in scorers_options)
+            system = implied_system(trained, has_a_scorers_option=has_one)
             if system:
-                self._probing_options = {"config": config, "seed": seed, "device": device, "precision": precision}
+                self._probing_options = {"config": config, "seed": seed}
+                self._probing_options |= {"device": device, "precision": precision}
         self.name = system or scorer or DEFAULT_SCORER
         """Of its system or scorer."""
-        self._recipe = choose(settings, scorer, system, None if constraints is None else switches_of(constraints))
+        switches = None if constraints is None else switches_of(constraints)
+        self._recipe = choose(settings, scorer, system, switches)
+        methods = self._recipe.scorers
+        self._directed = [name for name, method in methods.items() if method.is_directed]
+        self._student = sole_student(self._recipe.system, methods)
+        self._tags_itself = any(method.gives_tags for method in methods.values())
+
         splitting = Splitting.of(split_sentences, language, pretokenized, lines)
         self.splitting = replace(splitting, on_too_long=self._leave_out)
         self.left_out: list[str] = []
-        self._skip_long, self._retag, self._noticed = skip_long, retag or self._recipe.system.retag, set[str]()
+        self._skip_long = skip_long
+        self._retag = retag or self._recipe.system.retag
+        self._noticed: set[str] = set()
         self._check_language(self.splitting.language)
-        self._directed = [name for name, method in self._recipe.scorers.items() if method.is_directed]
         self.trees: Trees = "partial" if keep_heads else False
         """How this parser reads the heads of its input."""
         if keep_heads:
             self.require_heads("--keep-heads")
-        if trained and not Path(trained).is_file():
-            raise InputError(f"{trained}: no such file")
-        self._student = sole_student(self._recipe.system, self._recipe.scorers)
-        self._tags_itself = any(method.gives_tags for method in self._recipe.scorers.values())
-        reads_own = self._recipe.system.grammar or any(
-            "trained" in method.needs for method in self._recipe.scorers.values()
-        )
-        files = {"corpus": lexicon, "trained" if reads_own else "heads": trained}
-        self._files = {role: Path(path) for role, path in files.items() if path}
-        if self._recipe.system.grammar and not self._files:
-            raise ConfigError(f"{system} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
 
+        self._files = self._files_by_role(lexicon, trained)
         words = Lexicon.build(read_without_trees(lexicon), str(lexicon)) if lexicon else None
         models = {"target": target, "proposal": proposal, "encoder": encoder}
-        supplies = Supplies(settings, models, words, self._files, seed, device or settings.device, precision)
-        self._scorers: dict[str, tuple[Scorer, Resources]] = {}
-        for name, method in self._recipe.scorers.items():
-            if not words and method.has_pos:
-                self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
-                method = method.with_pos(False)
-            if "treebank" in method.needs and not lexicon:
-                self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
-            self._scorers[name] = supplies.equip(name, method.model_copy(update={"window": window} if window else {}))
+        device = device or settings.device
+        supplies = Supplies(settings, models, words, self._files, seed, device, precision)
+        self._scorers = {name: self._equipped(name, supplies, window) for name in methods}
         self._unchosen_models = {
             role: settings.model(getattr(method, role))
             for method, _ in self._scorers.values()
@@ -165,6 +158,29 @@ class Parser:
             name = str(tagger or "one-pass")
             self._tagger = ShippedTagger(*supplies.equip(name, settings.scorer(name)))
 
+    def _files_by_role(self, lexicon: str | Path | None, trained: str | Path | None) -> dict[str, Path]:
+        """The file `trained` is a grammar's or a scorer's own, or else it has a parser's weights."""
+        if trained and not Path(trained).is_file():
+            raise InputError(f"{trained}: no such file")
+        grammar = self._recipe.system.grammar
+        if grammar and not (lexicon or trained):
+            raise ConfigError(f"{self.name} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
+        needs = {need for method in self._recipe.scorers.values() for need in method.needs}
+        role_of_trained = "trained" if grammar or "trained" in needs else "heads"
+        files = {"corpus": lexicon, role_of_trained: trained}
+        return {role: Path(path) for role, path in files.items() if path}
+
+    def _equipped(self, name: str, supplies: Supplies, window: int | None) -> tuple[Scorer, Resources]:
+        method = self._recipe.scorers[name]
+        if not supplies.lexicon and method.has_pos:
+            self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
+            method = method.with_pos(False)
+        if "treebank" in method.needs and "corpus" not in self._files:
+            self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
+        if window:
+            method = method.model_copy(update={"window": window})
+        return supplies.equip(name, method)
+
     @property
     def first_scorer(self) -> tuple[Scorer, Resources]:
         return next(iter(self._scorers.values()), (Custom(method="grammar"), Resources()))
@@ -175,7 +191,9 @@ class Parser:
             raise ConfigError(f"only {DIRECTED} can take {option}")
 
     def parse(self, sentence: Input, tags: Sequence[str] | None = None) -> Parse:
-        whole = as_sentence(sentence, tags, replace(self.splitting, on_too_long=refuse), self.trees)
+        """One sentence's tree. `tags` has a universal or Penn tag for each of its words."""
+        strict = replace(self.splitting, on_too_long=refuse)
+        whole = as_sentence(sentence, tags, strict, self.trees)
         if self._skip_long:
             self.check(whole)
         (parse,) = self.parse_all([whole])
@@ -184,19 +202,22 @@ class Parser:
     def parse_all(self, sentences: Iterable[Input]) -> Iterator[Parse]:
         """Streams: sentences are read, scored and returned a batch at a time. They are one another's `context`."""
         before = len(self.left_out)
-        yield from filter(None, self.parse_each(all_sentences(sentences, self.splitting, self.trees)))
+        stream = all_sentences(sentences, self.splitting, self.trees)
+        yield from filter(None, self.parse_each(stream))
         if count := len(self.left_out) - before:
             log.warning("%d too long sentence%s left out", count, " was" if count == 1 else "s were")
 
     def parse_file(self, path: str | Path, kind: Format = "auto") -> Iterator[Parse]:
         language = self.splitting.language or language_of_file(str(path))
         self._check_language(language)
-        return self.parse_all(read(path, kind, trees=self.trees, splitting=replace(self.splitting, language=language)))
+        splitting = replace(self.splitting, language=language)
+        return self.parse_all(read(path, kind, trees=self.trees, splitting=splitting))
 
     def parse_each(self, sentences: Iterable[Input]) -> Iterator[Parse | None]:
         """One result for each sentence, in order: None for one that `skip_long` leaves out."""
         reach = max((scorer.context_words for scorer, _ in self._scorers.values()), default=0)
-        stream = with_neighbours((as_sentence(given, None, self.splitting, self.trees) for given in sentences), reach)
+        whole = (as_sentence(given, None, self.splitting, self.trees) for given in sentences)
+        stream = with_neighbours(whole, reach)
         unreadable, is_first = 0, True
         habits: Habits | None = None
         for batch in batches(stream, *self.first_scorer, text=lambda item: item[0].text):
@@ -208,7 +229,8 @@ class Parser:
             kept = [item for item, count in zip(batch, counts, strict=True) if count is not None]
             admitted = [sentence for sentence, _ in kept]
             habits = habits or self._habits_of(admitted)
-            parses = deque(self._parse(admitted, [near for _, near in kept], habits) if kept else ())
+            neighbours = [near for _, near in kept]
+            parses = deque(self._parse(admitted, neighbours, habits) if kept else ())
             yield from (None if count is None else parses.popleft() for count in counts)
         if unreadable:
             log.warning("%d words have no piece or an unknown one in the model; they keep their rows", unreadable)
@@ -227,8 +249,11 @@ class Parser:
         if not usable or draws < 16:
             raise ConfigError("probe needs a parser whose scorer is forward-cmi, or none, and at least 16 draws")
         sentences = [item.sentence for item in parsed]
-        texts = [sentence.text for sentence in (self._tagged(sentences) if self._tagger else sentences)]
-        return probe(parsed, texts, usable[0][0].model_copy(update={"candidates": draws}), usable[0][1])
+        if self._tagger:
+            sentences = self._tagged(sentences)
+        scorer, resources = usable[0]
+        scorer = scorer.model_copy(update={"candidates": draws})
+        return probe(parsed, [sentence.text for sentence in sentences], scorer, resources)
 
     @cached_property
     def _probing_parser(self) -> "Parser":
@@ -248,7 +273,8 @@ class Parser:
             self._tagger.check(text, sentence.origin)
             text = text.retagged(["X"] * len(text))
         if text.tags is None and not self._tags_itself:
-            needy = [scorer.method for scorer, _ in self._scorers.values() if self._fitted(scorer, text).needs_tags]
+            fitted = [self._fitted(scorer, text) for scorer, _ in self._scorers.values()]
+            needy = [scorer.method for scorer in fitted if scorer.needs_tags]
             if system.grammar or system.prior:
                 needy.append("a grammar" if system.grammar else "the prior")
             if needy:
@@ -308,29 +334,32 @@ class Parser:
         if not any(lacking):
             return sentence
         given = sentence.text.tags or guesses
-        tags = [guess if lacks else tag for tag, guess, lacks in zip(given, guesses, lacking, strict=True)]
+        together = zip(given, guesses, lacking, strict=True)
+        tags = [guess if lacks else tag for tag, guess, lacks in together]
         return with_tags(sentence, tags)
 
     def _tagged(self, batch: list[Sentence]) -> list[Sentence]:
-        if self._tagger and (bare := [sentence.text for sentence in batch if any(self._lacking_tags(sentence))]):
+        """With the tags of a separate tagger, if there is one."""
+        bare = [sentence.text for sentence in batch if any(self._lacking_tags(sentence))]
+        if self._tagger and bare:
             guesses = dict(zip(bare, self._tagger.tag(bare), strict=True))
             return [self._filled_in(sentence, guesses.get(sentence.text, ())) for sentence in batch]
-        need_tags = self._recipe.constraints.needs_tags or any(
-            scorer.needs_tags for scorer, _ in self._scorers.values()
-        )
-        if need_tags and not self._tags_itself and any(sentence.text.tags is None for sentence in batch):
+        scorers_need_tags = any(scorer.needs_tags for scorer, _ in self._scorers.values())
+        are_needed = scorers_need_tags or self._recipe.constraints.needs_tags
+        are_missing = any(sentence.text.tags is None for sentence in batch)
+        if are_needed and are_missing and not self._tags_itself:
             self._notice(f"the text has no tags, so the constraints that need them are off; {_TAGGERS}")
         return batch
 
     def _scores(self, name: str, batch: list[Sentence], neighbours: list[Neighbours]) -> list[Scores]:
         scorer, resources = self._scorers[name]
-        texts = [
-            near.around(sentence.text, scorer.context_words) for sentence, near in zip(batch, neighbours, strict=True)
-        ]
+        together = zip(batch, neighbours, strict=True)
+        texts = [near.around(sentence.text, scorer.context_words) for sentence, near in together]
         found: dict[Text, Scores] = {}
         for untagged in (False, True):
             if alike := [text for text in texts if (text.tags is None) == untagged]:
-                found.update(zip(alike, score(alike, self._fitted(scorer, alike[0]), resources), strict=True))
+                scored = score(alike, self._fitted(scorer, alike[0]), resources)
+                found.update(zip(alike, scored, strict=True))
         return [found[text] for text in texts]
 
     def _habits_of(self, batch: list[Sentence]) -> Habits | None:
@@ -374,11 +403,10 @@ class Parser:
         weights = np.full((len(text), len(text)), np.nan)
         if tree.weights.size:
             weights[np.ix_(text.scored, text.scored)] = tree.weights
-        by_pair = {
-            (i, j): evidence[key] for i, j in (text.pairs() if evidence else ()) if (key := f"{i},{j}") in evidence
-        }
-        sentence = self._flagged(sentence)
-        return Parse(sentence, weights, edges, tree.heads or [], by_pair, tree.probabilities, tree.relations)
+        pairs = {(i, j): f"{i},{j}" for i, j in text.pairs()} if evidence else {}
+        by_pair = {pair: evidence[key] for pair, key in pairs.items() if key in evidence}
+        sentence, heads = self._flagged(sentence), tree.heads or []
+        return Parse(sentence, weights, edges, heads, by_pair, tree.probabilities, tree.relations)
 
     @cached_property
     def _supervision(self) -> str | None:
@@ -407,4 +435,6 @@ class Parser:
         if "trained" in self._files:
             return Grammar.load(self._files["trained"])
         corpus = self._files["corpus"]
-        return train((sentence.text for sentence in read_without_trees(corpus)), settings, str(corpus))[0]
+        texts = (sentence.text for sentence in read_without_trees(corpus))
+        grammar, *_ = train(texts, settings, str(corpus))
+        return grammar

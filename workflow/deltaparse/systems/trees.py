@@ -64,9 +64,13 @@ def _directed(
     texts: Sequence[Text], totals: Sequence[Matrix], constraints: Constraints, labels: Sequence[Matrix | None]
 ) -> list[Tree]:
     """`labels` has a scorer's own scores for relations. Without them, relations come from the rules."""
-    allowed = [constrained(total, text.scored_tags, constraints) for text, total in zip(texts, totals, strict=True)]
-    trees, best = [], best_trees(allowed, constraints.decoder)
-    for text, total, label_scores, (of_words, chances) in zip(texts, totals, labels, best, strict=True):
+    allowed = []
+    for text, total in zip(texts, totals, strict=True):
+        allowed.append(constrained(total, text.scored_tags, constraints))
+    best = best_trees(allowed, constraints.decoder)
+    trees = []
+    for text, total, label_scores, tree in zip(texts, totals, labels, best, strict=True):
+        of_words, chances = tree
         edges, heads = _rooted(text, of_words, constraints)
         probabilities = np.full(len(text), np.nan)
         probabilities[list(text.scored)] = chances
@@ -80,16 +84,26 @@ def _directed(
 
 def _own_tags(texts: Sequence[Text], system: System, scores: Mapping[str, Sequence[Scores]]) -> list[list[str] | None]:
     """For each text that has no tags or is to be tagged again, those of the first scorer that has any."""
-    offered = ([scores[name][number].tags for name in system.scorers] for number in range(len(texts)))
-    found = (next(filter(None, tags), None) for tags in offered)
-    return [tags if system.retag or text.tags is None else None for text, tags in zip(texts, found, strict=True)]
+    found = []
+    for number, text in enumerate(texts):
+        offered = (scores[name][number].tags for name in system.scorers)
+        is_wanted = system.retag or text.tags is None
+        found.append(next(filter(None, offered), None) if is_wanted else None)
+    return found
+
+
+def _own_relations(number: int, system: System, scores: Mapping[str, Sequence[Scores]]) -> Matrix | None:
+    """For one text, the scores for relations of the first scorer that has any."""
+    offered = (scores[name][number].relations for name in system.scorers)
+    return next((matrix for matrix in offered if matrix is not None), None)
 
 
 def as_given(tree: Tree, given: Text, retagged: Text) -> Tree:
     """Readers know only the given text, whose punctuation may be other tokens than the tagger's."""
     weights = np.full((len(given), len(given)), np.nan)
     weights[np.ix_(retagged.scored, retagged.scored)] = tree.weights
-    return replace(tree, weights=weights[np.ix_(given.scored, given.scored)], tags=list(retagged.tags or ()))
+    among_given = weights[np.ix_(given.scored, given.scored)]
+    return replace(tree, weights=among_given, tags=list(retagged.tags or ()))
 
 
 def _by_scores(
@@ -100,15 +114,20 @@ def _by_scores(
     gold_roots: Sequence[int] | None,
     directed: Collection[str],
 ) -> list[Tree]:
-    by_term = [[row.matrices[term.quantity] for row in scores[term.scorer]] for term in system.scores]
+    by_term = []
+    signed = []
+    for term in system.scores:
+        rows = scores[term.scorer]
+        by_term.append([row.matrices[term.quantity] for row in rows])
+        if any(term.quantity not in row.positive for row in rows):
+            signed.append(term)
     sentences = list(zip(texts, zip(*by_term, strict=True), strict=True))
-    signed = [term for term in system.scores if any(term.quantity not in row.positive for row in scores[term.scorer])]
     if set(directed) & set(system.scorers) and keeps_direction(constraints):
         totals = [combine(text, matrices, system, directed, signed) for text, matrices in sentences]
         if system.prior:
-            totals = Rulebook(system.prior.rules, WordOrder()).added_to(texts, totals, system.prior.weight)
-        offered = ([scores[name][number].relations for name in system.scorers] for number in range(len(texts)))
-        labels = [next((matrix for matrix in matrices if matrix is not None), None) for matrices in offered]
+            rulebook = Rulebook(system.prior.rules, WordOrder())
+            totals = rulebook.added_to(texts, totals, system.prior.weight)
+        labels = [_own_relations(number, system, scores) for number in range(len(texts))]
         return _directed(texts, totals, constraints, labels)
     trees = []
     for number, (text, matrices) in enumerate(sentences):
@@ -131,7 +150,8 @@ def to_trees(
     if grammar:
         return _by_grammar(texts, constraints, grammar)
     own_tags = _own_tags(texts, system, scores)
-    used = [text.retagged(tags) if tags else text for text, tags in zip(texts, own_tags, strict=True)]
+    with_tags = zip(texts, own_tags, strict=True)
+    used = [text.retagged(tags) if tags else text for text, tags in with_tags]
     trees = _by_scores(used, system, constraints, scores, gold_roots, directed)
     together = zip(trees, texts, used, strict=True)
     return [tree if text is given else as_given(tree, given, text) for tree, given, text in together]
@@ -175,7 +195,8 @@ def symmetrise(matrix: Matrix, how: Symmetrisation) -> Matrix:
     upper = np.triu(np.ones(matrix.shape, dtype=bool))
     result: Matrix
     if how == "sum":
-        result = np.where(np.isnan(matrix) | np.isnan(matrix.T), np.fmax(matrix, matrix.T), matrix + matrix.T)
+        lacks_one = np.isnan(matrix) | np.isnan(matrix.T)
+        result = np.where(lacks_one, np.fmax(matrix, matrix.T), matrix + matrix.T)
     elif how == "none":
         result = np.fmax(matrix, matrix.T)
     else:
@@ -234,5 +255,7 @@ def decode(
     if len(words) < 2:
         return weights, []
     root = words.index(gold_root) if constraints.gold_root and gold_root in words else None
-    problem = Problem(weights, matrices[0][np.ix_(words, words)], text.scored_tags, words, constraints, root)
-    return weights, sorted((words[i], words[j]) for i, j in DECODERS[constraints.decoder](problem))
+    first_scorers = matrices[0][np.ix_(words, words)]
+    problem = Problem(weights, first_scorers, text.scored_tags, words, constraints, root)
+    edges = DECODERS[constraints.decoder](problem)
+    return weights, sorted((words[i], words[j]) for i, j in edges)
