@@ -102,6 +102,7 @@ def measure(
     outcomes: Sequence[str] = (),
 ) -> Measured:
     """Listed substitutes are equally likely. Others count by their frequency, and are drawn if there are too many."""
+    log_q: Matrix
     if substitutes:
         words, log_q = substitutes, np.zeros(len(substitutes))
     else:

@@ -61,7 +61,8 @@ def draw(axes: Axes, rows: pd.DataFrame, labels: list[str]) -> None:
     axes.hlines(places, rows["low"], rows["high"], BLUE, linewidth=0.9, linestyles="solid")
     for series, column in (("control", "control"), ("ours", "value"), ("published", "published")):
         if rows[column].notna().any():
-            axes.plot(rows[column], places, label=series, **LOOKS[series] | {"linestyle": "none"})
+            look: dict[str, Any] = LOOKS[series] | {"linestyle": "none"}
+            axes.plot(rows[column], places, label=series, **look)
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.grid(axis="x")
