@@ -257,4 +257,4 @@ def test_the_ladder_sets_estimates_against_the_last_though_an_earlier_one_costs_
     assert [first.d, last.d, first.uuas, last.uuas, first.d_gain_low] == pytest.approx(expected)
     caption = (root / "figures/ladder.caption.txt").read_text()
     assert "on 12 sentences" in caption
-    assert (f"From {first.run_with} on, Cohen's d" in caption) == (paired["d_gain_high"] >= 0)
+    assert (f"Cohen's d levels off at “{first.run_with}”" in caption) == (paired["d_gain_high"] >= 0)

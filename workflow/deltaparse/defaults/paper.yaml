@@ -23,7 +23,7 @@ report:
     corpus-pmi: Corpus PMI
     dmv: DMV
     lcdmv: LC-DMV
-    best: Two scores, strict constraints
+    best: Two scores combined
     best-control: Strict constraints, no model
     rules: Rules over tags
     distance: Distance

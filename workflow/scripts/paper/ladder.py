@@ -34,7 +34,7 @@ def levelling(data: pd.DataFrame, name: str, measure: str) -> str:
     level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, reversed(data.to_dict("records"))))
     if len(level) < 2:
         return f"{name} has not levelled off: it still rises at the closest estimate."
-    return f"{name} levels off from {level[-1]['run_with']} on."
+    return f"{name} levels off at “{level[-1]['run_with']}”."
 
 
 with recorded(snakemake, __file__) as job, style():

@@ -18,7 +18,7 @@ from deltaparse.study.job import Job, recorded
 COLUMNS = ["measure", "dataset", "system", "label", "value", "low", "high", "published", "control"]
 LOOKS: dict[str, dict[str, Any]] = {
     "ours": {"color": BLUE, "marker": "o"},
-    "published": {"color": ORANGE, "marker": "D", "markersize": 3.5},
+    "published": {"color": ORANGE, "marker": "|", "markersize": 9, "markeredgewidth": 1.3},
     "control": CONTROL,
 }
 KEY = "Lines are 95% intervals. The control links the nearest words under the same constraints, with no model."

@@ -28,7 +28,7 @@ with recorded(snakemake, __file__) as job:
 
     shown = []
     if described := job.settings.get("data"):
-        shown.append(["dataset", "sentences", "from", "language", "of", "lexicon from"])
+        shown.append(["dataset", "sentences", "from", "language", "lengths", "lexicon from"])
         for name, size in sizes.items():
             shown.append([name, f"{size:,}", *(described[name][key].removeprefix("of ") for key in OF_A_DATASET)])
     shown += [[], ["system", "key in config", "datasets", "models and settings"]]
