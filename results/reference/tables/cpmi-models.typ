@@ -28,4 +28,29 @@
   table.hline(),
 )
 
-#block(sticky: true, text(size: 0.8em, "UUAS pools undirected edges, without the root arc and punctuation. In brackets: the 95% bootstrap interval over sentences. A control links the nearest words under the same constraints and decoder, with no language model. The gain and p compare a system with its control on the system's own sentences, by a paired permutation test. With no constraints, the control is the adjacent baseline. word2vec: 100 dimensions, trained on the training split alone. bert-base: google-bert/bert-base-cased, half precision for some sentences. bert-large: google-bert/bert-large-cased, half precision for some sentences. distilbert: distilbert/distilbert-base-cased, half precision for some sentences. bart-base: facebook/bart-base, half precision for some sentences. roberta: FacebookAI/roberta-base, half precision for some sentences. mbert: google-bert/bert-base-multilingual-cased, half precision for some sentences. gpt2: openai-community/gpt2, context 30, half precision. pos-bert-base, pos-bert-base (released pooling): google-bert/bert-base-cased, linear probe, supervised with gold tags, half precision. ib-bert-base, ib-bert-base (released pooling): google-bert/bert-base-cased, bottleneck probe, supervised with gold tags, half precision. lstm, onlstm: 2 layers of 200 units, at most 4 epochs. onlstm-syd: 2 layers of 200 units, at most 4 epochs, supervised with distances from gold dependency brackets. random, adjacent, word2vec, bert-base, distilbert, gpt2, lstm, onlstm, onlstm-syd: seeded subsample of 300 sentences of up to 20 words. bert-large, bart-base, roberta, mbert, pos-bert-base, ib-bert-base, pos-bert-base (released pooling), ib-bert-base (released pooling): seeded subsample of 100 sentences of up to 20 words. Published figures are cited from Hoover et al. (2021), for all of wsj-22. They were not computed here."))
+#table(
+  columns: (auto, auto,),
+  align: (left, left,),
+  stroke: none,
+  table.hline(),
+  table.header("scores", "run with"),
+  table.hline(stroke: 0.3pt),
+  "word2vec", "100 dimensions, trained on the training split alone",
+  "bert-base", "google-bert/bert-base-cased, half precision for some sentences",
+  "bert-large", "google-bert/bert-large-cased, half precision for some sentences",
+  "distilbert", "distilbert/distilbert-base-cased, half precision for some sentences",
+  "bart-base", "facebook/bart-base, half precision for some sentences",
+  "roberta", "FacebookAI/roberta-base, half precision for some sentences",
+  "mbert", "google-bert/bert-base-multilingual-cased, half precision for some sentences",
+  "gpt2", "openai-community/gpt2, context 30, half precision",
+  "pos-bert-base", "google-bert/bert-base-cased, linear probe, supervised with gold tags, half precision",
+  "ib-bert-base", "google-bert/bert-base-cased, bottleneck probe, supervised with gold tags, half precision",
+  "lstm", "2 layers of 200 units, at most 4 epochs",
+  "onlstm", "2 layers of 200 units, at most 4 epochs",
+  "onlstm-syd", "2 layers of 200 units, at most 4 epochs, supervised with distances from gold dependency brackets",
+  "pos-bert-base (released pooling)", "google-bert/bert-base-cased, linear probe, supervised with gold tags, half precision",
+  "ib-bert-base (released pooling)", "google-bert/bert-base-cased, bottleneck probe, supervised with gold tags, half precision",
+  table.hline(),
+)
+
+#block(sticky: true, text(size: 0.8em, "UUAS pools undirected edges, without the root arc and punctuation. Brackets hold 95% bootstrap intervals over sentences. A control links the nearest words under the same constraints, with no language model. Here there are no constraints, so that is the adjacent baseline. The gain and p are paired, on each row's own sentences. Sentences have up to 20 words, so they are easier than the study's. Published figures are cited from Hoover et al. (2021), who used other sentences."))

@@ -34,4 +34,22 @@
   table.hline(),
 )
 
-#block(sticky: true, text(size: 0.8em, "UUAS is the share of undirected gold edges found, and UAS the share of words with the right head, both without punctuation. Where there are several training seeds, each figure is their mean. Intervals are 95% bootstrap intervals over sentences. Treebanks of one size are resampled together, since PUD's are translations of one text. The TSV file also has UAS intervals, LAS, the tagger's accuracy, and paired tests against the control. rules: no language model, word order from the tags of the dataset's whole treebank. refined-rules: no language model, word order from the tags of the dataset's whole treebank, given the treebank's features. random-encoder: FacebookAI/xlm-roberta-base, random weights, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior. one-pass: FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior. one-pass-own-tags: FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior; with its own tags. student-small: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, 4 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags. student: FacebookAI/xlm-roberta-base, 8 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags. supervised: FacebookAI/xlm-roberta-base, 8 layers, SUPERVISED: fine-tuned on the gold trees of 17 treebanks, int8; with its own tags. The unseen languages are in no system's training text: Arabic, Hindi, Icelandic, Italian, Polish, Portuguese. Not the whole treebank, but its shorter sentences or a sample: ewt-dev-10, ewt-test-10."))
+#table(
+  columns: (auto, auto,),
+  align: (left, left,),
+  stroke: none,
+  table.hline(),
+  table.header("system", "run with"),
+  table.hline(stroke: 0.3pt),
+  "rules", "no language model, word order from the tags of the dataset's whole treebank",
+  "refined-rules", "no language model, word order from the tags of the dataset's whole treebank, given the treebank's features",
+  "random-encoder", "FacebookAI/xlm-roberta-base, random weights, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior",
+  "one-pass", "FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior",
+  "one-pass-own-tags", "FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior; with its own tags",
+  "student-small", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, 4 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags",
+  "student", "FacebookAI/xlm-roberta-base, 8 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags",
+  "supervised", "FacebookAI/xlm-roberta-base, 8 layers, SUPERVISED: fine-tuned on the gold trees of 17 treebanks, int8; with its own tags",
+  table.hline(),
+)
+
+#block(sticky: true, text(size: 0.8em, "UUAS is the share of gold edges found, and UAS the share of words with the right head, both without punctuation. Figures are means over any training seeds, with 95% bootstrap intervals over sentences. Gold trees were used to train supervised. The unseen languages are in no system's training text: Arabic, Hindi, Icelandic, Italian, Polish and Portuguese. Only the shorter sentences, or a sample, stand for ewt-dev-10 and ewt-test-10. The TSV file also has UAS intervals, LAS, the tagger's accuracy, and paired tests against the control."))

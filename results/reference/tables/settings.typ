@@ -1,11 +1,25 @@
-#block(sticky: true)[#strong("The models and settings of each system.") #""]
+#block(sticky: true)[#strong("The data, and the models and settings of each system.") #""]
 
 #table(
-  columns: (22fr, 29fr, 23fr, 56fr,),
+  columns: (14fr, 12fr, 38fr, 11fr, 16fr, 40fr,),
+  align: (left, right, left, left, right, left,),
+  stroke: none,
+  table.hline(),
+  table.header("dataset", "sentences", "from", "language", "lengths", "lexicon from"),
+  table.hline(stroke: 0.3pt),
+  "ewt-test-10", "1,020", "the test file of UD English-EWT 2.11", "English", "2 to 10 words", "the train file of UD English-EWT 2.11",
+  "pud", "1,000", "the test file of UD English-PUD 2.11", "English", "", "the train file of UD English-EWT 2.11",
+  "pud-300", "300", "the test file of UD English-PUD 2.11", "English", "", "the train file of UD English-EWT 2.11",
+  "ewt-dev-10", "981", "the dev file of UD English-EWT 2.11", "English", "2 to 10 words", "the train file of UD English-EWT 2.11",
+  table.hline(),
+)
+
+#table(
+  columns: (20fr, 29fr, 18fr, 63fr,),
   align: (left, left, left, left,),
   stroke: none,
   table.hline(),
-  table.header("name", "key in config", "datasets", "models and settings"),
+  table.header("system", "key in config", "datasets", "models and settings"),
   table.hline(stroke: 0.3pt),
   "Delta-energy", "delta-energy-gpt2", "ewt-test-10, ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, sweep with 24 candidates, not the paper's sampler, window 11, half precision",
   "Delta-energy", "delta-energy", "ewt-test-10, ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, sweep with 24 candidates, not the paper's sampler, window 11, half precision",
@@ -18,7 +32,7 @@
   "DMV", "dmv", "ewt-test-10, pud, pud-300, ewt-dev-10", "trained on the tags of en_ewt-ud-train.conllu, sentences of up to 15 words",
   "LC-DMV", "lcdmv", "ewt-test-10, pud, pud-300, ewt-dev-10", "trained on the tags of en_ewt-ud-train.conllu, sentences of up to 15 words",
   "Two scores combined", "best", "ewt-test-10, ewt-dev-10", "forward-cmi (openai-community/gpt2, 12 candidates, half precision); masked-embedding (FacebookAI/roberta-base, layer -1, half precision)",
-  "Rules over tags", "rules", "ewt-test-10, pud, pud-300, ewt-dev-10", "no language model, word order from the tags of the dataset's whole treebank",
+  "Rules over tags", "rules", "ewt-test-10, pud, pud-300, ewt-dev-10, each language", "no language model, word order from the tags of the dataset's whole treebank",
   "Forward CMI", "forward-cmi", "pud, pud-300", "openai-community/gpt2, 12 candidates, window 8, half precision for some sentences",
   "Masked embedding", "masked-embedding", "pud, pud-300", "FacebookAI/roberta-base, layer -1, window 8, half precision for some sentences",
   "Two scores combined", "best", "pud, pud-300", "forward-cmi (openai-community/gpt2, 12 candidates, window 8, half precision for some sentences); masked-embedding (FacebookAI/roberta-base, layer -1, window 8, half precision for some sentences)",
@@ -28,7 +42,7 @@
   "Delta-energy", "joint-gpt2", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, joint with 96 candidates and 144 cells, not the paper's sampler, window 11",
   "Delta-energy", "joint-large", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, joint with 96 candidates and 144 cells, not the paper's sampler, window 11, int8",
   "PMI", "pmi", "ewt-dev-10", "google-bert/bert-base-cased, half precision",
-  "delta-energy-no-pos", "delta-energy-no-pos", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, sweep with 24 candidates, not the paper's sampler, no POS constraint, window 11, half precision",
+  "Delta-energy without POS", "delta-energy-no-pos", "ewt-dev-10", "openai-community/gpt2-large, google-bert/bert-large-cased, sweep with 24 candidates, not the paper's sampler, no POS constraint, window 11, half precision",
   "Released softmax", "perturbed-masking-decoders", "ewt-test-10, pud-300, ewt-dev-10", "google-bert/bert-base-uncased, half precision; the decoder is given the gold root",
   "Corrected, no root", "perturbed-masking-decoders", "ewt-test-10, pud-300, ewt-dev-10", "google-bert/bert-base-uncased, half precision",
   "Delta-energy", "delta-energy-gpt2-authors", "ewt-dev-10", "openai-community/gpt2, google-bert/bert-base-cased, sweep with 24 candidates, not the paper's sampler, the authors' conventions, window 11",
@@ -40,5 +54,12 @@
   "Signed PMI", "pmi-signed", "ewt-dev-10", "google-bert/bert-base-cased, half precision",
   "PMI", "pmi-large", "ewt-dev-10", "google-bert/bert-large-cased",
   "Signed PMI", "pmi-large-signed", "ewt-dev-10", "google-bert/bert-large-cased",
+  "refined-rules", "refined-rules", "each language", "no language model, word order from the tags of the dataset's whole treebank, given the treebank's features",
+  "random-encoder", "random-encoder", "each language", "FacebookAI/xlm-roberta-base, random weights, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior",
+  "one-pass", "one-pass", "each language", "FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior",
+  "one-pass-own-tags", "one-pass-own-tags", "each language", "FacebookAI/xlm-roberta-base, layers 6 and 8, heads trained on the tags of 10 treebanks, int8; with the rules as a prior; with its own tags",
+  "student-small", "student-small", "each language", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, 4 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags",
+  "student", "student", "each language", "FacebookAI/xlm-roberta-base, 8 layers, fine-tuned on the tags of 17 treebanks and on the trees that one-pass gives, int8; with its own tags",
+  "supervised", "supervised", "each language", "FacebookAI/xlm-roberta-base, 8 layers, SUPERVISED: fine-tuned on the gold trees of 17 treebanks, int8; with its own tags",
   table.hline(),
 )

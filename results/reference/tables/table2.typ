@@ -1,19 +1,19 @@
-#block(sticky: true)[#strong("Table 2. UUAS on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper. The gain is paired, with its 95% interval."]
+#block(sticky: true)[#strong("Table 2. UUAS on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval. A system with an n ran on a sample of that many sentences. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper. Gains are paired."]
 
 #table(
-  columns: (26fr, 31fr, 21fr, 12fr, 10fr, 26fr,),
+  columns: (31fr, 31fr, 21fr, 12fr, 10fr, 26fr,),
   align: (left, left, right, right, right, right,),
   stroke: none,
   table.hline(),
   table.header("system", "run with", "UUAS", "published", "control", "gain over control"),
   table.hline(stroke: 0.3pt),
-  table.cell(colspan: 6, align: left, emph("The paper's systems")),
+  table.header(level: 2, repeat: false, table.cell(colspan: 6, align: left, emph("The paper's systems"))),
   "Delta-energy", "gpt2-large, sweep 24", ".614 ±.013", ".631", ".604", "+0.010 [-0.004, +0.024]",
   "PMI", "bert-base-cased", ".526 ±.014", ".559", ".498", "+0.029 [+0.016, +0.041]",
   "Perturbed masking", "bert-base-uncased, gold root", ".591 ±.012", ".586", ".498", "+0.093 [+0.082, +0.104]",
   "Adjacent words", "", ".498 ±.010", ".497", ".498", "+0.000 [+0.000, +0.000]",
   table.hline(stroke: 0.3pt),
-  table.cell(colspan: 6, align: left, emph("Other systems")),
+  table.header(level: 2, repeat: false, table.cell(colspan: 6, align: left, emph("Other systems"))),
   "Delta-energy", "gpt2, sweep 24", ".623 ±.013", "", ".604", "+0.019 [+0.006, +0.032]",
   "Delta-energy", "gpt2, sweep 24, no POS", ".615 ±.013", "", ".604", "+0.011 [-0.003, +0.024]",
   "Delta-energy", "gpt2, joint 96", ".632 ±.028 (n=200)", "", ".613", "+0.019 [-0.010, +0.046]",
@@ -23,7 +23,7 @@
   "Masked embedding", "roberta-base", ".642 ±.013", "", ".617", "+0.025 [+0.012, +0.039]",
   "Two scores combined", "gpt2, roberta-base", ".795 ±.015", "", ".725", "+0.070 [+0.058, +0.081]",
   "Rules over tags", "", ".793 ±.015", "", ".498", "+0.295 [+0.280, +0.311]",
-  "Their constraints alone", "", ".731 ±.014", "", ".731", "+0.000 [+0.000, +0.000]",
+  "Strict constraints, no model", "", ".731 ±.014", "", ".731", "+0.000 [+0.000, +0.000]",
   "Random trees", "", ".336 ±.013", "", ".498", "-0.162 [-0.175, -0.147]",
   table.hline(),
 )

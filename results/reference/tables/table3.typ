@@ -1,13 +1,13 @@
-#block(sticky: true)[#strong("Table 3. The constraints, on and off, on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval, and n marks a subsample. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper. Precision differs from UUAS where zero scores leave a forest."]
+#block(sticky: true)[#strong("Table 3. The constraints, on and off, on ewt-dev-10 (981 sentences).") #"± is half of the 95% interval. The control links the nearest words under the same constraints, with no model. Published figures are cited from the paper."]
 
 #table(
-  columns: (6fr, 11fr, 11fr, 13fr, 12fr, 10fr, 12fr, 26fr,),
+  columns: (6fr, 19fr, 11fr, 13fr, 12fr, 10fr, 12fr, 26fr,),
   align: (left, left, left, right, right, right, right, right,),
   stroke: none,
   table.hline(),
-  table.header("POS", "adjacent", "function", "UUAS", "published", "control", "precision", "against all on"),
+  table.header("POS", "adjacent-connect", "function word", "UUAS", "published", "control", "precision", "against all on"),
   table.hline(stroke: 0.3pt),
-  table.cell(colspan: 8, align: left, emph("Delta-energy: gpt2-large, sweep 24.")),
+  table.header(level: 2, repeat: false, table.cell(colspan: 8, align: left, emph("Delta-energy (gpt2-large, sweep 24)"))),
   "on", "on", "on", ".614 ±.013", ".631", ".604", ".614", "",
   "on", "on", "off", ".584 ±.013", "", ".498", ".584", "-0.030 [-0.038, -0.024]",
   "on", "off", "on", ".590 ±.013", "", ".604", ".590", "-0.024 [-0.033, -0.016]",
