@@ -49,7 +49,7 @@ def adaptation(language, sentences, folder):
     order = np.random.default_rng(0).permutation(len(sentences))
     corrected, tested = ([sentences[index] for index in part] for part in np.split(order, [CORRECTED]))
     (trees := folder / "corrected.conllu").write_text("".join(map(to_conllu, corrected)), "utf-8")
-    parsers = {"before": None, "after": adapt(trees, folder / "adapted.safetensors").path}
+    parsers = {"before": None, "after": adapt(trees, folder / f"{language}.safetensors").path}
     row = {"language": language, "corrected": CORRECTED, "tested": TESTED}
     for when, trained in parsers.items():
         found = words(Parser(system="transfer", trained=trained, retag=True), tested[:TESTED])

@@ -126,7 +126,7 @@ def test_the_sampler_decides_the_claims_that_it_can(model, finished, tmp_path):
     assert figures_of(root, orphans)[0] == pytest.approx(len(sentences) / words, abs=6e-4)
     assert claims(root).loc[orphans, "verdict"] == "reproduced"
     assert claims(finished).loc[orphans, "ours"] == "not run: only the paper's sampler gives scores of zero"
-    assert list(claims(root).index) == list(claims(finished).index)
+    assert list(claims(root).index) == list(claims(finished).query("source == 'delta-energy paper'").index)
 
 
 def test_the_statistics_are_those_of_the_tables_and_of_the_trees(finished):

@@ -111,7 +111,7 @@ def test_two_systems_stand_side_by_side_with_their_differences_marked(demo):
 
 def test_the_view_lives_in_the_address_and_the_open_sentence_stays(demo):
     demo.click("#row-7")
-    demo.choose(system="best", relation="det")
+    demo.choose(system="best", relation="nsubj")
     demo.click("#cell-1-2")
     view = [demo.inner_text(part) for part in ("#heading", "#count", "#pair")]
     assert view[0].startswith("Sentence 8:")

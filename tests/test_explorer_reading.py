@@ -3,14 +3,14 @@
 import os
 import re
 import shutil
+from functools import cache
 
 import numpy as np
 import pytest
 
 from browsing import explored
-from deltaparse.explorer import Shown, View, page
+from deltaparse.explorer import Shown, View, gather, page
 from deltaparse.report import arcs
-from deltaparse.study.formats import read_trees
 from deltaparse.systems.trees import Tree
 from deltaparse.treebank.read import read_string
 from deltaparse.treebank.sentence import Sentence
@@ -67,15 +67,12 @@ def test_arcs_and_caption_agree_where_the_system_takes_a_word_for_punctuation(vi
 
 
 @needs_mirror
-def test_in_every_kept_tree_of_the_reference_the_found_arcs_are_the_found_edges(tmp_path):
-    from deltaparse.explorer.gather import from_folder
-
+def test_in_every_kept_tree_of_the_reference_the_found_arcs_are_the_found_edges(monkeypatch):
+    monkeypatch.setattr(gather, "cheap_jobs", cache(gather.cheap_jobs))
     reference = REPOSITORY / "results/reference"
     checked = 0
     for path in sorted(reference.glob("counts/trees/*.parquet")):
-        if all(tree.tags is None for by_seed in read_trees(path).values() for tree in by_seed[0].values()):
-            continue
-        (shown,), _ = from_folder(reference, {"dataset": path.stem})
+        (shown,), _ = gather.from_folder(reference, {"dataset": path.stem})
         for view in shown.views.values():
             for number, tree in next(iter(view.trees.values())).items():
                 sentence = shown.sentences[number]
