@@ -1,6 +1,7 @@
 """The commands that read a model's probabilities of sentences: `pairs` and `surprisal`."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -136,6 +137,9 @@ def surprisal(
     from deltaparse.report.render import as_tsv
     from deltaparse.treebank.splitting import Splitting
 
+    # torch keeps a kernel for each size of batch that it has met, and here hardly any size comes twice.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "32")
     protect(output, OUTPUT, [file])
     splitting = Splitting.of(split_sentences, language, lines=lines)
     with writing(output) as stream:
