@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from deltaparse.parser.result import Parse
     from deltaparse.treebank.sentence import Sentence
 
+# A file is checked twice before it is parsed. Up to this size, which is about 40 MB in memory, it is read only once.
+_MOST_TOKENS_KEPT = 50_000
+
 
 def parser_for(file: str | None, options: Options) -> "Parser":
     from deltaparse.config.data import language_of_file
@@ -72,22 +75,29 @@ def parses(parser: "Parser", file: str | None, options: Options, only: int | Non
         return sentences() if only is None else islice(sentences(), only - 1, only)
 
     total = None
+    to_parse: Iterable[Sentence] = wanted()
     if text is not None or (file not in (None, "-") and not Path(str(file)).is_fifo()):
-        total = _checked(wanted(), check_scorable, options.skip_long)
-        _checked(wanted(), parser.check, options.skip_long)
+        total, kept = _checked(to_parse, check_scorable, options.skip_long)
+        if parser.left_out:
+            kept = None
+        _checked(wanted() if kept is None else kept, parser.check, options.skip_long)
+        to_parse = wanted() if kept is None else kept
         if not total:
             log.warning("there is no sentence to parse")
     bar = progress("parsing", total)
-    for number, result in enumerate(parser.parse_all(wanted())):
+    for number, result in enumerate(parser.parse_all(to_parse)):
         if not number and (language := result.sentence.comment("language")) and not result.sentence.comment("sent_id"):
             _say_the_language(language)
         yield result
         bar.update(len(result.words) if total else 1)
 
 
-def _checked(sentences: Iterable["Sentence"], check: Callable[["Sentence"], object], skip_long: bool) -> int:
-    """Check each sentence, and count their tokens."""
+def _checked(
+    sentences: Iterable["Sentence"], check: Callable[["Sentence"], object], skip_long: bool
+) -> tuple[int, list["Sentence"] | None]:
+    """Check each sentence, and count their tokens. Also gives the sentences, if they are few enough to keep."""
     total = 0
+    kept: list[Sentence] | None = []
     for sentence in sentences:
         try:
             check(sentence)
@@ -95,7 +105,13 @@ def _checked(sentences: Iterable["Sentence"], check: Callable[["Sentence"], obje
         except TooLongError:
             if not skip_long:
                 raise
-    return total
+            # The parser names it when it is read again.
+            kept = None
+        if total > _MOST_TOKENS_KEPT:
+            kept = None
+        if kept is not None:
+            kept.append(sentence)
+    return total, kept
 
 
 def _has_no_syntax(path: Path) -> bool:
