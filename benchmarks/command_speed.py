@@ -1,7 +1,7 @@
 """Times the whole of `deltaparse parse`, from file to file, now and at an earlier commit: `make command-speed`.
 
-The figures are processor seconds with one thread, and the least of some runs. The rate is that of a long file, less the
-time of a file with one sentence.
+The figures are processor seconds with one thread, and the best of some runs, in which the versions take turns. For the
+rate, one process runs the command on a file of one sentence and on a long file, and the difference counts.
 """
 
 import os
@@ -19,17 +19,31 @@ from deltaparse.treebank.write import to_conllu
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 # A quick parser needs a longer file, or its rate would be lost in the noise of starting.
-SENTENCES = {"student-small": 2000, "student": 800, "one-pass": 800}
+SENTENCES = {"student-small": 2000, "student": 300, "one-pass": 600}
 RUNS = 2
+# Runs the command on each file, and prints the process's time so far after each.
+COMMAND = """
+import contextlib, sys, time
+from deltaparse.cli import main
+system, *files = sys.argv[1:]
+for file in files:
+    sys.argv[1:] = ["parse", file, "--system", system, "-o", file + ".parsed.conllu"]
+    with contextlib.suppress(SystemExit):
+        main()
+    print(time.process_time())
+"""
 
 
-def seconds(code, system, file):
-    command = [sys.executable, "-c", "from deltaparse.cli import main; main()", "parse", file, "--system", system]
+def run(code, system, files):
+    """The seconds of the whole process, with its start and its end, and those after each file."""
     environment = os.environ | {"PYTHONPATH": str(code / "workflow"), "OMP_NUM_THREADS": "1"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, env=environment, stdout=subprocess.DEVNULL, check=True)
+    printed = subprocess.check_output([sys.executable, "-c", COMMAND, system, *files], env=environment)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    for file in files:
+        assert Path(f"{file}.parsed.conllu").stat().st_size
+    whole = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return whole, list(map(float, printed.split()))
 
 
 def measure(system, versions, treebank, folder):
@@ -38,9 +52,12 @@ def measure(system, versions, treebank, folder):
     short.write_text(to_conllu(sentences[0]), "utf-8")
     long.write_text("".join(map(to_conllu, sentences)), "utf-8")
     tokens = sum(len(sentence.forms) for sentence in sentences)
-    for version, code in versions.items():
-        first, whole = (min(seconds(code, system, file) for _ in range(RUNS)) for file in (short, long))
-        yield {"system": system, "version": version, "first_tree": first, "tokens_a_second": tokens / (whole - first)}
+    for _ in range(RUNS):
+        for version, code in versions.items():
+            first_tree, _ = run(code, system, [short])
+            _, (started, after_short, after_long) = run(code, system, [short, short, long])
+            seconds = (after_long - after_short) - (after_short - started)
+            yield {"system": system, "version": version, "first_tree": first_tree, "tokens_a_second": tokens / seconds}
 
 
 def main(treebank, commit, output):
@@ -50,7 +67,9 @@ def main(treebank, commit, output):
         subprocess.run(["tar", "--extract", "--directory", folder], input=files, check=True)
         versions = {commit: folder, "now": REPOSITORY}
         rows = [row for system in SENTENCES for row in measure(system, versions, treebank, folder)]
-    pd.DataFrame(rows).to_csv(output, sep="\t", index=False, float_format="%.4g")
+    runs = pd.DataFrame(rows).groupby(["system", "version"], sort=False)
+    best = runs.agg({"first_tree": "min", "tokens_a_second": "max"})
+    best.to_csv(output, sep="\t", float_format="%.4g")
 
 
 if __name__ == "__main__":

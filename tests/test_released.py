@@ -125,6 +125,7 @@ def test_the_last_releases_configs_plan_what_todays_do(tmp_path):
     def planned(folder, name):
         plans = plan_studies(workflow_values(read_yaml(folder / "config.yaml"), read_yaml(folder / name)))
         rows = plans.paper.table3 + plans.paper.table4 + plans.cpmi.models + plans.cpmi.by_language
+        rows = [row | {"title": ""} for row in rows]  # A project's own config keeps its own titles.
         inventory = plans.inventory
         scorers = {
             (dataset, scorer): inventory.scorer(dataset, scorer)

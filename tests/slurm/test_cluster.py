@@ -203,6 +203,7 @@ def test_the_pilot_runs_every_rule_under_the_profiles_commented_site_settings(mo
     rules = set(run("snakemake", "--list-rules", cwd=folder).stdout.split("\n"))
     ran = set(re.findall(r"rule ([\w-]+):", done.stderr))
     on_request = {"default", "cpmi-languages", "decode_one", "decode_one_control", "ladder", "keep_trees", "profile"}
+    on_request.add("small_treebanks")
     assert {rule.split()[0] for rule in rules if rule} - ran == on_request
     costs = run("deltaparse", "cost", "table2", "--configfile", "tiny.json", cwd=folder).stdout
     assert re.search(r"ewt-dev-10 delta-energy .* measured", costs), costs
