@@ -84,7 +84,8 @@ class Results:
 
     def of_control(self, dataset: str, constraints: str | None = None) -> list[Decoding]:
         """The nearest words under one constraint set, or else under all that were asked for."""
-        names = [constraints] if constraints else self._control_sets[dataset] or ["none"]
+        # Sorted, so that it does not matter which table asked first.
+        names = [constraints] if constraints else sorted(self._control_sets[dataset]) or ["none"]
         control = System.of("distance")
         return [(control, self.facts(dataset, "distance", control, name)) for name in dict.fromkeys(names)]
 
