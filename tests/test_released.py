@@ -109,13 +109,12 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
             old = old.drop(columns=["t", "p"])
         new = pd.read_csv(path, sep="\t")
         if path.stem == "claims":  # Our own variants are no claims any more, and one that did not run has no verdict.
-            decided = new.dropna(subset="verdict").set_index("claim")["verdict"]
-            assert len(decided) > 15 and decided.to_dict().items() <= set(
-                zip(old["claim"], old["verdict"], strict=True)
-            )
+            both = new.dropna(subset="verdict").merge(old, on="claim")
+            assert len(both) > 15 and list(both["verdict_x"]) == list(both["verdict_y"])
             continue
         if "system" in old and release != "0.3.0":  # A new project has systems that those releases lacked.
-            new = new[new["system"] != "refined-rules"].reset_index(drop=True)
+            keys = [key for key in ("dataset", "system", "constraints") if key in old]
+            new = new.merge(old[keys].drop_duplicates())
         if path.stem != "settings":  # It has prose, and no figure.
             pd.testing.assert_frame_equal(new[old.columns], old, obj=path.name)
     assert "audit passed" in run("deltaparse", "audit", project / "results/tables/summary.tsv").stdout

@@ -171,7 +171,7 @@ def test_causal_scorers_run_on_a_language_with_a_held_out_lexicon(model, tmp_pat
     assert {"forward-cmi", "delta-energy", "mbert"} <= set(
         table(tmp_path, "cpmi-languages").query("sentences == 5")["system"]
     )
-    assert "Limited to sentences of up to 9 words" in (tmp_path / "tables/cpmi-languages.md").read_text()
+    assert "Sentences have up to 9 words" in (tmp_path / "tables/cpmi-languages.md").read_text()
     evaluated = list(read(tmp_path / "sentences/other.conllu"))
     rest = [s for s in read(DEMO) if s.forms not in {each.forms for each in evaluated}]
     entries = {(s.text.words[at], s.text.tags[at]) for s in rest for at in s.text.scored}
@@ -280,7 +280,9 @@ def test_the_main_tables_fit_a_two_column_page(finished, tmp_path):
     for path in paths:
         source = path.read_text()
         assert rf"\label{{tab:{path.stem}}}" in source and r"\toprule" in source
-        assert "control: distance" not in source and ("& control" in source) == (path.stem != "table1")
+        assert "control: distance" not in source and bool(re.search("& control|Control &", source)) == (
+            path.stem != "table1"
+        )
     (wide := tmp_path / "wide.tex").write_text(r"\begin{tabular}{l}" + "word " * 60 + r"\end{tabular}")
     assert faults([wide])
 

@@ -126,7 +126,7 @@ def _difference(phrase: str) -> tuple[str, list[str]]:
     return key, values.split(" / ")
 
 
-def _table(record: Values, rows: Sequence[Values]) -> Values:
+def _table(record: Values, rows: Sequence[Values], jobs: Mapping[str, Values]) -> Values:
     settings = record["settings"]["options"] | {"rows": rows}
     if record["settings"]["maker"].startswith("cpmi") and record["name"].endswith("languages"):
         settings.setdefault("names", [(row["dataset"], row.get("language")) for row in rows])
@@ -136,18 +136,13 @@ def _table(record: Values, rows: Sequence[Values]) -> Values:
         by_dataset = settings["differences"].items()
         settings["differences"] = {dataset: dict(map(_difference, phrases)) for dataset, phrases in by_dataset}
     ran = [row for row in rows if "file" in row]
-    # Release 0.2.0 read the controls of a figure without listing them.
-    controls = [f"{row['control']}.parquet" for row in ran]
-    has_controls = record["name"] == "figures/accuracy-by-length"
+    # Release 0.2.0 read some figures' controls without listing them, so all that were made are listed.
+    controls = [f"{row['control']}.counts.parquet" for row in ran if row["control"] in jobs]
     inputs = _listed(
         sentences=_paths(record, "sentences"),
         counts=[f"{row['file']}.counts.parquet" for row in ran],
         trees=[f"{row['file']}.parquet" for row in ran],
-        controls=[
-            path.replace(".parquet", ".counts.parquet")
-            for path in controls
-            if has_controls or path in _paths(record, path.partition("/")[0])
-        ],
+        controls=controls,
         gathered=_paths(record, "counts"),
         summaries=_paths(record, "trained"),
     )
@@ -217,5 +212,5 @@ def todays_records(records: Sequence[Values], precision: Callable[[str], str]) -
         if record["step"] in ("table", "figure"):
             is_first = "entries" in record["settings"]
             rows = _first_releases_rows(record) if is_first else _second_releases_rows(record, by_name)
-            by_name[record["name"]] = _table(record, rows)
+            by_name[record["name"]] = _table(record, rows, by_name)
     return {name: _with_todays_settings(record) for name, record in by_name.items()}
