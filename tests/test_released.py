@@ -113,7 +113,7 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
             assert len(both) > 15 and list(both["verdict_x"]) == list(both["verdict_y"])
             continue
         if "system" in old and release != "0.3.0":  # A new project has systems that those releases lacked.
-            keys = [key for key in ("dataset", "system", "constraints") if key in old]
+            keys = [key for key in ("dataset", "system", "constraints", "other") if key in old]
             new = new.merge(old[keys].drop_duplicates())
         if path.stem != "settings":  # It has prose, and no figure.
             pd.testing.assert_frame_equal(new[old.columns], old, obj=path.name)
