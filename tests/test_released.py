@@ -115,6 +115,9 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
         if "system" in old and release != "0.3.0":  # A new project has systems that those releases lacked.
             keys = [key for key in ("dataset", "system", "constraints", "other") if key in old]
             new = new.merge(old[keys].drop_duplicates())
+            if path.stem in ("figure2", "figure3"):  # Release 0.1.0 drew more systems than the paper's three.
+                old = old[old["system"].isin(["delta-energy", "pmi", "perturbed-masking"])]
+            old, new = (rows.sort_values(keys, kind="stable", ignore_index=True) for rows in (old, new))
         if path.stem != "settings":  # It has prose, and no figure.
             pd.testing.assert_frame_equal(new[old.columns], old, obj=path.name)
     assert "audit passed" in run("deltaparse", "audit", project / "results/tables/summary.tsv").stdout
