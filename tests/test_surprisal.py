@@ -173,3 +173,9 @@ def test_bad_input_is_named_before_any_model_is_looked_for(tmp_path, name, text,
 def test_a_sentence_too_long_for_a_masked_model_is_named(model, tmp_path):
     with pytest.raises(DeltaparseError, match=r"a\.tsv, line 3: the sentence makes \d+ pieces"):
         surprisal(saved(tmp_path / "a.tsv", f"sentence\nShort.\n{'the ' * 600}\n"), model("bert"))
+
+
+def test_the_default_model_does_not_read_another_language(tmp_path):
+    file = saved(tmp_path / "text.txt", "Die Kinder winkten, weil die Fähre am Abend endlich kam.\n")
+    with pytest.raises(DeltaparseError, match=r"in German.*only English.*--target"):
+        surprisal(file)

@@ -117,7 +117,12 @@ def pairs(
 
 def surprisal(
     file: Annotated[str, Argument(help="Text, CoNLL-U, or a table with a column `sentence`; - is standard input.")],
-    target: Target = _GPT2,
+    target: Annotated[
+        str | None,
+        Option(
+            help="A causal or masked model: a hub name, name@revision or a folder.", show_default="gpt2, for English"
+        ),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write TSV or CSV here instead of standard output.")
     ] = None,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import Model, language_of_file
+from deltaparse.errors import ConfigError
 from deltaparse.guarding import Kind
 from deltaparse.models.hub import locate
 from deltaparse.pairs import frequencies
@@ -24,6 +25,7 @@ OUTPUT = Kind.by_start("a table of surprisals", r".*sentence_id([\t,])position\1
 # A batch has about this many words, unless one story has more.
 _WORDS_A_BATCH = 2000
 _SENTENCES_IDENTIFIED = 100
+_DEFAULT_TARGET = "openai-community/gpt2"
 
 
 def _batches(all_stories: Sequence[list[Passage]]) -> Iterator[list[list[Passage]]]:
@@ -50,7 +52,7 @@ class Surprisals:
     def __init__(
         self,
         file: str | Path,
-        target: str | Path,
+        target: str | Path | None,
         splitting: Splitting,
         *,
         context: bool,
@@ -65,7 +67,12 @@ class Surprisals:
         self._frequency_code = frequencies.listed_code(self._language) if self._language else None
         self._has_context, self._counts_the_end = context, word_end
 
-        model = Model.named(str(target))
+        model = Model.named(str(target or _DEFAULT_TARGET))
+        if not target and self._language and model.cannot_read(self._language):
+            raise ConfigError(
+                f"the text is in {name_of(self._language)}, and the default model, {model.name}, knows only English. "
+                "Name a model of that language as --target"
+            )
         self._checkpoint = locate(model.name, model.revision, prefer_cache=True)
         # These import torch, which bad input need not wait for.
         from deltaparse.models.device import choose
@@ -133,7 +140,7 @@ class Surprisals:
 
 def surprisal(
     file: str | Path,
-    target: str | Path = "openai-community/gpt2",
+    target: str | Path | None = None,
     *,
     context: bool = False,
     word_end: bool = True,
@@ -147,7 +154,7 @@ def surprisal(
 
     With `context`, a sentence sees those before it in its story. With `word_end=False`, a word is the plain sum over
     its pieces. `lines` and `split_sentences` say how text is cut into sentences, as for `Parser`. The frame's
-    `attrs["notes"]` names the model, and says if it is masked.
+    `attrs["notes"]` names the model, and says if it is masked. With no `target` it is gpt2, for English alone.
 
     >>> surprisal("stimuli.csv")[["condition", "word", "surprisal"]]  # doctest: +SKIP
     """
