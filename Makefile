@@ -2,6 +2,7 @@ SHELL := bash
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+INSTALL ?= $(BIN)/pip install
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections starting command-speed estimates blimp pairs-speed surprisal reference-profile host gpu-check rebuild reference rulegraph schema
@@ -107,5 +108,5 @@ schema: $(READY)
 
 $(READY): envs/requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[dev,word2vec,xlm]"
+	$(INSTALL) --quiet --constraint envs/requirements.txt --editable ".[dev,word2vec,xlm]"
 	touch $@

@@ -91,6 +91,7 @@ def tiny_values(model, **overrides):
         },
         "scorers": {
             "masked-embedding": {"layer": 1},
+            "mlmbias": {"sweeps": 2},
             "one-pass": {"layers": [1, 2]},
             "random-encoder": {"layers": [1, 2]},
             **{

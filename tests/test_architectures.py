@@ -45,9 +45,15 @@ class PlainCausal(CausalEngine):
 
     def prepare(self, model):
         self.stock, self._head = self.load(), OutputLayer(lambda logits: logits)
+        self.called = {}
 
     def logits(self, ids, hidden=()):
         _ = self.model
+        if (given := (tuple(ids), tuple(hidden))) not in self.called:
+            self.called[given] = self.call(ids, hidden)
+        return self.called[given]
+
+    def call(self, ids, hidden):
         options = {"attention_mask": torch.tensor([[place not in hidden for place in range(len(ids))]]).long()}
         if hidden:
             options["position_ids"] = torch.arange(len(ids))[None]
@@ -68,8 +74,8 @@ class PlainCausal(CausalEngine):
         return [np.append(0, values.cumsum()) for values in steps], np.array(others)
 
     def totals(self, rows, keep=None):
-        _ = self.model
-        return np.array([tiny.plain_log_prob(self.stock, row[row != PAD].tolist()) for row in rows])
+        running, _ = self.log_probs([row[row != PAD].tolist() for row in rows])
+        return np.array([totals[-1] for totals in running])
 
 
 def scores(settings, held):

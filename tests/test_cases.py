@@ -158,7 +158,8 @@ def test_every_file_may_be_a_pipe(finished, tmp_path):
     ):
         parts = command.split("@")
         piped = "".join(f"<(cat {part})" if place % 2 else part for place, part in enumerate(parts))
-        from_files, from_pipes = (run("bash", "-c", f"deltaparse {line}").stdout for line in ("".join(parts), piped))
+        from_files = run("bash", "-c", f'"$WARM_PYTHON" "$(type -P deltaparse)" {"".join(parts)}').stdout
+        from_pipes = run("bash", "-c", f"deltaparse {piped}").stdout
         assert from_pipes == from_files != ""
 
 

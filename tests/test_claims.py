@@ -96,7 +96,8 @@ def test_better_scores_change_the_verdicts(finished, tmp_path):
 @pytest.mark.slow
 def test_the_sampler_decides_the_claims_that_it_can(model, finished, tmp_path):
     chain = {"method": "delta-energy", "estimator": "mh", "samples": 8, "thinning": 1, "burn_in": 2, "tries": 2}
-    values = tiny_values(model, scorers={"chain": chain}, report={"sampler": "chain"})
+    only = {"systems": ["delta-energy", "perturbed-masking", "pmi", "chain"]}
+    values = tiny_values(model, scorers={"chain": chain}, report={"sampler": "chain"}, only=only)
     values["systems"] = values.get("systems", {}) | {"chain": {"scores": ["chain"], "constraints": "paper"}}
     root, name = make(values, tmp_path, "tables/claims.tsv"), "scores/demo/chain/seed0"
     rows, identity = read_scores(root / f"{name}.parquet")

@@ -1,6 +1,6 @@
 """The estimators against enumeration, on a model with five words."""
 
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 import pytest
@@ -18,7 +18,8 @@ from tiny import TOY, plain_log_prob
 
 LEXICON = {"NOUN": dict.fromkeys("abc", 1), "VERB": dict.fromkeys("bcde", 1)}
 TEXT = Text.of(["a", "d", "c"], ["NOUN", "VERB", "NOUN"])
-CHAIN = {"estimator": "mh", "samples": 12000, "thinning": 1, "burn_in": 50, "tries": 3}
+CHAIN = {"estimator": "mh", "samples": 400, "thinning": 1, "burn_in": 50, "tries": 3}
+COPIES = 40
 
 
 @pytest.fixture
@@ -45,14 +46,20 @@ def exact(held, i, j, pos):
 
 
 def converges(held, pos):
-    (scores,) = score([TEXT], DeltaEnergy(pos=pos, **CHAIN), held)
-    found = [[scores.matrices[name][pair] for name in ("score", "cmi")] for pair in TEXT.pairs()]
+    """Many short chains of each pair take far less time than one long one. Each has its own random numbers."""
+    settings, numbers = DeltaEnergy(pos=pos, **CHAIN), count()
+    held.rng = lambda *_: np.random.default_rng(next(numbers))
+    results = score([TEXT] * COPIES, settings, held)
+    found = [
+        [np.mean([scores.matrices[name][pair] for scores in results]) for name in ("score", "cmi")]
+        for pair in TEXT.pairs()
+    ]
     expected = np.array([exact(held, *pair, pos) for pair in TEXT.pairs()])
     assert expected.max() > 0.3, "the toy must have dependence to find"
-    settings = DeltaEnergy(pos=pos, **CHAIN)
-    (samples,) = metropolis.sampler_of([(TEXT, 0, 2)], settings, held).sample([held.rng(TEXT, 0, 2)])
+    sampler = metropolis.sampler_of([(TEXT, 0, 2)] * COPIES, settings, held)
+    samples = sampler.sample([held.rng() for _ in range(COPIES)]).reshape(-1, 2)
     error = softmax(log_probs(held, 0, 2, pos))
-    np.subtract.at(error, tuple(samples.T), 1 / settings.samples)
+    np.subtract.at(error, tuple(samples.T), 1 / len(samples))
     return np.allclose(found, expected, rtol=0.12, atol=0.025) and np.abs(error).sum() / 2 < 0.06
 
 
@@ -61,7 +68,6 @@ def test_mh_converges_to_the_exact_values(toy, pos):
     assert converges(toy, pos)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "wrong",
     [lambda *_: 1.0, lambda weights, picked, current: np.exp(weights[range(len(picked)), picked] - current)],

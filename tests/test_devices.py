@@ -80,9 +80,9 @@ def test_a_run_stops_at_the_first_job_that_finds_such_a_card(model, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux" or torch.cuda.is_available(), reason="for a machine with Linux and no GPU")
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", [None, "inputs stay on the host", "a trie's arrays stay on the host"])
-def test_everything_runs_under_cudas_rules_unless_a_transfer_is_removed(model, fault):
+def test_everything_runs_under_cudas_rules_unless_a_transfer_is_removed(model, fault, warm):
     arguments = [*map(model, ("gpt2", "bert", "tagger")), *filter(None, [fault])]
-    done = run(sys.executable, REPOSITORY / "tests/under_cuda.py", *arguments, check=not fault)
+    done = run(warm["WARM_PYTHON"], REPOSITORY / "tests/under_cuda.py", *arguments, check=not fault)
     if fault:
         assert done.returncode and "two devices" in done.stderr
     else:
@@ -132,12 +132,13 @@ def test_either_type_of_16_bits_can_be_asked_for():
     assert device.precision_on(cuda, "float16") == "float16" and device.dtype_of("half", cpu) == torch.bfloat16
 
 
-def test_a_programs_own_switch_for_tf32_is_left_alone():
+def test_a_programs_own_switch_for_tf32_is_left_alone(warm, tmp_path):
     code = (
         "import torch; from deltaparse.models.device import tf32_products as on; matmul = torch.backends.cuda.matmul\n"
     )
     code += "matmul.fp32_precision = 'tf32'\nwith on(True): pass\nprint(matmul.fp32_precision)"
-    assert run(sys.executable, "-c", code).stdout == "tf32\n"
+    (script := tmp_path / "program.py").write_text(code)
+    assert run(warm["WARM_PYTHON"], script).stdout == "tf32\n"
 
 
 @pytest.mark.parametrize("inside_salloc", [True, False])

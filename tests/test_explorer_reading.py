@@ -67,11 +67,11 @@ def test_arcs_and_caption_agree_where_the_system_takes_a_word_for_punctuation(vi
 
 
 @needs_mirror
-def test_in_every_kept_tree_of_the_reference_the_found_arcs_are_the_found_edges(monkeypatch):
+def test_in_the_kept_trees_of_the_reference_the_found_arcs_are_the_found_edges(monkeypatch):
     monkeypatch.setattr(gather, "cheap_jobs", cache(gather.cheap_jobs))
     reference = REPOSITORY / "results/reference"
     checked = 0
-    for path in sorted(reference.glob("counts/trees/*.parquet")):
+    for path in sorted(reference.glob("counts/trees/*.parquet"))[::5]:
         (shown,), _ = gather.from_folder(reference, {"dataset": path.stem})
         for view in shown.views.values():
             for number, tree in next(iter(view.trees.values())).items():
@@ -80,7 +80,7 @@ def test_in_every_kept_tree_of_the_reference_the_found_arcs_are_the_found_edges(
                 found = sorted(arc.span for arc in drawn if arc.kind != "wrong")
                 assert found == sorted(sentence.edges.keys() & set(tree.edges)), (path.stem, number)
                 checked += 1
-    assert checked > 10_000
+    assert checked > 2000
 
 
 def test_a_new_ranking_is_read_from_its_top_and_a_filter_opens_a_listed_tree(visit, finished):

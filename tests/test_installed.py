@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,7 @@ from helpers import REPOSITORY, WARM, run, warm_server
 
 pytestmark = pytest.mark.install
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PINS = REPOSITORY / "envs/requirements.txt"
 # Other tests run these or what they call, or they need Java and a licensed treebank.
 NOT_RUN = ("make ", "pip install", "java ")
 # These take hours as written, so they get tiny models and a few of the demo's sentences.
@@ -49,8 +52,22 @@ class User:
         return run("bash", "-eo", "pipefail", "-c", "".join(functions) + command, env=environment, **options)
 
     def install(self, *arguments):
-        pins = REPOSITORY / "envs/requirements.txt"
-        run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", pins, *arguments)
+        run(self.home / "venv/bin/pip", "install", "--quiet", "--no-compile", "--constraint", PINS, *arguments)
+
+    def install_with_uv(self, requirement):
+        """uv is several times as fast as pip. pip fetches torch, since its settings may choose a build."""
+        wheels = self.home / "wheels"
+        run("pip", "download", "--quiet", "--no-deps", "--constraint", PINS, "--dest", wheels, "torch")
+        options = ["--python", self.home / "venv", "--constraint", PINS, "--find-links", wheels]
+        run("uv", "pip", "install", "--quiet", *options, requirement)
+
+    def borrow_bytecode(self):
+        """What the tests' own Python has compiled of the same libraries. Python checks each file against its source."""
+        ours = Path(sysconfig.get_path("purelib"))
+        (theirs,) = self.home.glob("venv/lib/*/site-packages")
+        for folder in ours.rglob("__pycache__"):
+            if (copy := theirs / folder.relative_to(ours)).parent.is_dir():
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
 
     def installed_files(self):
         (package,) = self.home.glob("venv/lib/*/site-packages/deltaparse")
@@ -64,8 +81,9 @@ class User:
 @pytest.fixture(scope="module")
 def user(tmp_path_factory, model):
     made = User(tmp_path_factory.mktemp("home"))
-    run(sys.executable, "-m", "build", "--outdir", made.home, REPOSITORY)
-    made.install(f"{next(made.home.glob('*.whl'))}[word2vec]")
+    run("uv", "build", "--quiet", "--python", sys.executable, "--out-dir", made.home, REPOSITORY)
+    made.install_with_uv(f"{next(made.home.glob('*.whl'))}[word2vec]")
+    made.borrow_bytecode()
     made("deltaparse init 'my project'", cwd=made.home, cold=True)
     shutil.copytree(REPOSITORY / "results/reference", made.folder / "results/reference")
     for name in ("llama", "bert"):

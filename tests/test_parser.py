@@ -186,8 +186,7 @@ def test_a_failure_is_one_message_and_loses_nothing(tmp_path, arguments, message
     assert [path.read_text() for path in tmp_path.iterdir()] == [GOLD]
 
 
-@pytest.mark.slow
-def test_a_misspelt_model_a_gated_one_a_busy_hub_and_no_network_have_their_own_messages(tmp_path):
+def test_a_misspelt_model_a_gated_one_a_busy_hub_and_no_network_have_their_own_messages(tmp_path, monkeypatch):
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(answer["status"])
@@ -195,10 +194,17 @@ def test_a_misspelt_model_a_gated_one_a_busy_hub_and_no_network_have_their_own_m
             self.end_headers()
 
     def message():
-        environment = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
-        return run("deltaparse", "parse", "--text", "a b", "--target", "gtp2", check=False, env=environment).stderr
+        with pytest.raises(DeltaparseError) as failure:
+            Parser(target="gtp2").parse("a b")
+        return str(failure.value)
 
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda _: None)
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        address = f"http://127.0.0.1:{hub.server_port}"
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", address)
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         for status, code, words in (
             (404, "RepoNotFound", "check the spelling"),

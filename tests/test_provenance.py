@@ -132,7 +132,8 @@ def test_audit_sees_an_input_that_was_made_again(copied, model):
 def test_an_archive_has_no_treebank_and_rebuilds_with_no_model(model, tmp_path, monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     local = {"source": "resources/demo-test.conllu", "train": "resources/demo-train.conllu"}
-    root = make(tiny_values(model, datasets={"demo": local}), tmp_path / "run", "table4", "figure3")
+    values = tiny_values(model, datasets={"demo": local}, only={"systems": ["pmi", "perturbed-masking", "dmv"]})
+    root = make(values, tmp_path / "run", "table4", "figure3")
     archive(root, stored := tmp_path / "stored")
     assert {path.name for path in stored.iterdir() if path.is_dir()} == {
         "tables",

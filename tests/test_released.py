@@ -96,17 +96,21 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
         folders = ("cache", "scores", "models", *trained, *(f"provenance/{name}" for name in trained))
         return {path: content(path) for folder in folders for path in (project / "results" / folder).rglob("*.*")}
 
-    if release != "0.3.0":
+    if release == "0.3.0":
+        targets, names = ["all", "cpmi", "languages"], "*"
+    else:
+        # The test above rebuilds all of these releases' tables. Here every costly file is asked for, and one table.
         project = moved_to_a_new_project(project, tmp_path / "new")
-    before, tables = costly(), {path: pd.read_csv(path, sep="\t") for path in project.glob("results/*/*.tsv")}
+        patterns = ("scores/*/*/seed0.parquet", "trained/*/*.json", "grammars/*/*", "heads/*.safetensors", "layers/*/*")
+        stored = [path for pattern in patterns for path in project.glob(f"results/{pattern}")]
+        targets, names = ["table2", *(path.relative_to(project) for path in stored)], "table2"
+    before = costly()
+    tables = {path: pd.read_csv(path, sep="\t") for path in project.glob(f"results/*/{names}.tsv")}
     (project / "results/tables/table2.tsv").unlink()
-    targets = ["all", "cpmi"] if release == "0.1.0" else ["all", "cpmi", "languages"]
     done = run("snakemake", *targets, "--cores", "2", "--scheduler", "greedy", *CONFIG, cwd=project)
     assert "sentences to score" not in done.stderr
     assert costly() == before
     for path, old in tables.items():
-        if path.stem == "table1":  # Before release 0.3.0, its test was Student's.
-            old = old.drop(columns=["t", "p"])
         new = pd.read_csv(path, sep="\t")
         if path.stem == "claims":  # Our own variants are no claims any more, and one that did not run has no verdict.
             both = new.dropna(subset="verdict").merge(old, on="claim")
@@ -115,12 +119,10 @@ def test_a_run_over_its_results_scores_and_trains_nothing_and_gives_the_same_tab
         if "system" in old and release != "0.3.0":  # A new project has systems that those releases lacked.
             keys = [key for key in ("dataset", "system", "constraints", "other") if key in old]
             new = new.merge(old[keys].drop_duplicates())
-            if path.stem in ("figure2", "figure3"):  # Release 0.1.0 drew more systems than the paper's three.
-                old = old[old["system"].isin(["delta-energy", "pmi", "perturbed-masking"])]
             old, new = (rows.sort_values(keys, kind="stable", ignore_index=True) for rows in (old, new))
         if path.stem != "settings":  # It has prose, and no figure.
             pd.testing.assert_frame_equal(new[old.columns], old, obj=path.name)
-    assert "audit passed" in run("deltaparse", "audit", project / "results/tables/summary.tsv").stdout
+    assert "audit passed" in run("deltaparse", "audit", project / "results/tables/table2.tsv").stdout
 
 
 def test_the_last_releases_configs_plan_what_todays_do(tmp_path):

@@ -1,11 +1,11 @@
 """A shard that is killed, or runs out of disk, or runs twice at once."""
 
 import json
+import multiprocessing
 import os
 import random
 import resource
 import signal
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -19,13 +19,16 @@ from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_scores
 from deltaparse.study.plan.settings import Settings
 from deltaparse.study.runs.journal import Journal
+from deltaparse.study.runs.rebuilding import replay
 from helpers import PLUGINS, conllu, make, record, tiny_values
 
 SHARD = "shards/long/mine/seed0-1of1"
 SENTENCES, BATCH = 240, 4
-JOB = """import json, pathlib, sys
-from deltaparse.study.runs.rebuilding import replay
-replay(json.loads(sys.argv[1]), pathlib.Path(sys.argv[2]))"""
+
+
+def status_of(process):
+    process.join()
+    return process.exitcode
 
 
 class Shard:
@@ -35,6 +38,7 @@ class Shard:
         folder.mkdir()
         (path := folder / "long.conllu").write_text(conllu(*(f"w{n}/X/0" + " a/X/1" * 54 for n in range(SENTENCES))))
         self.root, self.log = folder / "results", folder / "scored"
+        self.messages = folder / "messages"
         self.values = tiny_values(
             model, datasets={"long": {"source": str(path)}}, scorers={"mine": {"method": f"{PLUGINS}:noisy"}}
         )
@@ -45,13 +49,21 @@ class Shard:
         self.job = json.dumps({"step": "score", "script": "score.py", "name": SHARD, "settings": settings, **files})
         self.log.touch()
 
-    def start(self, pause=0.0, **options):
-        environment = os.environ | {"SCORED": str(self.log), "PAUSE": str(pause)}
-        command = [sys.executable, "-c", JOB, self.job, self.root]
-        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment, **options)
+    def work(self, pause, room):
+        os.environ.update(SCORED=str(self.log), PAUSE=str(pause))
+        if room:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        sys.stderr = self.messages.open("w")
+        replay(json.loads(self.job), self.root)
+
+    def start(self, pause=0.0, room=None):
+        """The job runs in a fork, which saves its imports. With `room`, no file may grow beyond that many bytes."""
+        process = multiprocessing.get_context("fork").Process(target=self.work, args=(pause, room))
+        process.start()
+        return process
 
     def finish(self):
-        assert (process := self.start()).communicate() and process.returncode == 0
+        assert status_of(self.start()) == 0
         return (self.root / f"{SHARD}.parquet").read_bytes()
 
     def started(self):
@@ -63,9 +75,9 @@ def shard(model, tmp_path):
     return Shard(model, tmp_path / "interrupted")
 
 
-@pytest.fixture
-def expected(model, tmp_path):
-    return Shard(model, tmp_path / "undisturbed").finish()
+@pytest.fixture(scope="module")
+def expected(model, tmp_path_factory):
+    return Shard(model, tmp_path_factory.mktemp("shard") / "undisturbed").finish()
 
 
 @pytest.mark.slow
@@ -74,12 +86,11 @@ def test_twenty_kills_lose_at_most_a_batch_each(shard, expected):
     for _ in range(20):
         earlier = shard.started()
         process, goal = shard.start(pause=0.01), len(earlier) + rng.randint(1, 9)
-        while len(shard.started()) < goal and process.poll() is None:
+        while len(shard.started()) < goal and process.is_alive():
             time.sleep(0.002)
         time.sleep(rng.random() * 0.012)
-        process.send_signal(rng.choice([signal.SIGKILL, signal.SIGTERM]))
-        process.communicate()
-        assert process.returncode < 0
+        os.kill(process.pid, rng.choice([signal.SIGKILL, signal.SIGTERM]))
+        assert status_of(process) < 0
         assert len(set(shard.started()[len(earlier) :]) & set(earlier)) <= BATCH
     assert shard.finish() == expected
     assert SENTENCES < len(shard.started()) <= SENTENCES + 20 * BATCH
@@ -88,9 +99,9 @@ def test_twenty_kills_lose_at_most_a_batch_each(shard, expected):
 
 @pytest.mark.slow
 def test_a_full_disk_tears_a_record_which_is_dropped(shard, expected):
-    process = shard.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)))
-    message = process.communicate()[1]
-    assert (process.returncode, "Traceback" in message, "File too large" in message) == (1, False, True)
+    assert status_of(shard.start(room=200_000)) == 1
+    message = shard.messages.read_text()
+    assert "File too large" in message and "Traceback" not in message
     (journal,) = shard.root.glob("cache/*/*.journal")
     assert not journal.read_bytes().endswith(b"\n")
     assert shard.finish() == expected
@@ -100,7 +111,7 @@ def test_a_full_disk_tears_a_record_which_is_dropped(shard, expected):
 @pytest.mark.slow
 def test_two_jobs_on_one_shard_cannot_corrupt_it(shard, expected):
     processes = [shard.start(pause=0.005) for _ in range(2)]
-    assert [process.communicate() and process.returncode for process in processes] == [0, 0]
+    assert list(map(status_of, processes)) == [0, 0]
     assert (shard.root / f"{SHARD}.parquet").read_bytes() == expected
 
 

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import torch
 from deltaparse import DeltaparseError, Parser, adapt, read
 from deltaparse.config.merging import merge, read_values
 from deltaparse.decode.labels import RELATIONS
+from deltaparse.errors import ModelError
 from deltaparse.files import project_file
 from deltaparse.hashes import sha256
 from deltaparse.methods.resources import Resources
@@ -16,6 +18,7 @@ from deltaparse.methods.student.network import Readout, read_out, readout_of
 from deltaparse.methods.student.pruning import busiest_units
 from deltaparse.methods.student.weights import Weights
 from deltaparse.models.hub import locate
+from deltaparse.parser import adapting
 from deltaparse.studies import plan_studies
 from deltaparse.study.formats import read_scores, read_trees
 from deltaparse.treebank.sentence import HEAD
@@ -30,6 +33,12 @@ SHIPPED = ("student", "student-small")
 @pytest.fixture
 def tiny(study, model):
     return {"encoder": model("bert"), "trained": study[1] / "heads/student.safetensors"}
+
+
+@pytest.fixture
+def no_shipped_parser(monkeypatch):
+    """`adapt` asks each shipped parser that is downloaded whether the trees are its draft, which takes seconds."""
+    monkeypatch.setattr(adapting, "locate", Mock(side_effect=ModelError("not downloaded")))
 
 
 def encoder_of(folder):
@@ -145,7 +154,7 @@ def test_a_users_own_system_called_student_stays_theirs(tmp_path):
     assert Parser(system="student", config=path).parse("a b c").edges == [(0, 1), (1, 2)]
 
 
-def test_adapting_learns_the_corrections_and_says_that_it_is_supervised(tiny, tmp_path):
+def test_adapting_learns_the_corrections_and_says_that_it_is_supervised(tiny, tmp_path, no_shipped_parser):
     def chained(sentence):
         rows = ((*row[:HEAD], str(int(row[0]) - 1), "list", *row[HEAD + 2 :]) for row in sentence.word_rows)
         return replace(sentence, rows=tuple(rows))
@@ -164,7 +173,7 @@ def test_adapting_learns_the_corrections_and_says_that_it_is_supervised(tiny, tm
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine.conllu", "mine.safetensors"]
 
 
-def test_adapt_learns_from_every_file_and_every_given_head_and_forgets_nothing(tiny, tmp_path):
+def test_adapt_learns_from_every_file_and_every_given_head_and_forgets_nothing(tiny, tmp_path, no_shipped_parser):
     (first := tmp_path / "first.conllu").write_text(conllu("Owls/NOUN/0 hunt/VERB/1 mice/NOUN/2"))
     (second := tmp_path / "second.conllu").write_text(conllu("Rain/NOUN/0 fell/_/1 again/ADV/_"))
     (lesson,) = from_trees(list(read(second, trees="partial")))

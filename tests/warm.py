@@ -11,22 +11,24 @@ import sys
 
 HEAVY = """numpy pandas pyarrow.parquet pydantic typer scipy.stats seaborn torch gensim pooch huggingface_hub conllu
     transformers.models.gpt2.modeling_gpt2 transformers.models.bert.modeling_bert transformers.models.auto.modeling_auto
-    transformers.models.auto.tokenization_auto snakemake.cli snakemake.persistence.file"""
+    transformers.models.auto.tokenization_auto snakemake.cli snakemake.persistence.file pyarrow.pandas_compat
+    pyarrow.compute matplotlib.backends.backend_pdf matplotlib.backends.backend_agg"""
 LIBRARY = """cli studies explorer.gather study.analysis.accuracy study.analysis.layout study.plan.estimate
-    study.runs.guard study.runs.rebuilding"""
+    study.runs.guard study.runs.rebuilding study.runs.journal report.plot models.causal models.masked models.encoder
+    methods.delta_energy.sweep"""
 
 
 def preload():
     import gc
     from importlib import import_module
 
-    from deltaparse.files import PACKAGE
-    from deltaparse.hashes import code_digest
-
     for name in (*HEAVY.split(), *(f"deltaparse.{module}" for module in LIBRARY.split())):
         import_module(name)
-    import_module("snakemake.cli").get_argument_parser()  # finds the plugins
-    code_digest(PACKAGE, exact=False)  # is remembered by each file's bytes
+    # Each of these does some work once, and remembers it.
+    import_module("snakemake.cli").get_argument_parser()
+    import_module("transformers.conversion_mapping").get_checkpoint_conversion_mapping("bert")
+    import_module("deltaparse.study.runs.provenance").environment()
+    import_module("deltaparse.study.runs.provenance").code.cache_clear()
     gc.freeze()
 
 
@@ -60,6 +62,7 @@ def run_job(connection):
             del sys.argv[0]
             runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
         else:
+            sys.path.append(os.path.dirname(arguments[0]))  # noqa: PTH120
             runpy.run_path(arguments[0], run_name="__main__")
     except SystemExit as error:
         status = error.code or 0

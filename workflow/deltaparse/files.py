@@ -6,6 +6,7 @@ import glob
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -82,10 +83,15 @@ def remembered_sha256(path: Path) -> str:
     if status.st_size < LARGE_FILE or time.time() - status.st_ctime < SETTLED_SECONDS:
         return sha256(path)
     state = [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
+    return remembered(state, lambda: sha256(path))
+
+
+def remembered(state: object, checksum_of_it: Callable[[], str]) -> str:
+    """A costly checksum, kept in the user's cache folder for as long as `state`, which is JSON, stays the same."""
     note = platformdirs.user_cache_path("deltaparse") / "checksums" / f"{digest(state)}.json"
     with suppress(OSError, InputError):
         return str(read_document(note, "deltaparse-checksum", 1)["sha256"])
-    checksum = sha256(path)
+    checksum = checksum_of_it()
     with suppress(OSError):
         write_document(note, "deltaparse-checksum", 1, {"sha256": checksum})
     return checksum

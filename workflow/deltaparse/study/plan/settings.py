@@ -7,6 +7,7 @@ has it.
 """
 
 import json
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import PurePosixPath
@@ -14,7 +15,7 @@ from typing import Any
 
 from deltaparse.config.base import Precision
 from deltaparse.config.data import Model
-from deltaparse.files import PACKAGE, public_url, remembered_sha256
+from deltaparse.files import PACKAGE, public_url, remembered, remembered_sha256
 from deltaparse.hashes import canonical, code_digest, sha256
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.custom import Custom
@@ -33,7 +34,9 @@ TRAINING_VERSION = 1
 
 @cache
 def _library_digest() -> str:
-    return code_digest(PACKAGE, exact=False)
+    """Parsing the library takes seconds, which every job on a cluster would spend again."""
+    state = [code_digest(PACKAGE), sys.version]
+    return remembered(state, lambda: code_digest(PACKAGE, exact=False))
 
 
 def in_order(settings: Values) -> Values:

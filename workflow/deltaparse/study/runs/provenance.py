@@ -138,6 +138,11 @@ def processor() -> str:
     return next((line.partition(":")[2].strip() for line in lines if "model name" in line), platform.machine())
 
 
+@cache
+def package_version(name: str) -> str:
+    return metadata.version(name)
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -147,7 +152,7 @@ def environment(device: str = "cpu") -> dict[str, Any]:
     return {
         "code": code(),
         "python": platform.python_version(),
-        "packages": {name: metadata.version(name) for name in (*_PACKAGES, "gensim") if name in sys.modules},
+        "packages": {name: package_version(name) for name in (*_PACKAGES, "gensim") if name in sys.modules},
         "device": device,
         "processor": processor(),
         "slurm_job": os.environ.get("SLURM_JOB_ID"),
