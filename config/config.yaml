@@ -46,7 +46,7 @@ datasets:
   #   models: {target: dbmdz/german-gpt2}
 
 scorers:
-  # The paper's sampler runs a Metropolis-Hastings chain for each pair of words. `joint` and `sweep` are far cheaper.
+  # The paper's sampler runs a Metropolis-Hastings chain for each pair of words. `guided` and `sweep` are far cheaper.
   delta-energy:
     estimator: mh
     samples: 128  # kept from each chain

@@ -3,7 +3,7 @@ pathvars: {results: results/fast}
 shard_minutes: 15
 
 scorers:
-  delta-energy: {estimator: joint}
+  delta-energy: {estimator: guided}
   mlmbias: {sweeps: 100, subsample: 250}
 
 datasets:

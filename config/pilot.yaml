@@ -12,7 +12,7 @@ datasets:
 scorers:
   # Its steps are as large as a real run's: as many chains at once, and two new tries, as in most steps of a whole chain.
   delta-energy: {samples: 4, thinning: 1, burn_in: 36, tries: 2}
-  joint: {method: delta-energy, estimator: joint, window: 11, subsample: 40}
+  guided: {method: delta-energy, estimator: guided, window: 11, subsample: 40}
   mlmbias: {sweeps: 5, subsample: 40}
   one-pass: &one-pass
     training:

@@ -35,7 +35,8 @@ scorers:
   joint-gpt2-no-pos: {<<: *joint, pos: false, shards: 1}
   joint-gpt2-24: &rung {<<: *joint, candidates: 24, subsample: 80, shards: 1}
   joint-gpt2-256: {<<: *rung, candidates: 256, cells: 576}
-  mh-gpt2: {<<: *gpt2, estimator: mh, precision: int8, subsample: 5, shards: 2}
+  mh-gpt2: &sampled {<<: *gpt2, estimator: mh, precision: int8, subsample: 32, shards: 2}
+  guided-gpt2: {<<: *sampled, estimator: guided, shards: 1}
   joint-large: &large
     <<: *gpt2
     estimator: joint
@@ -55,7 +56,8 @@ systems:
   joint-gpt2-no-pos: {scores: [joint-gpt2-no-pos], constraints: paper, tables: []}
   joint-gpt2-24: {scores: [joint-gpt2-24], constraints: paper, tables: []}
   joint-gpt2-256: {scores: [joint-gpt2-256], constraints: paper, tables: []}
-  mh-gpt2: {scores: [mh-gpt2], constraints: paper, tables: []}
+  guided-gpt2: {scores: [guided-gpt2], constraints: paper, tables: []}
+  mh-gpt2: {scores: [mh-gpt2], constraints: paper, tables: [table1, table2]}
   joint-large: {scores: [joint-large], constraints: paper, tables: [table1, table2]}
   joint-large-float32: {scores: [joint-large-float32], constraints: paper, tables: []}
   delta-energy-gpt2-authors: {scores: [delta-energy-gpt2-authors], constraints: paper, tables: []}
@@ -71,6 +73,7 @@ report:
     joint-gpt2-no-pos: Delta-energy
     joint-gpt2-24: Delta-energy
     joint-gpt2-256: Delta-energy
+    guided-gpt2: Delta-energy
     mh-gpt2: Delta-energy
     joint-large: Delta-energy
     joint-large-float32: Delta-energy
@@ -78,7 +81,8 @@ report:
     pmi-signed: Signed PMI
     pmi-large: PMI
     pmi-large-signed: Signed PMI
-  ladder: [delta-energy-gpt2, joint-gpt2-24, joint-gpt2, joint-gpt2-256]
+  ladder: [delta-energy-gpt2, joint-gpt2-24, joint-gpt2, joint-gpt2-256, guided-gpt2, mh-gpt2]
+  sampler: mh-gpt2
   effects:
     - [delta-energy, delta-energy-gpt2]
     - [delta-energy-gpt2, perturbed-masking]
@@ -91,6 +95,7 @@ report:
     - [joint-gpt2-256, joint-gpt2]
     - [joint-gpt2-256, perturbed-masking]
     - [mh-gpt2, joint-gpt2]
+    - [mh-gpt2, guided-gpt2]
     - [mh-gpt2, perturbed-masking]
     - [joint-large, perturbed-masking]
     - [joint-large, delta-energy]

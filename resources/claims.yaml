@@ -36,6 +36,7 @@ published_with:
   "*/delta-energy*": &paper {models: [gpt2-large, bert-large-cased], estimator: mh, samples: 128, thinning: 12}
   "*/cmi": *paper
   "*/joint-*": *paper
+  "*/guided-*": *paper
   "*/mh-*": *paper
   "*/perturbed-masking": &masking {models: [bert-base-uncased]}
   "*/released": *masking

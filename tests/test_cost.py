@@ -47,7 +47,7 @@ def test_a_dry_run_prints_the_cost_that_the_docs_give(tmp_path, config):
     if config == "pilot":
         assert run("deltaparse", "cost", *arguments, cwd=tmp_path, env=fresh).stdout in printed
     assert int(jobs) == len(re.findall(r"resources:.* gpu=1", printed)) <= 250
-    assert config == "config" or float(hours) < 3
+    assert config == "config" or float(hours) < 6
     page = (REPOSITORY / "docs/reproduce.md").read_text()
     # Without the hub, the models' sizes are guessed from their names.
     row = "the default" if config == "config" else f"`config/{config}.yaml`"

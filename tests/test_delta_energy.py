@@ -4,12 +4,14 @@ from itertools import count, product
 
 import numpy as np
 import pytest
+import torch
 from scipy.special import softmax
 from scipy.stats import entropy
 
 from deltaparse.bench.baseline import PlainSampler
+from deltaparse.bench.fidelity import exact_table
 from deltaparse.methods.candidates import WordClass, gumbel_top_k, word_class
-from deltaparse.methods.delta_energy import DeltaEnergy, chains, joint, metropolis, sweep
+from deltaparse.methods.delta_energy import DeltaEnergy, chains, guided, joint, metropolis, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.scoring import score
 from deltaparse.treebank.text import Text
@@ -78,7 +80,7 @@ def test_a_wrong_acceptance_ratio_does_not(toy, monkeypatch, wrong):
     assert not converges(toy, pos=False)
 
 
-@pytest.mark.parametrize("options", [CHAIN, {}, {"estimator": "joint"}], ids=["mh", "sweep", "joint"])
+@pytest.mark.parametrize("options", [CHAIN, {}, {"estimator": "joint"}, {"estimator": "guided"}], ids=range(4))
 def test_independent_words_score_about_zero(toy, options):
     body = toy.target.model.base_model
     body.register_forward_hook(lambda _, __, output: (output[0] * 0 + 0.3,))
@@ -154,6 +156,49 @@ def test_joint_scores_the_heaviest_cells_of_a_large_table_in_full(resources, tex
     for row, column in np.argwhere(mass >= np.sort(mass.ravel())[-30]):
         (pieces,) = held.target.encode([text.substitute({0: draws[0, 0].words[row], 1: draws[0, 1].words[column]})])
         assert mended[-1][row, column] == pytest.approx(plain_log_prob(plain, pieces.ids), abs=1e-3)
+
+
+def test_guided_is_the_exact_value_times_the_chance_that_both_words_change(toy):
+    (scores,) = score([TEXT], DeltaEnergy(estimator="guided"), toy)
+    rng = np.random.default_rng(0)
+    for pair in TEXT.pairs():
+        mass = softmax(log_probs(toy, *pair, True))
+        firsts, seconds = (rng.choice(len(p), (20_000, 32), p=p) for p in (mass.sum(1), mass.sum(0)))
+        chance = np.mean((np.ptp(firsts, axis=1) > 0) & (np.ptp(seconds, axis=1) > 0))
+        found = [scores.matrices[name][pair] for name in ("score", "cmi")]
+        assert found == pytest.approx(chance * np.array(exact(toy, *pair, True)), rel=0.03, abs=1e-4)
+    assert guided.chance_that_both_change(np.log([[0.495, 0.495], [0.005, 0.005]])) == pytest.approx(1 - 0.99**32)
+
+
+def test_guideds_proposal_is_that_of_plain_calls_beside_the_partners_likeliest_words(resources, monkeypatch):
+    held, text, proposals = resources(), Text.of(["a", "b"]), []
+    monkeypatch.setattr(sweep, "draw_from", lambda log_q, *_: proposals.append(log_q))
+    guided.draw_candidates([text], DeltaEnergy(estimator="guided", pos=False), held)
+    plain, members = held.proposal.load(), word_class(held, text, 0, pos=False)
+    first, a, b, last = held.proposal.pieces(text).ids
+    mask = held.proposal.mask
+
+    def mean(place, *inputs):
+        ids = torch.tensor([[first, *words, last] for words in inputs])
+        found = plain(input_ids=ids).logits[:, 1 + place].softmax(-1).mean(0)[members.ids].double().numpy()
+        return found / found.sum()
+
+    partners = members.ids[np.argsort(-mean(1, (a, mask), (mask, mask)))[:5]]
+    expected = (mean(0, (mask, b), (mask, mask)) + mean(0, *((mask, partner) for partner in partners))) ** 0.7
+    assert np.exp(proposals[0]) == pytest.approx(expected, rel=1e-2)
+
+
+def test_guided_scores_new_cells_in_each_round(resources, texts):
+    held, text = resources(), texts[0].crop(0, 2)
+    settings = DeltaEnergy(estimator="guided", pos=False, candidates=33, cells=10)
+    draws = guided.draw_candidates([text], settings, held)
+    *_, table = next(joint.tables([text], draws, settings, held))
+    whole = exact_table((text, 0, 1), draws[0, 0].words, draws[0, 1].words, held)
+    *_, swept = next(sweep.tables([text], draws, None, held))
+    assert np.isclose(table, whole, atol=1e-4, rtol=0).sum() >= 30
+    mass = sweep.weighted((0, 0, 1, swept), draws)
+    first = joint.heaviest(mass, 10)
+    assert not set(zip(*first, strict=True)) & set(zip(*joint.heaviest(mass, 10, first), strict=True))
 
 
 def test_joint_carries_an_error_of_rows_and_columns_over_to_the_cells_that_it_leaves():

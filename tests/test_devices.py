@@ -164,10 +164,10 @@ def test_each_process_claims_a_gpu_of_its_own(tmp_path):
 @pytest.mark.parametrize(
     "settings",
     [
-        *(DeltaEnergy(estimator=name, samples=2, burn_in=0) for name in ("mh", "sweep", "joint")),
+        *(DeltaEnergy(estimator=name, samples=2, burn_in=0) for name in ("mh", "sweep", "joint", "guided")),
         *(ForwardCmi(), Pmi(), Pmi(causal=True), PerturbedMasking(), MlmBias(sweeps=2)),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_overflow_of_float16_is_an_error_and_no_score(resources, texts, monkeypatch, settings):
     tiny.as_on_a_gpu(monkeypatch, torch.float16)

@@ -33,6 +33,14 @@ SCORERS = {
     "sweep": {"method": "delta-energy", "candidates": 3},
     "sweep without pos": {"method": "delta-energy", "candidates": 3, "pos": False},
     "joint": {"method": "delta-energy", "estimator": "joint", "candidates": 33, "cells": 20, "pos": False, "window": 1},
+    "guided": {
+        "method": "delta-energy",
+        "estimator": "guided",
+        "candidates": 33,
+        "cells": 9,
+        "pos": False,
+        "window": 1,
+    },
     "mh": {
         "method": "delta-energy",
         "estimator": "mh",

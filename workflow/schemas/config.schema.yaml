@@ -721,11 +721,15 @@ $defs:
         type: boolean
       estimator:
         default: sweep
-        description: The paper's sampler, single substitutions, or those with the likeliest pairs of words scored in full.
+        description: '`mh` is the paper''s sampler. `sweep` substitutes one word at a time, `joint` also scores the likeliest
+          pairs of
+
+          substitutes in full, and `guided` searches for those pairs, which brings it nearest to the sampler.'
         enum:
         - mh
         - sweep
         - joint
+        - guided
         title: Estimator
         type: string
       candidates:
@@ -734,11 +738,17 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: How many other words are tried in each word's place. Left null, it is 24 for `sweep` and 96 for `joint`.
+        description: 'How many other words are tried in each word''s place. Left null, it is 24 for `sweep`, 96 for `joint`
+          and 384 for
+
+          `guided`.'
         title: Candidates
       cells:
         default: 144
-        description: '`joint`: how many pairs of substitutes are scored in full. Up to 1,024 pairs, all are.'
+        description: 'How many pairs of substitutes `joint` scores in full, and `guided` in each of its three rounds. Up to
+          1,024
+
+          pairs, all are.'
         exclusiveMinimum: 0
         title: Cells
         type: integer

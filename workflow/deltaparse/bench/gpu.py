@@ -35,6 +35,7 @@ SCORERS: dict[str, Scorer] = {
     "forward-cmi": ForwardCmi(),
     "sweep": DeltaEnergy(),
     "joint": DeltaEnergy(estimator="joint", candidates=8),
+    "guided": DeltaEnergy(estimator="guided", candidates=8),
     "mh": DeltaEnergy(estimator="mh", samples=6, thinning=1, burn_in=0, tries=4),
     "pmi": Pmi(),
     "causal pmi": Pmi(causal=True),

@@ -146,6 +146,7 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
     bench.scorer("sweep, 24 candidates", texts, DeltaEnergy())
     a_quarter = texts[: max(sentences // 4, 1)]
     bench.scorer("joint, 96 candidates", a_quarter, DeltaEnergy(estimator="joint"))
+    bench.scorer("guided, 384 candidates", a_quarter, DeltaEnergy(estimator="guided"))
     for settings in (Pmi(), PerturbedMasking(), MaskedEmbedding()):
         bench.scorer(settings.method, texts, settings)
     chains = _samplers(bench, texts, steps)
@@ -167,6 +168,6 @@ def benchmark(setting: Setting, sentences: int, steps: int) -> Table:
         f"{ours / 1e9:,.0f} GFLOP/s, and torch's stock product, which the baseline uses, at {stock / 1e9:,.0f}.",
         f"Both samplers ran the same {chains} chains of {steps} steps, scaled to the paper's {PAPER.steps} steps. The "
         "baseline batches all the pairs of a sentence and caches sentence probabilities. The final estimate is timed "
-        "for neither. joint ran on a quarter of the sentences.",
+        "for neither. joint and guided ran on a quarter of the sentences.",
     ]
     return Table("Cost of each scorer", data, rows, notes)

@@ -86,7 +86,7 @@ def _of_scorer(config: Catalogue, name: str) -> Recipe:
     settings: dict[str, Any] = {"method": name}
     if name in config.all_scorers:
         settings = config.scorer(name).model_dump()
-    elif name in ("mh", "sweep", "joint"):
+    elif name in ("mh", "sweep", "joint", "guided"):
         settings = config.scorer("delta-energy").model_dump() | {"estimator": name}
     elif system:
         raise ConfigError(f"{name} is a system, not a scorer: use --system {name}")

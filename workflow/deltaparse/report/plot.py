@@ -34,7 +34,7 @@ _SYSTEMS = (
     *("one-pass", "random-encoder", "one-pass-own-tags", "best", "dmv", "lcdmv", "mlmbias", "adjacent"),
     *("joint-large", "best-control", "joint-gpt2", "corpus-pmi", "conditional-pmi", "random", "delta-energy-gpt2"),
     *("refined-rules", "supervised", "student", "student-small", "joint-gpt2-24", "joint-gpt2-256"),
-    *("mh-gpt2", "transfer"),
+    *("mh-gpt2", "transfer", "guided-gpt2"),
 )
 # More than that list has, so that adding to it changes no other system's look.
 _KEPT_LOOKS = 36

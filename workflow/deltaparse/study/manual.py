@@ -34,7 +34,7 @@ other files here are given. Most people need only these keys:
 | `datasets.NAME.models` | name a model of its language | `{target: dbmdz/german-gpt2}` |
 | `only` | run a part of the paper | `{datasets: [german], systems: [pmi, rules]}` |
 | `models.target` | measure another causal model | `openai-community/gpt2` |
-| `scorers.delta-energy.estimator` | replace the sampler by a cheaper estimate | `joint` |
+| `scorers.delta-energy.estimator` | replace the sampler by a cheaper estimate | `guided` |
 | `ablation` | add a switch to Table 3 and Figure 5 | `{forest: {constraints: {forest: false}}}` |
 | `seeds` | repeat what draws at random | `[0, 1, 2]` |
 | `require_gpu` | run without a GPU | `false` |

@@ -17,9 +17,9 @@ MEASURES = (
     "two words."
 )
 ESTIMATORS = (
-    "Delta-energy has three estimators. The paper's sampler is mh, named here with its number of samples. The cheaper "
-    "two, sweep and joint, are named with the number of words that they try in each place. The appendix has each "
-    "system's settings in full."
+    "Delta-energy has four estimators. The paper's sampler is mh, named here with its number of samples. The cheaper "
+    "ones, sweep, joint and guided, are named with the number of words that they try in each place. The appendix has "
+    "each system's settings in full."
 )
 ORIGINS = (
     "Under each table and figure stand its script, its identifier, and a command to run in the results folder. That "

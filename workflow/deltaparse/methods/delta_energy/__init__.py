@@ -1,4 +1,4 @@
-"""Delta-energy, `E_P log p - E_Q log p`, by any of three estimators.
+"""Delta-energy, `E_P log p - E_Q log p`, by any of four estimators.
 
 P is the joint distribution of two words given the rest, and Q the product of its marginals. The difference equals
 KL(P||Q) + KL(Q||P). Conditional mutual information is the first term alone, and is stored as `cmi`.
@@ -20,6 +20,10 @@ from deltaparse.treebank.text import Text
 CHAINS_ON_A_GPU, CHAINS_ON_A_CPU = 3072, 64
 # A GPU's batch for another estimator is this many parts, so that the device waits only for the first to be prepared.
 _PARTS_ON_A_GPU = 6
+# How many of a word's likeliest substitutes `guided` shows to the masked model.
+PARTNERS = 5
+_CANDIDATES = {"mh": 24, "sweep": 24, "joint": 96, "guided": 384}
+_GUIDED_ROUNDS = 3
 
 
 class DeltaEnergy(Scorer):
@@ -30,12 +34,15 @@ class DeltaEnergy(Scorer):
     method: Literal["delta-energy"] = "delta-energy"
     pos: bool = True
     """Limit substitutes to the lexicon's words for the gold tags."""
-    estimator: Literal["mh", "sweep", "joint"] = "sweep"
-    """The paper's sampler, single substitutions, or those with the likeliest pairs of words scored in full."""
+    estimator: Literal["mh", "sweep", "joint", "guided"] = "sweep"
+    """`mh` is the paper's sampler. `sweep` substitutes one word at a time, `joint` also scores the likeliest pairs of
+    substitutes in full, and `guided` searches for those pairs, which brings it nearest to the sampler."""
     candidates: Annotated[int, Field(ge=2)] | None = None
-    """How many other words are tried in each word's place. Left null, it is 24 for `sweep` and 96 for `joint`."""
+    """How many other words are tried in each word's place. Left null, it is 24 for `sweep`, 96 for `joint` and 384 for
+    `guided`."""
     cells: PositiveInt = 144
-    """`joint`: how many pairs of substitutes are scored in full. Up to 1,024 pairs, all are."""
+    """How many pairs of substitutes `joint` scores in full, and `guided` in each of its three rounds. Up to 1,024
+    pairs, all are."""
     samples: Annotated[int, Field(ge=2)] = 128
     """`mh`: how many samples are kept for each pair of words."""
     thinning: PositiveInt = 12
@@ -65,9 +72,9 @@ class DeltaEnergy(Scorer):
         return len(text.pairs(self.window)) / (CHAINS_ON_A_GPU if on_gpu else CHAINS_ON_A_CPU)
 
     def cache_megabytes(self, *, on_gpu: bool) -> float:
-        """Prefixes on a CPU. On a GPU, the probabilities that its thousands of chains remember."""
+        """Prefixes on a CPU. On a GPU, the probabilities that thousands of chains remember, or `guided`'s tables."""
         if on_gpu:
-            return 5000 if self.estimator == "mh" else 0
+            return 5000 if self.estimator in ("mh", "guided") else 0
         return 0 if self.estimator == "sweep" else MOST_HOST_CACHE_BYTES / 1e6
 
     def estimate_reads_other_text(self, text: Text, i: int, j: int) -> bool:
@@ -82,21 +89,27 @@ class DeltaEnergy(Scorer):
     @property
     def draws(self) -> int:
         """The number of candidates."""
-        return self.candidates or (96 if self.estimator == "joint" else 24)
+        return self.candidates or _CANDIDATES[self.estimator]
+
+    @property
+    def rounds(self) -> int:
+        """In how many rounds the cells are chosen."""
+        return _GUIDED_ROUNDS if self.estimator == "guided" else 1
 
     def cells_scored(self, cells: int) -> int:
-        """How many cells `joint` scores in a table of this many."""
-        return cells if cells <= 1024 else min(self.cells, cells)
+        """How many cells `joint` or `guided` scores in a table of this many."""
+        return cells if cells <= 1024 else min(self.rounds * self.cells, cells)
 
     def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
         length, pairs = words * pieces_per_word + 2, self.pairs(words)
         if self.estimator == "mh":
             return self._tokens_of_chains(words, pieces_per_word)
         target = self.draws * words * length / 2
-        if self.estimator == "joint":
+        if self.estimator != "sweep":
             # A cell costs what follows j, less what it shares with other cells. The share was fitted to counts.
             target += self.cells_scored(self.draws**2) * pairs * length * 0.25
-        return {"target": target, "proposal": (pairs + words) * length}
+        inputs_a_pair = 1 + 2 * PARTNERS if self.estimator == "guided" else 1
+        return {"target": target, "proposal": (inputs_a_pair * pairs + words) * length}
 
     def _tokens_of_chains(self, words: int, pieces_per_word: float) -> dict[Need, float]:
         """A chain meets the same words again ever more often. The two power laws were fitted to counts on EWT dev."""
@@ -112,7 +125,10 @@ class DeltaEnergy(Scorer):
 
     def identity(self) -> dict[str, Any]:
         chain = ("samples", "thinning", "burn_in", "tries", "shuffles", "margin")
-        unused = {"mh": ("candidates", "cells"), "sweep": (*chain, "cells"), "joint": chain}[self.estimator]
+        unused = {
+            "mh": ("candidates", "cells"),
+            "sweep": (*chain, "cells"),
+        }.get(self.estimator, chain)
         settings = super().identity() | {"candidates": self.draws}
         return {key: value for key, value in settings.items() if key not in unused}
 
@@ -120,7 +136,7 @@ class DeltaEnergy(Scorer):
         if self.estimator == "mh":
             phrases = [f"mh with {self.samples} samples", f"one every {self.thinning} steps", f"{self.tries} tries"]
         else:
-            cells = f" and {self.cells_scored(self.draws**2)} cells" if self.estimator == "joint" else ""
+            cells = f" and {self.cells_scored(self.draws**2)} cells" if self.estimator != "sweep" else ""
             phrases = [f"{self.estimator} with {self.draws} candidates{cells}", "not the paper's sampler"]
         if self.conventions == "authors":
             phrases.append("the authors' conventions")
@@ -133,13 +149,14 @@ class DeltaEnergy(Scorer):
         return [*phrases, *super().in_brief()]
 
     def score(self, texts: Sequence[Text], resources: Resources) -> list[Scores]:
-        from deltaparse.methods.delta_energy import joint, metropolis, sweep
+        from deltaparse.methods.delta_energy import guided, joint, metropolis, sweep
         from deltaparse.models.turns import AT_ONCE, in_turns
 
         if self.estimator == "mh":
             estimate, count = metropolis.estimate, AT_ONCE
         else:
-            estimate, count = joint.estimate if self.estimator == "joint" else sweep.estimate, _PARTS_ON_A_GPU
+            estimate = {"sweep": sweep.estimate, "joint": joint.estimate, "guided": guided.estimate}[self.estimator]
+            count = _PARTS_ON_A_GPU
             texts = [text.in_ascii_punctuation() for text in texts]
             if self.conventions == "authors":
                 resources = resources.with_target(resources.target.on_bare_tokens)

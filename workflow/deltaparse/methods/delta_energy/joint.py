@@ -5,6 +5,7 @@ A small table is scored whole, which is exact for its candidates. In a large one
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -24,10 +25,12 @@ _FITTING_ROUNDS = 20
 _SLOTS_A_WORD = 8
 
 
-def heaviest(log_weights: Matrix, count: int) -> Cells:
-    """The cells with most mass under the joint distribution and the product of its marginals together."""
+def heaviest(log_weights: Matrix, count: int, taken: Cells = ()) -> Cells:
+    """The cells with most mass under the joint distribution and the product of its marginals together, but `taken`."""
     joint = log_weights - log_sum_exp(log_weights)
     mass = np.logaddexp(joint, log_sum_exp(joint, 1) + log_sum_exp(joint, 0))
+    if taken:
+        mass[taken] = -np.inf
     return np.unravel_index(np.argpartition(-mass.ravel(), count - 1)[:count], mass.shape)
 
 
@@ -48,26 +51,55 @@ def corrected(swept: Matrix, cells: Cells, exact: Matrix) -> Matrix:
     return table
 
 
+class _Correction:
+    """One pair's table, which improves as more of its cells are scored."""
+
+    def __init__(self, swept: sweep.Table) -> None:
+        self._swept = swept
+        self.table = swept
+        self._cells: Cells = (np.zeros(0, dtype=np.int64),) * 2
+        self._exact = np.zeros(0)
+
+    def next_cells(self, draws: dict[sweep.Slot, sweep.Draw], total: int) -> Cells:
+        """Those to score, so that `total` will have been."""
+        return heaviest(sweep.weighted(self.table, draws), total - len(self._exact), self._cells)
+
+    def learn(self, cells: Cells, log_probs: Matrix) -> None:
+        self._cells = tuple(np.append(old, new) for old, new in zip(self._cells, cells, strict=True))
+        self._exact = np.append(self._exact, log_probs)
+        number, i, j, swept = self._swept
+        self.table = number, i, j, corrected(swept, self._cells, self._exact)
+
+
 def tables(
     texts: Sequence[Text], draws: dict[sweep.Slot, sweep.Draw], settings: DeltaEnergy, resources: Resources
 ) -> Iterator[sweep.Table]:
-    """For each sentence and pair, the log probability of the sentence with each two candidates in it."""
+    """For each sentence and pair, the log probability of the sentence with each two candidates in it.
+
+    If the settings have several rounds, each chooses its cells by the table as the earlier ones have corrected it.
+    """
     # Up to its second word, a cell's sentence is one that the sweep has run.
     engine = resources.target
     swept_words = sum(len(draw.words) * len(texts[number]) for (number, _), draw in draws.items())
     prefixes = Prefixes(min(_SLOTS_A_WORD * swept_words, engine.room_for_prefixes()))
     swept = list(sweep.tables(texts, draws, settings.window, resources, prefixes))
-    chosen = [heaviest(sweep.weighted(table, draws), settings.cells_scored(table[-1].size)) for table in swept]
     gaps = [Gaps(texts[n], (i, j), (draws[n, i].members, draws[n, j].members)) for n, i, j, _ in swept]
+    fillings = Fillings(gaps, engine, prefixes)
+    budgets = [settings.cells_scored(table[-1].size) for table in swept]
+    corrections = list(map(_Correction, swept))
 
-    counts = [len(rows) for rows, _ in chosen]
-    owners = np.repeat(np.arange(len(gaps)), counts)
-    firsts, seconds = np.hstack(chosen)
-    exact = Fillings(gaps, engine, prefixes).log_probs(owners, firsts, seconds)
-    for (number, i, j, table), cells, log_probs in zip(
-        swept, chosen, np.split(exact, np.cumsum(counts)[:-1]), strict=True
-    ):
-        yield number, i, j, corrected(table, cells, log_probs)
+    for done in range(1, settings.rounds + 1):
+        totals = [ceil(budget * done / settings.rounds) for budget in budgets]
+        chosen = [each.next_cells(draws, total) for each, total in zip(corrections, totals, strict=True)]
+        counts = [len(rows) for rows, _ in chosen]
+        if not any(counts):
+            continue
+        owners = np.repeat(np.arange(len(gaps)), counts)
+        firsts, seconds = np.hstack(chosen)
+        by_pair = np.split(fillings.log_probs(owners, firsts, seconds), np.cumsum(counts)[:-1])
+        for correction, cells, log_probs in zip(corrections, chosen, by_pair, strict=True):
+            correction.learn(cells, log_probs)
+    return (correction.table for correction in corrections)
 
 
 def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:

@@ -21,6 +21,8 @@ from deltaparse.treebank.text import Matrix, Text
 
 # A sentence's number in the batch, and a position in it.
 Slot = tuple[int, int]
+# A sentence's number, and the positions that are masked together.
+Masking = tuple[int, tuple[int, ...]]
 # A sentence's number, positions i and j, and L[a, b].
 Table = tuple[int, int, int, Matrix]
 
@@ -35,25 +37,41 @@ class Draw:
         return self.members.words
 
 
-def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
-    """The proposal at i is the masked model's, averaged over masking i alone and i with each partner."""
-    requests: list[tuple[int, tuple[int, ...]]] = []
+def masked_reads(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Masking, dict[int, Read]]:
+    """The masked model's input with each word masked, and with each pair. It is read at each of its masked words."""
+    maskings: list[Masking] = []
     for number, text in enumerate(texts):
         pairs = text.pairs(settings.window)
-        requests += [(number, words) for words in (*sorted({(word,) for pair in pairs for word in pair}), *pairs)]
+        maskings += [(number, words) for words in (*sorted({(word,) for pair in pairs for word in pair}), *pairs)]
+    inputs = resources.proposal.slots([(texts[number], words) for number, words in maskings])
+    return {
+        masking: {word: (ids, place) for word, place in places.items()}
+        for masking, (ids, places) in zip(maskings, inputs, strict=True)
+    }
+
+
+def by_slot(reads: dict[Masking, dict[int, Read]]) -> dict[Slot, list[Read]]:
     groups: dict[Slot, list[Read]] = {}
-    inputs = resources.proposal.slots([(texts[number], words) for number, words in requests])
-    for (number, _), (ids, places) in zip(requests, inputs, strict=True):
-        for word, place in places.items():
-            groups.setdefault((number, word), []).append((ids, place))
+    for (number, _), by_word in reads.items():
+        for word, read in by_word.items():
+            groups.setdefault((number, word), []).append(read)
+    return groups
+
+
+def draw_from(log_q: Matrix, members: WordClass, count: int, rng: np.random.Generator) -> Draw:
+    drawn, log_weights = gumbel_top_k(log_q, count, rng)
+    return Draw(WordClass(members.ids[drawn], [members.words[index] for index in drawn]), log_weights)
+
+
+def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
+    """The proposal at i is the masked model's, averaged over masking i alone and i with each partner."""
+    groups = by_slot(masked_reads(texts, settings, resources))
     classes = [word_class(resources, texts[number], word, pos=settings.pos) for number, word in groups]
     proposals = mean_proposals(resources, list(groups.values()), classes)
-    draws = {}
-    for (number, word), members, log_q in zip(groups, classes, proposals, strict=True):
-        drawn, log_weights = gumbel_top_k(log_q, settings.draws, resources.rng(texts[number], word))
-        candidates = WordClass(members.ids[drawn], [members.words[index] for index in drawn])
-        draws[number, word] = Draw(candidates, log_weights)
-    return draws
+    return {
+        (number, word): draw_from(log_q, members, settings.draws, resources.rng(texts[number], word))
+        for (number, word), members, log_q in zip(groups, classes, proposals, strict=True)
+    }
 
 
 def tables(
