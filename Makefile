@@ -5,7 +5,7 @@ READY := .venv/ready
 INSTALL ?= $(BIN)/pip install
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections starting command-speed estimates blimp pairs-speed surprisal reference-profile host gpu-check rebuild reference rulegraph schema
+.PHONY: demo test test-all test-slurm test-install lint soak scale raw-text corrections starting command-speed estimates estimators blimp pairs-speed surprisal reference-profile host gpu-check rebuild reference rulegraph schema
 
 # Snakemake prints five lines for each job. The demo keeps only its progress at each tenth.
 CHATTER := ^(Select jobs|Execute [0-9]+ jobs|Finished jobid|\[.*\]$$|[0-9]+ of [0-9]+ steps \([0-9]*[1-9]%\))
@@ -51,6 +51,10 @@ EWT := results/treebanks/en_ewt-ud
 estimates: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all
 	$(BIN)/python benchmarks/estimates.py $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu
+
+estimators: $(READY)
+	$(BIN)/snakemake results/sentences/ewt-dev-10.conllu --cores 1 --quiet all
+	$(BIN)/python benchmarks/estimators.py results/sentences/ewt-dev-10.conllu results/estimators.tsv
 
 host: $(READY)
 	$(BIN)/snakemake $(EWT)-dev-r2_11.conllu $(EWT)-train-r2_11.conllu --cores 1 --quiet all

@@ -349,3 +349,9 @@ def test_normalising_compares_the_mean_for_each_piece_and_says_so(model, table, 
 def test_a_language_that_wordfreq_lists_under_another_code_has_a_control(model, tmp_path, language, common):
     path = saved(tmp_path / "a.tsv", f"good\tbad\n{common}\tqxzqx\n")
     assert score_pairs(path, model("gpt2"), language=language).items["control"].tolist() == [1]
+
+
+def test_the_default_model_does_not_read_another_language(tmp_path):
+    rows = "good\tbad\nDie Kinder spielen heute im großen Garten.\tDie Kinder spielt heute im großen Garten.\n"
+    with pytest.raises(DeltaparseError, match=r"in German.*knows only English.*--target"):
+        score_pairs(saved(tmp_path / "a.tsv", rows))

@@ -15,13 +15,15 @@ from deltaparse.guarding import protect
 from deltaparse.progress import log
 
 SETS = "Files or folders of minimal pairs, or blimp or syntaxgym."
-_GPT2 = "openai-community/gpt2"
 _WON_BY_FREQUENCY = 0.75
 _KEY = (
     f"The control knows only how frequent words are, and * marks where it wins at least {_WON_BY_FREQUENCY:.0%} of "
     "the items. A tie counts as half."
 )
-Target = Annotated[str, Option(help="A causal or masked model: a hub name, name@revision or a folder.")]
+Target = Annotated[
+    str | None,
+    Option(help="A causal or masked model: a hub name, name@revision or a folder.", show_default="gpt2, for English"),
+]
 Language = Annotated[str | None, Option(help="The text's ISO 639 code.", show_default="identified")]
 
 
@@ -70,7 +72,7 @@ def _two_columns(given: str | None) -> tuple[str, str] | None:
 
 def pairs(
     files: Annotated[list[str], Argument(help=SETS)],
-    target: Target = _GPT2,
+    target: Target = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write a row for each pair or region, as TSV or CSV.")
     ] = None,
@@ -117,12 +119,7 @@ def pairs(
 
 def surprisal(
     file: Annotated[str, Argument(help="Text, CoNLL-U, or a table with a column `sentence`; - is standard input.")],
-    target: Annotated[
-        str | None,
-        Option(
-            help="A causal or masked model: a hub name, name@revision or a folder.", show_default="gpt2, for English"
-        ),
-    ] = None,
+    target: Target = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write TSV or CSV here instead of standard output.")
     ] = None,

@@ -54,7 +54,7 @@ def _say_the_language(code: str) -> None:
 def parses(parser: "Parser", file: str | None, options: Options, only: int | None = None) -> Iterator["Parse"]:
     """Input that can be read twice is checked in full before any model loads. A pipe is checked as it comes."""
     from deltaparse.treebank.read import read, read_string
-    from deltaparse.treebank.select import check_scorable, within
+    from deltaparse.treebank.select import within
 
     text, limit, kind = options.text, options.max_words, options.kind
 
@@ -77,10 +77,11 @@ def parses(parser: "Parser", file: str | None, options: Options, only: int | Non
     total = None
     to_parse: Iterable[Sentence] = wanted()
     if text is not None or (file not in (None, "-") and not Path(str(file)).is_fifo()):
-        total, kept = _checked(to_parse, check_scorable, options.skip_long)
+        total, kept = _counted(to_parse, options.skip_long)
         if parser.left_out:
             kept = None
-        _checked(wanted() if kept is None else kept, parser.check, options.skip_long)
+        for sentence in wanted() if kept is None else kept:
+            _passes(sentence, parser.check, options.skip_long)
         to_parse = wanted() if kept is None else kept
         if not total:
             log.warning("there is no sentence to parse")
@@ -92,19 +93,27 @@ def parses(parser: "Parser", file: str | None, options: Options, only: int | Non
         bar.update(len(result.words) if total else 1)
 
 
-def _checked(
-    sentences: Iterable["Sentence"], check: Callable[["Sentence"], object], skip_long: bool
-) -> tuple[int, list["Sentence"] | None]:
-    """Check each sentence, and count their tokens. Also gives the sentences, if they are few enough to keep."""
+def _passes(sentence: "Sentence", check: Callable[["Sentence"], object], skip_long: bool) -> bool:
+    """False for a sentence that is too long and may be skipped. Any other fault is raised."""
+    try:
+        check(sentence)
+    except TooLongError:
+        if not skip_long:
+            raise
+        return False
+    return True
+
+
+def _counted(sentences: Iterable["Sentence"], skip_long: bool) -> tuple[int, list["Sentence"] | None]:
+    """How many tokens will be parsed. Also gives the sentences, if they are few enough to keep."""
+    from deltaparse.treebank.select import check_scorable
+
     total = 0
     kept: list[Sentence] | None = []
     for sentence in sentences:
-        try:
-            check(sentence)
+        if _passes(sentence, check_scorable, skip_long):
             total += len(sentence.forms)
-        except TooLongError:
-            if not skip_long:
-                raise
+        else:
             # The parser names it when it is read again.
             kept = None
         if total > _MOST_TOKENS_KEPT:

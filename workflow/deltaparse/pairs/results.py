@@ -10,12 +10,12 @@ import pandas as pd
 import platformdirs
 
 from deltaparse.config.base import Precision
-from deltaparse.config.data import Model
 from deltaparse.errors import ConfigError
-from deltaparse.models.hub import Checkpoint, locate
+from deltaparse.models.hub import Checkpoint
 from deltaparse.pairs import formula, frequencies, summary
 from deltaparse.pairs.formula import Surprisals
 from deltaparse.pairs.suites import Item, read_items
+from deltaparse.pairs.target import target_for
 from deltaparse.treebank.language import name_of
 from deltaparse.treebank.words import NO_LANGUAGE
 
@@ -151,7 +151,7 @@ def score_items(
 
 def score_pairs(
     files: str | Path | Iterable[str | Path],
-    target: str | Path = "openai-community/gpt2",
+    target: str | Path | None = None,
     *,
     sample: int | None = None,
     seed: int = 0,
@@ -164,6 +164,7 @@ def score_pairs(
 ) -> PairScores:
     """Test a causal or masked model on files of minimal pairs, or on `blimp` or `syntaxgym`.
 
+    With no `target` the model is gpt2, which is refused for other languages than English.
     `sample` takes that many items of each suite, and `language` is that of the frequency control. Left out, it is
     identified in each file. With `resume`, scores are saved in the user's cache folder, and are taken from there.
     `columns` names those of the good and the bad sentence. `normalise` divides each sentence by its number of pieces.
@@ -179,8 +180,7 @@ def score_pairs(
     if normalise and (with_regions := next((item for item in items if not item.is_plain), None)):
         reason = "its predictions are about sums over regions"
         raise ConfigError(f"{with_regions.origin}: a SyntaxGym suite cannot be normalised, since {reason}")
-    model = Model.named(str(target))
-    checkpoint = locate(model.name, model.revision, prefer_cache=True)
+    checkpoint = target_for(target, (item.language or language or item.identified for item in items))
     from deltaparse.models.device import choose
 
     saved = platformdirs.user_cache_path("deltaparse") / "pairs" if resume else None

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from deltaparse.config.base import Precision
-from deltaparse.config.data import Model, language_of_file
-from deltaparse.errors import ConfigError
+from deltaparse.config.data import language_of_file
 from deltaparse.guarding import Kind
-from deltaparse.models.hub import locate
 from deltaparse.pairs import frequencies
 from deltaparse.pairs.passages import COLUMNS, Passage, read_passages, stories
+from deltaparse.pairs.target import target_for
 from deltaparse.progress import log, progress
 from deltaparse.treebank.language import identify, name_of
 from deltaparse.treebank.splitting import Splitting
@@ -25,7 +24,6 @@ OUTPUT = Kind.by_start("a table of surprisals", r".*sentence_id([\t,])position\1
 # A batch has about this many words, unless one story has more.
 _WORDS_A_BATCH = 2000
 _SENTENCES_IDENTIFIED = 100
-_DEFAULT_TARGET = "openai-community/gpt2"
 
 
 def _batches(all_stories: Sequence[list[Passage]]) -> Iterator[list[list[Passage]]]:
@@ -67,13 +65,7 @@ class Surprisals:
         self._frequency_code = frequencies.listed_code(self._language) if self._language else None
         self._has_context, self._counts_the_end = context, word_end
 
-        model = Model.named(str(target or _DEFAULT_TARGET))
-        if not target and self._language and model.cannot_read(self._language):
-            raise ConfigError(
-                f"the text is in {name_of(self._language)}, and the default model, {model.name}, knows only English. "
-                "Name a model of that language as --target"
-            )
-        self._checkpoint = locate(model.name, model.revision, prefer_cache=True)
+        self._checkpoint = target_for(target, [self._language])
         # These import torch, which bad input need not wait for.
         from deltaparse.models.device import choose
         from deltaparse.models.kinds import language_model
