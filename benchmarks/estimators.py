@@ -5,6 +5,7 @@ designed, and the others are kept for reporting. Operations are those that `delt
 """
 
 import sys
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -64,9 +65,15 @@ def row_of(name, sentences):
 
 def main(selected_sentences, output):
     sampled, _ = stored(SAMPLER)
-    distinct = {sentence.text.key: sentence for sentence in reversed(list(read(selected_sentences)))}
-    in_order = sorted((distinct[key] for key in sampled), key=lambda sentence: sample_rank(sentence, 0))
-    halves = {"choosing": in_order[0::2], "reporting": in_order[1::2]}
+    in_order = sorted(read(selected_sentences), key=lambda sentence: sample_rank(sentence, 0))
+    halves, seen = {"choosing": [], "reporting": []}, set()
+    for sentence, half in zip(in_order, cycle(halves.values())):
+        if sentence.text.key not in sampled:
+            break
+        # A treebank repeats some sentences, and each counts only where it first stands.
+        if sentence.text.key not in seen:
+            half.append(sentence)
+        seen.add(sentence.text.key)
     rows = [{"half": half} | row_of(name, sentences) for half, sentences in halves.items() for name in CHEAP]
     pd.DataFrame(rows).to_csv(output, sep="\t", index=False, float_format="%.4g")
 

@@ -64,12 +64,13 @@ with recorded(snakemake, __file__) as job, style():
         ]
         gaps = ["d_gain", "d_gain_low", "d_gain_high", "gain", "gain_low", "gain_high"]
         data = data.join(pd.DataFrame(below_top)[gaps])
+        has_a_wide_range = data["pieces"].max() > 100 * data["pieces"].min()
         for axes, measure, name in zip(both, ("d", "uuas"), ("Cohen's d", "UUAS"), strict=True):
             for row in data.to_dict("records"):
                 axes.plot(row["pieces"], row[measure], label=row["run_with"], **look(row["system"], linestyle=""))
                 axes.vlines(row["pieces"], row[f"{measure}_low"], row[f"{measure}_high"], look(row["system"])["color"])
             axes.set(xscale="log", xlabel="pieces through the models, for each sentence", ylabel=name)
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.xaxis.set_major_locator(LogLocator(subs=(1,) if has_a_wide_range else (1, 2, 5)))
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.minorticks_off()
             axes.grid()
