@@ -21,7 +21,7 @@ NOT_RUN = ("make ", "pip install", "java ")
 # These take hours as written, so they get tiny models and a few of the demo's sentences.
 MEASURING = {
     "deltaparse bench --parsers": "--parsers 3",
-    "deltaparse bench --sentences": "--sentences 2 --steps 2",
+    "deltaparse bench --sentences": "--sentences 2 --steps 2 --precision float32",
     "deltaparse fidelity": "--sentences 2 --pairs 3 --max-words 5",
 }
 TINY = "--target ../llama --proposal ../bert"
