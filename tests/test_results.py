@@ -104,7 +104,7 @@ def test_table_4_says_what_differs_and_what_was_not_run(finished):
         "demo (42 sentences)",
         "not run: needs a licensed copy",
         "(n=10)",
-        "5 sweeps",
+        "2 sweeps",
         "gold root",
         "tiny-gpt2",
     ):
