@@ -134,12 +134,13 @@ def test_the_last_releases_configs_plan_what_todays_do(tmp_path):
         scorers = {
             (dataset, scorer): inventory.scorer(dataset, scorer)
             for dataset in inventory.datasets.keys() - set(plans.languages.small.values())
-            for scorer in read_yaml(old / "config.yaml")["scorers"].keys() & set(inventory.scorer_names)
+            for scorer in old_scorers & set(inventory.scorer_names)
         }
         systems = {name: system for name, system in inventory.systems.items() if "transfer" not in name}
         return rows, scorers, systems, inventory.constraints, plans.languages.count_files()
 
     old = released_project("0.3.0", tmp_path / "old") / "config"
+    old_scorers = set(read_yaml(old / "config.yaml")["scorers"])
     init(tmp_path / "new")
     for name in ("cpu.yaml", "demo.yaml", "multilingual.yaml", "sampler.yaml"):
         assert planned(old, name) == planned(tmp_path / "new/config", name), name
