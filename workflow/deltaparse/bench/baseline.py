@@ -38,7 +38,8 @@ class PlainSampler:
     def _proposal_logits(self, chains: Sequence[Gaps], slot: int, states: Integers | None) -> list[Matrix]:
         """Over each chain's class for the slot. The other slot has its word from `states`, or else a mask."""
         engine, reads = self.resources.proposal, list[Read]()
-        for number, (masked, places) in enumerate(engine.slots([(gaps.text, gaps.words) for gaps in chains])):
+        slots = engine.slots([(gaps.text, gaps.words) for gaps in chains])
+        for number, (masked, places) in enumerate(slots):
             gaps, ids, other = chains[number], list(masked), 1 - slot
             if states is not None:
                 ids[places[gaps.words[other]]] = int(gaps.classes[other].ids[states[number, other]])
@@ -47,18 +48,22 @@ class PlainSampler:
         self.tokens_run += inputs.numel()
         logits = self.proposal(input_ids=inputs, attention_mask=mask).logits
         table = logits[range(len(reads)), [place for _, place in reads]].float().cpu().numpy()
-        return [row[gaps.classes[slot].ids].astype(np.float64) for row, gaps in zip(table, chains, strict=True)]
+        together = zip(table, chains, strict=True)
+        return [row[gaps.classes[slot].ids].astype(np.float64) for row, gaps in together]
 
     def _log_probs(self, sentences: Sequence[Text]) -> Matrix:
         engine = self.resources.target
         new = {str(text): text for text in sentences if str(text) not in self._known}
-        encoded = sorted(zip(new, engine.encode(list(new.values())), strict=True), key=lambda entry: len(entry[1].ids))
+        encoded = list(zip(new, engine.encode(list(new.values())), strict=True))
+        encoded.sort(key=lambda entry: len(entry[1].ids))
         # Sentences of one length go together, so nothing is spent on padding.
         for length, group in groupby(encoded, key=lambda entry: len(entry[1].ids)):
             same_length, size = list(group), max(engine.batch_tokens // length, 1)
-            for batch in (same_length[start : start + size] for start in range(0, len(same_length), size)):
+            for start in range(0, len(same_length), size):
+                batch = same_length[start : start + size]
                 ids = engine.tensor([pieces.ids for _, pieces in batch])
-                table = self.target(input_ids=ids[:, :-1], use_cache=False).logits.log_softmax(-1, dtype=torch.float32)
+                logits = self.target(input_ids=ids[:, :-1], use_cache=False).logits
+                table = logits.log_softmax(-1, dtype=torch.float32)
                 totals = table.gather(-1, ids[:, 1:, None]).sum((1, 2))
                 self._known.update(zip((name for name, _ in batch), totals.tolist(), strict=True))
                 self.tokens_run += ids[:, :-1].numel()
@@ -79,7 +84,8 @@ class PlainSampler:
             for word in words
         ]
         log_ps = self._log_probs(sentences).reshape(len(chains), -1)
-        for state, words, log_p, log_q, rng in zip(states, options, log_ps, log_qs, rngs, strict=True):
+        by_chain = zip(states, options, log_ps, log_qs, rngs, strict=True)
+        for state, words, log_p, log_q, rng in by_chain:
             log_weights = log_p - log_q[words]
             (picked,) = _draw(log_weights[:-1], 1, rng)
             weights = np.exp(log_weights - log_weights.max())
@@ -89,9 +95,11 @@ class PlainSampler:
     @torch.inference_mode()
     def last_states(self, pairs: Sequence[Pair]) -> Integers:
         """Where each pair's chain ends, [pairs, 2]."""
-        chains, self._known = [cropped_gaps(pair, self.settings, self.resources) for pair in pairs], {}
+        chains = [cropped_gaps(pair, self.settings, self.resources) for pair in pairs]
+        self._known = {}
         rngs, temperature = [self.resources.rng(*pair) for pair in pairs], 1.5
-        states = np.transpose([list(map(np.argmax, self._proposal_logits(chains, slot, None))) for slot in (0, 1)])
+        both_masked = [self._proposal_logits(chains, slot, None) for slot in (0, 1)]
+        states = np.transpose([list(map(np.argmax, logits)) for logits in both_masked])
         for _ in range(self.settings.steps):
             for slot in (0, 1):
                 self._update(chains, states, slot, temperature, rngs)

@@ -61,16 +61,21 @@ def _of_one_pair(pair: Pair, settings: DeltaEnergy, resources: Resources) -> tup
 
 
 def _small_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[str, Any]]:
-    commonest = {tag: dict(Counter(words).most_common(SMALL_CLASS)) for tag, words in resources.lexicon.counts.items()}
+    commonest = {}
+    for tag, words in resources.lexicon.counts.items():
+        commonest[tag] = dict(Counter(words).most_common(SMALL_CLASS))
     resources = replace(resources, words_by_tag=Lexicon(commonest))
     log.info("sampling %d pairs of small classes with the paper's chain", len(pairs))
-    for pair, sampled in zip(pairs, metropolis.estimate_pairs(pairs, PAPER, resources), strict=True):
+    by_the_sampler = metropolis.estimate_pairs(pairs, PAPER, resources)
+    for pair, sampled in zip(pairs, by_the_sampler, strict=True):
         firsts, seconds = (word_class(resources, pair[0], at, pos=True).words for at in pair[1:])
         exact = dependence(exact_table(pair, firsts, seconds, resources))
-        estimates = {"mh": sampled} | {fast.estimator: _of_one_pair(pair, fast, resources) for fast in _FAST}
+        estimates = {"mh": sampled}
+        estimates |= {fast.estimator: _of_one_pair(pair, fast, resources) for fast in _FAST}
         for name, (delta_energy, cmi) in estimates.items():
             row = {"part": "small classes", "estimator": name, "against": "exact"}
-            yield row | {"quantity": "delta-energy", "estimate": delta_energy, "exact": exact.delta_energy}
+            values = {"estimate": delta_energy, "exact": exact.delta_energy}
+            yield row | {"quantity": "delta-energy"} | values
             yield row | {"quantity": "cmi", "estimate": cmi, "exact": exact.cmi}
 
 
@@ -94,8 +99,11 @@ def _open_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[
             values.append(float(score([text], settings, resources)[0].matrices["score"][i, j]))
             spent += (_operations(resources) - before) / len(text.pairs())
         estimates[settings.estimator], costs[settings.estimator] = values, spent / len(pairs)
-    for name, against in (("mh, seed 1", "mh, seed 0"), *product(("joint", "sweep"), ("mh, seed 0", "mh, seed 1"))):
-        row = {"part": "open classes", "estimator": name, "against": against, "quantity": "delta-energy"}
+    chains = "mh, seed 0", "mh, seed 1"
+    comparisons = [(chains[1], chains[0]), *product(("joint", "sweep"), chains)]
+    for name, against in comparisons:
+        row: dict[str, Any] = {"part": "open classes", "estimator": name, "against": against}
+        row["quantity"] = "delta-energy"
         for value, other in zip(estimates[name], estimates[against], strict=True):
             yield row | {"estimate": value, "exact": other, "gigaflops": costs[name] / 1e9}
 
@@ -116,10 +124,14 @@ def _accuracy(sentences: Sequence[Sentence], count: int, resources: Resources) -
 
 
 def _seeded_pairs(sentences: Sequence[Sentence], tags: Sequence[str], count: int, max_words: int) -> list[Pair]:
-    texts = [sentence.text.in_ascii_punctuation() for sentence in sentences if within(sentence, max_words)]
+    short = [sentence for sentence in sentences if within(sentence, max_words)]
+    texts = [sentence.text.in_ascii_punctuation() for sentence in short]
     every = [(text, i, j) for text in texts for i, j in text.pairs()]
     shuffled = (every[index] for index in np.random.default_rng(0).permutation(len(every)))
-    pairs = [(text, i, j) for text, i, j in shuffled if text.tags and text.tags[i] in tags and text.tags[j] in tags]
+    pairs = []
+    for text, i, j in shuffled:
+        if text.tags and text.tags[i] in tags and text.tags[j] in tags:
+            pairs.append((text, i, j))
     if not pairs:
         raise InputError(f"no sentence of up to {max_words} words has two words tagged {', '.join(tags)}")
     return pairs[:count]
@@ -137,7 +149,8 @@ def _agreement(group: pd.DataFrame) -> list[str]:
 
 def compare(setting: Setting, pairs: int, sentences: int, max_words: int = 10) -> Table:
     resources, sample = setting.resources, setting.sample(sentences)
-    small, large = (_seeded_pairs(setting.sentences, tags, pairs, max_words) for tags in (_CLOSED, _OPEN))
+    small = _seeded_pairs(setting.sentences, _CLOSED, pairs, max_words)
+    large = _seeded_pairs(setting.sentences, _OPEN, pairs, max_words)
     estimates = pd.DataFrame([*_small_classes(small, resources), *_open_classes(large, resources)])
     accuracies = [_accuracy(sample, count, resources) for count in (4, 8, 16, 24, 48)]
 
@@ -147,7 +160,8 @@ def compare(setting: Setting, pairs: int, sentences: int, max_words: int = 10) -
         rows.append([*map(str, labels), f"{len(group)} pairs", *_agreement(group), ""])
     for row in accuracies:
         shown = f"{row['estimate']:.3f} [{row['ci_low']:.3f}, {row['ci_high']:.3f}]"
-        rows.append([row["part"], row["estimator"], "", "delta-energy", f"{len(sample)} sentences", *[""] * 4, shown])
+        names = [row["part"], row["estimator"], "", "delta-energy"]
+        rows.append([*names, f"{len(sample)} sentences", *[""] * 4, shown])
     notes = [
         f"Seeded sentences of {setting.name}, and pairs from those of up to {max_words} words; {setting}.",
         f"Small classes: function words and pronouns, with the {SMALL_CLASS} commonest words of each tag in all their "
@@ -156,4 +170,5 @@ def compare(setting: Setting, pairs: int, sentences: int, max_words: int = 10) -
         "joint and sweep score whole sentences, whose cost is shared among their pairs.",
         "Accuracy is with function words as leaves, and has its 95% bootstrap interval.",
     ]
-    return Table("Fidelity of the estimators", pd.concat([estimates, pd.DataFrame(accuracies)]), rows, notes)
+    data = pd.concat([estimates, pd.DataFrame(accuracies)])
+    return Table("Fidelity of the estimators", data, rows, notes)

@@ -57,33 +57,40 @@ def _scores(setting: Setting, resources: Resources) -> dict[str, Matrix]:
     one_pass = OnePass(layers=tuple(StoredReadout.load(resources.files["heads"]).about["layers"]))
     for name, settings in (SCORERS | {"one-pass": one_pass}).items():
         log.info("scoring by %s on %s in %s", name, resources.device, resources.precision)
-        found[name] = np.hstack([scores.matrices["score"].ravel() for scores in score(texts, settings, resources)])
+        scored = score(texts, settings, resources)
+        found[name] = np.hstack([scores.matrices["score"].ravel() for scores in scored])
     own = replace(resources, files={"heads": resources.files["student"]})
     student = Student(depth=Weights.load(own.files["heads"]).about["depth"])
-    found["student"] = np.hstack([scores.matrices["score"].ravel() for scores in score(texts, student, own)])
+    scored = score(texts, student, own)
+    found["student"] = np.hstack([scores.matrices["score"].ravel() for scores in scored])
     return found
 
 
 def agreement_with_the_cpu(setting: Setting) -> Table:
     files = {"trained": Path(setting.scratch.name, "probe.safetensors")}
-    probe.train(setting.sample(20), ProbeTraining(epochs=2), 0, setting.resources.proposal, files["trained"])
+    training = ProbeTraining(epochs=2)
+    probe.train(setting.sample(20), training, 0, setting.resources.proposal, files["trained"])
     files["heads"] = Path(setting.scratch.name, "heads.safetensors")
     untrained_readout(OnePass(), setting.resources).save(files["heads"])
     files["student"] = Path(setting.scratch.name, "student.safetensors")
     untrained(setting.resources).save(files["student"])
-    expected = _scores(setting, replace(setting.resources, files=files, precision="float32", device_name="cpu"))
+    on_the_cpu = replace(setting.resources, files=files, precision="float32", device_name="cpu")
+    expected = _scores(setting, on_the_cpu)
     records = []
     for precision in TOLERANCE:
-        for name, values in _scores(setting, replace(setting.resources, files=files, precision=precision)).items():
+        on_the_device = replace(setting.resources, files=files, precision=precision)
+        for name, values in _scores(setting, on_the_device).items():
             scored = ~np.isnan(expected[name])
-            difference = np.median(np.abs(values - expected[name])[scored]) / np.abs(expected[name][scored]).mean()
+            distances = np.abs(values - expected[name])[scored]
+            difference = np.median(distances) / np.abs(expected[name][scored]).mean()
             # In 16 bits most chains part from the CPU's, so their scores need only be finite.
             limit = np.inf if precision != "float32" and name in _CHAINS else TOLERANCE[precision]
             records.append((name, precision, difference, limit, bool(difference < limit)))
     data = pd.DataFrame(records, columns=["scorer", "precision", "difference", "limit", "passed"])
     rows = [["scorer", "precision", "difference", "limit", "verdict"]]
     for name, precision, difference, limit, passed in data.itertuples(index=False):
-        rows.append([name, precision, f"{difference:.1e}", f"{limit:g}", "passed" if passed else "FAILED"])
+        verdict = "passed" if passed else "FAILED"
+        rows.append([name, precision, f"{difference:.1e}", f"{limit:g}", verdict])
     note = "The difference is the median distance from the CPU's float32 score, as a share of the mean score."
     return Table("Each scorer against the CPU", data, rows, [f"{setting}.", note])
 
@@ -96,9 +103,9 @@ def check(target: str, proposal: str, treebank: Path, lexicon: Path, device: str
     write_text(report, agreement.to_markdown())
     tables = [agreement, benchmark(setting, sentences=40, steps=10)]
     write_text(report, "\n".join(table.to_markdown() for table in tables))
-    tables.append(
-        compare(target, "random:bert-base", treebank, lexicon, 2000, device, "half", Path(setting.scratch.name))
-    )
+    scratch = Path(setting.scratch.name)
+    parsers = compare(target, "random:bert-base", treebank, lexicon, 2000, device, "half", scratch)
+    tables.append(parsers)
     write_text(report, "\n".join(table.to_markdown() for table in tables))
     if failed := agreement.data.loc[~agreement.data["passed"], "scorer"].unique().tolist():
         raise ModelError(f"{', '.join(failed)} gave other scores on the GPU than on the CPU; see {report}")

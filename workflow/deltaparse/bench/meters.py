@@ -36,14 +36,18 @@ def timed(work: Callable[[], object], device: torch.device) -> tuple[float, floa
     finally:
         finished.set()
     seconds = time.perf_counter() - started
-    used = torch.cuda.max_memory_allocated(device) if device.type == "cuda" else max(*peak, process.memory_info().rss)
+    if device.type == "cuda":
+        used = torch.cuda.max_memory_allocated(device)
+    else:
+        used = max(*peak, process.memory_info().rss)
     return seconds, used / 1e9
 
 
 def matmul_rate(engine: Engine, dtype: torch.dtype, *, stock: bool = False) -> float:
     """Operations a second for a product of a feed-forward layer's shape: the median of seven runs of ten."""
     width, rows = engine.config.hidden_size, engine.batch_tokens
-    weight, inputs = (torch.randn(size, width, device=engine.device, dtype=dtype) for size in (4 * width, rows))
+    weight = torch.randn(4 * width, width, device=engine.device, dtype=dtype)
+    inputs = torch.randn(rows, width, device=engine.device, dtype=dtype)
     layer = (lambda values: values @ weight.T) if stock else linear(weight, None, dtype)
 
     def ten() -> None:
@@ -56,10 +60,13 @@ def matmul_rate(engine: Engine, dtype: torch.dtype, *, stock: bool = False) -> f
 def operations(engine: Any) -> tuple[float, float]:
     """Those of the linear layers so far, in the body and in the head. Attention's own products count as overhead."""
     parameters = engine.model.base_model.named_parameters()
-    body = sum(value.numel() for name, value in parameters if value.ndim == 2 and not _is_embedding(engine, name))
-    outputs = engine.output.rows_run * engine.config.vocab_size + getattr(engine.output, "restricted_products", 0)
+    matrices = {name: value for name, value in parameters if value.ndim == 2}
+    body = sum(value.numel() for name, value in matrices.items() if not _is_embedding(engine, name))
+    outputs = engine.output.rows_run * engine.config.vocab_size
+    outputs += getattr(engine.output, "restricted_products", 0)
     return 2.0 * body * engine.tokens_run, 2.0 * engine.config.hidden_size * outputs
 
 
 def _is_embedding(engine: Any, parameter: str) -> bool:
-    return isinstance(engine.model.base_model.get_submodule(parameter.rpartition(".")[0]), torch.nn.Embedding)
+    owner, _, _ = parameter.rpartition(".")
+    return isinstance(engine.model.base_model.get_submodule(owner), torch.nn.Embedding)

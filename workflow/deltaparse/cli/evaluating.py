@@ -53,13 +53,15 @@ def evaluate(
         print(f"{label:<11}{figure:.4f}  (95% interval {low:.4f} to {high:.4f})")
     for label, key in (("precision", "precision"), ("root", "root_accuracy")):
         print(f"{label:<11}{found[key] or 0:.4f}")
-    measures = ", ".join(f"{name} {measure['f1']:.4f}" for name, measure in found["conll18"].items())
+    by_measure = found["conll18"].items()
+    measures = ", ".join(f"{name} {measure['f1']:.4f}" for name, measure in by_measure)
     print(f"F1 as in CoNLL 2018, with punctuation: {measures}")
     for by in ("length", "relation"):
         print(f"\n{by:<12}{'edges':>7}{'UUAS':>8}{'UAS':>8}{'LAS':>8}")
         for key, counts in found[f"by_{by}"].items():
             directed = found[f"directed_by_{by}"].get(key, {"uas": 0, "las": 0})
-            print(f"{key:<12}{counts['edges']:>7}{counts['uuas']:>8.3f}{directed['uas']:>8.3f}{directed['las']:>8.3f}")
+            shares = f"{counts['uuas']:>8.3f}{directed['uas']:>8.3f}{directed['las']:>8.3f}"
+            print(f"{key:<12}{counts['edges']:>7}{shares}")
 
 
 def _difference(row: dict[str, Any]) -> str:
@@ -87,16 +89,20 @@ def compare(
         return
     for key, name in (("a", a), ("b", b)):
         measures = _with_intervals(found[key]).items()
-        cells = [f"{label} {figure:.3f} [{low:.3f}, {high:.3f}]" for label, (figure, low, high) in measures]
+        cells = []
+        for label, (figure, low, high) in measures:
+            cells.append(f"{label} {figure:.3f} [{low:.3f}, {high:.3f}]")
         print(key.upper(), *cells, name, sep="  ")
     for label, test in (("UUAS", found), ("UAS", found["uas"]), ("LAS", found["las"])):
-        print(f"A - B in {label}, on {found['sentences']} sentences: {_difference(test)}, p = {test['p']:.4f}")
+        outcome = f"{_difference(test)}, p = {test['p']:.4f}"
+        print(f"A - B in {label}, on {found['sentences']} sentences: {outcome}")
     for by in ("relation", "length"):
         print(f"\n{by:<12}{'edges':>7}{'A':>7}{'B':>7}  {'A - B [95% interval]':<25}p, corrected (Holm)")
         for key, row in found[f"by_{by}"].items():
             label = f"{key}+" if key == LONGEST else str(key)
             scores = f"{row['uuas_a']:>7.3f}{row['uuas_b']:>7.3f}"
-            print(f"{label:<12}{row['edges']:>7}{scores}  {_difference(row):<25}{row['p_corrected']:.4f}")
+            outcome = f"{_difference(row):<25}{row['p_corrected']:.4f}"
+            print(f"{label:<12}{row['edges']:>7}{scores}  {outcome}")
     if found["most_different"]:
         print("\nThe sentences that differ most, with the edges that A and B found:")
     for sentence in found["most_different"]:

@@ -36,7 +36,8 @@ def parser_for(file: str | None, options: Options) -> "Parser":
         raise ConfigError("give a file, --text, or - for standard input")
     if file and options.lexicon and Path(file).resolve() == Path(options.lexicon).resolve():
         log.warning("the lexicon comes from the file being parsed, so an evaluation of these trees is not held out")
-    arguments = {name: value for name, value in vars(options).items() if name in signature(Parser).parameters}
+    accepted = signature(Parser).parameters
+    arguments = {name: value for name, value in vars(options).items() if name in accepted}
     arguments["language"] = options.language or language_of_file(file or "")
     return Parser(**arguments)
 
@@ -61,7 +62,11 @@ def parses(parser: "Parser", file: str | None, options: Options, only: int | Non
     def sentences() -> Iterator["Sentence"]:
         how: dict[str, Any] = {"trees": parser.trees, "splitting": parser.splitting}
         dropped = 0
-        for sentence in read(file or "-", kind, **how) if text is None else read_string(text, kind, "--text", **how):
+        if text is None:
+            given = read(file or "-", kind, **how)
+        else:
+            given = read_string(text, kind, "--text", **how)
+        for sentence in given:
             if limit is None or within(sentence, limit):
                 yield sentence
             else:
@@ -87,7 +92,8 @@ def parses(parser: "Parser", file: str | None, options: Options, only: int | Non
             log.warning("there is no sentence to parse")
     bar = progress("parsing", total)
     for number, result in enumerate(parser.parse_all(to_parse)):
-        if not number and (language := result.sentence.comment("language")) and not result.sentence.comment("sent_id"):
+        language = None if number else result.sentence.comment("language")
+        if language and not result.sentence.comment("sent_id"):
             _say_the_language(language)
         yield result
         bar.update(len(result.words) if total else 1)
@@ -131,8 +137,10 @@ def _has_no_syntax(path: Path) -> bool:
     def is_bare(row: Row) -> bool:
         return "." not in row[ID] and row[HEAD] == row[DEPS] == "_" and row[DEPREL] in ("_", "dep")
 
+    if path.suffix.lower() != ".conllu":
+        return False
     with suppress(InputError):
-        return path.suffix.lower() == ".conllu" and all(is_bare(row) for each in read(path) for row in each.rows)
+        return all(is_bare(row) for sentence in read(path) for row in sentence.rows)
     return False
 
 
@@ -148,9 +156,11 @@ def parse(
 
     source = None if options.text is not None else file or "-"
     only_adds = not (options.max_words or options.skip_long or options.retag)
-    if output and source and only_adds and guarding.is_same_file(output, source) and _has_no_syntax(output):
+    is_in_place = output and source and guarding.is_same_file(output, source)
+    if output and is_in_place and only_adds and _has_no_syntax(output):
         source = None
-    guarding.protect(output, guarding.CONLLU, [source, options.lexicon, options.trained, options.config])
+    inputs = [source, options.lexicon, options.trained, options.config]
+    guarding.protect(output, guarding.CONLLU, inputs)
     parser = parser_for(file, options)
     labeller = Labeller()
     if confidence:

@@ -83,21 +83,27 @@ def profile(
     import yaml
 
     _checked(models, treebank, suites or [])
-    asked: dict[str, Any] = {"models": list(map(_absolute, models)), "language": language, "full": full}
-    asked |= {"treebank": treebank and _absolute(str(treebank)), "pairs": suites and list(map(_absolute, suites))}
-    running = {"require_gpu": False, "threads": 1, "precision": precision, "device": device or "auto"}
+    asked: dict[str, Any] = {"models": list(map(_absolute, models))}
+    asked |= {"language": language, "full": full}
+    asked["treebank"] = treebank and _absolute(str(treebank))
+    asked["pairs"] = suites and list(map(_absolute, suites))
+    running: dict[str, Any] = {"require_gpu": False, "threads": 1}
+    running |= {"precision": precision, "device": device or "auto"}
     folder = output.absolute()
     settings = {"profile": asked, **running, "pathvars": {"results": str(folder)}}
     protect_folder(output, _files_of_the_users(output))
     write_text(config := folder / _CONFIG, yaml.safe_dump(settings, sort_keys=False))
 
-    command: list[object] = ["profile", "--snakefile", project_file("workflow/Snakefile"), "--directory", config.parent]
-    command += ["--configfile", project_file("config/config.yaml"), config, "--quiet", "rules", "host", "reason"]
+    command: list[object] = ["profile", "--snakefile", project_file("workflow/Snakefile")]
+    command += ["--directory", config.parent]
+    command += ["--configfile", project_file("config/config.yaml"), config]
+    command += ["--quiet", "rules", "host", "reason"]
     # Snakemake's own lock outlives a run that is killed. The workflow takes one instead that ends with its process.
     command.append("--nolock")
     if cluster:
         shipped = project_file("profiles") / cluster
-        command += ["--profile", _absolute(cluster) if Path(cluster).exists() or not shipped.is_dir() else shipped]
+        is_the_users = Path(cluster).exists() or not shipped.is_dir()
+        command += ["--profile", _absolute(cluster) if is_the_users else shipped]
     else:
         command += ["--cores", cores, "--rerun-incomplete"]
     if status := _run_snakemake(list(map(str, command)), config.parent):

@@ -90,14 +90,16 @@ class Source(Section):
 
     def checksums(self) -> dict[str, str]:
         """The name of each of its files whose content is known without a download, by that content's SHA-256."""
-        known = {remembered_sha256(file): file.name for file in self.local_files() if file.is_file()}
+        present = [file for file in self.local_files() if file.is_file()]
+        known = {remembered_sha256(file): file.name for file in present}
         pinned = self.sha256 or self.pin.get("sha256")
         return known | ({pinned.lower(): self.file} if pinned else {})
 
     @property
     def own_training_split(self) -> "Source | None":
         """Of a UD treebank that is known to have one. UD gives a dev split only to those that do."""
-        splits = {self.split, *(pin["file"].removesuffix(".conllu").rpartition("-")[2] for pin in self._pins())}
+        stems = [pin["file"].removesuffix(".conllu") for pin in self._pins()]
+        splits = {self.split, *(stem.rpartition("-")[2] for stem in stems)}
         if not self.ud or self.split == "train" or splits == {"test"}:
             return None
         return self.model_copy(update={"split": "train", "sha256": None})
@@ -122,17 +124,25 @@ class Source(Section):
     def file(self) -> str:
         """Its name, or that of its first part. A language that is not known is a `*`."""
         if not self.ud:
-            return PurePosixPath([*(urlsplit(url).path for url in self.urls), *self.paths, ""][0]).name
-        language = self.language or next((language_of_file(pin["file"]) for pin in self._pins()), "*")
+            paths = [*(urlsplit(url).path for url in self.urls), *self.paths]
+            return PurePosixPath(paths[0]).name if paths else ""
+        pinned_languages = (language_of_file(pin["file"]) for pin in self._pins())
+        language = self.language or next(pinned_languages, "*")
         return f"{language}_{self.repository.rpartition('-')[2].lower()}-ud-{self.split}.conllu"
 
     @property
     def pin(self) -> dict[str, str]:
-        return next((pin for pin in self._pins() if (pin["tag"], pin["file"]) == (self.tag, self.file)), {})
+        for pin in self._pins():
+            if (pin["tag"], pin["file"]) == (self.tag, self.file):
+                return pin
+        return {}
 
     @property
     def address(self) -> str | tuple[str, ...] | None:
-        return f"{_UD}/{self.repository}/{self.pin.get('commit', self.tag)}/{self.file}" if self.ud else self.url
+        if not self.ud:
+            return self.url
+        revision = self.pin.get("commit", self.tag)
+        return f"{_UD}/{self.repository}/{revision}/{self.file}"
 
     @property
     def mirrored(self) -> str:
@@ -163,7 +173,8 @@ class Model(Section):
 
     def cannot_read(self, language: str | None) -> bool:
         """Whether it is one of the well-known models of English alone, and the language is known to be another."""
-        return language not in (None, "und", "en", "eng") and bool(_ENGLISH_MODELS.fullmatch(self.name))
+        is_another = language not in (None, "und", "en", "eng")
+        return is_another and bool(_ENGLISH_MODELS.fullmatch(self.name))
 
     @classmethod
     def named(cls, reference: str) -> Self:
@@ -209,16 +220,21 @@ class Dataset(Section):
     def expand(cls, value: Any) -> Any:
         if not isinstance(value, dict) or not isinstance(value.get("language"), str):
             return value
-        sources = {key: value[key] for key in ("source", "train", "lexicon") if isinstance(value.get(key), dict)}
-        return value | {
-            key: source | {"language": source.get("language") or value["language"]} for key, source in sources.items()
-        }
+        expanded = dict(value)
+        for key in ("source", "train", "lexicon"):
+            source = value.get(key)
+            if isinstance(source, dict):
+                expanded[key] = source | {"language": source.get("language") or value["language"]}
+        return expanded
 
     @property
     def language_code(self) -> str | None:
         """For a UD treebank whose code is not known, its language's name."""
         source = self.source
-        by_name = source.ud and source.repository.removeprefix("UD_").rpartition("-")[0].replace("English", "en")
+        by_name = source.ud
+        if source.ud:
+            name, _, _ = source.repository.removeprefix("UD_").rpartition("-")
+            by_name = name.replace("English", "en")
         return self.language or language_of_file(source.file) or by_name
 
     @model_validator(mode="after")

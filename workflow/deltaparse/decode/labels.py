@@ -85,7 +85,10 @@ class _Choices:
     def pair_objects(self, first: int, second: int) -> None:
         """Each word was scored alone, and so was not told that the other is there, as in "gave us a kite"."""
         wanted = {first: "iobj", second: "obj"}
-        losses = (self.scores[word].max() - self.scores[word, RELATIONS.index(name)] for word, name in wanted.items())
+        losses = []
+        for word, name in wanted.items():
+            scores = self.scores[word]
+            losses.append(scores.max() - scores[RELATIONS.index(name)])
         if self.chosen[first] == "obj" and max(losses) < _OPEN_TO_OBJECT:
             for word, name in wanted.items():
                 self.forbid(word, [other for other in RELATIONS if other not in (name, "dep")])
@@ -119,12 +122,15 @@ def best_relations(tags: Sequence[str], heads: Sequence[int], scores: Matrix) ->
         top_down += dependents[word]
     for head in reversed(top_down):
         if words := dependents[head]:
-            after = (word for word in words if word > head and choices.chosen[word] in ("obj", "obl"))
-            bare = [word for word in after if all(choices.chosen[own] != "case" for own in dependents[word])]
+            chosen = choices.chosen
+            after = (word for word in words if word > head and chosen[word] in ("obj", "obl"))
+            bare = [word for word in after if all(chosen[own] != "case" for own in dependents[word])]
             if len(bare) > 1 and tags[bare[1]] == "NOUN":
                 choices.pair_objects(*bare[:2])
             choices.settle(tags[head], words)
             below = {choices.chosen[word] for word in words}
-            choices.forbid(head, [relation for relation, under in _UNDER.items() if not below <= under])
-    plain = zip(tags, heads, choices.chosen, strict=True)
-    return ["root" if head < 0 else "punct" if tag == "PUNCT" else relation for tag, head, relation in plain]
+            unfit = [relation for relation, under in _UNDER.items() if not below <= under]
+            choices.forbid(head, unfit)
+    by_word = zip(tags, choices.chosen, strict=True)
+    relations = ["punct" if tag == "PUNCT" else relation for tag, relation in by_word]
+    return ["root" if head < 0 else name for head, name in zip(heads, relations, strict=True)]

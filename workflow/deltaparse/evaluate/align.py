@@ -63,19 +63,22 @@ class Passage:
 
     def token_words(self) -> list[Span]:
         """Each token as the run of its words."""
-        starts = [at for at, word in enumerate(self.words) if not at or word.span != self.words[at - 1].span]
+        spans = [word.span for word in self.words]
+        starts = [at for at, span in enumerate(spans) if not at or span != spans[at - 1]]
         return list(pairwise([*starts, len(self.words)]))
 
     def origin(self, character: int) -> str:
         spans = zip(self.sentences, self.sentence_spans, strict=True)
-        return next((sentence for sentence, (_, end) in spans if character < end), self.sentences[-1]).origin
+        ending_later = (sentence for sentence, (_, end) in spans if character < end)
+        return next(ending_later, self.sentences[-1]).origin
 
 
 def _common_subsequence(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int]]:
     longest = [[0] * (len(theirs) + 1) for _ in range(len(ours) + 1)]
     for i in reversed(range(len(ours))):
         for j in reversed(range(len(theirs))):
-            longest[i][j] = max(longest[i + 1][j], longest[i][j + 1], longest[i + 1][j + 1] + (ours[i] == theirs[j]))
+            with_both = longest[i + 1][j + 1] + (ours[i] == theirs[j])
+            longest[i][j] = max(longest[i + 1][j], longest[i][j + 1], with_both)
     i = j = 0
     while i < len(ours) and j < len(theirs):
         if ours[i] == theirs[j]:
@@ -98,7 +101,10 @@ def _multiword_stretch(gold: Sequence[Word], guess: Sequence[Word], i: int, j: i
     first_i, first_j = i, j
 
     def is_inside(words: Sequence[Word], at: int) -> bool:
-        return at < len(words) and (words[at].span[0] < end if words[at].in_multiword else words[at].span[1] <= end)
+        if at >= len(words):
+            return False
+        start, stop = words[at].span
+        return start < end if words[at].in_multiword else stop <= end
 
     while is_inside(gold, i) or is_inside(guess, j):
         from_gold = i < len(gold) and (j == len(guess) or gold[i].span[0] <= guess[j].span[0])
@@ -111,7 +117,9 @@ def _multiword_stretch(gold: Sequence[Word], guess: Sequence[Word], i: int, j: i
 def matched_words(gold: Passage, guess: Passage) -> dict[int, int]:
     """For each predicted word that has one, its gold word."""
     ours, theirs = gold.words, guess.words
-    forms = [[word.sentence.word_rows[word.place][FORM] for word in words] for words in (ours, theirs)]
+    forms = []
+    for words in (ours, theirs):
+        forms.append([word.sentence.word_rows[word.place][FORM] for word in words])
     if forms[0] == forms[1]:
         return {at: at for at in range(len(ours))}
     matched, i, j = dict[int, int](), 0, 0
@@ -136,8 +144,10 @@ def matched_words(gold: Passage, guess: Passage) -> dict[int, int]:
 
 def _mismatch(gold: Passage, guess: Passage) -> InputError:
     first, second = gold.sentences[-1], guess.sentences[-1]
-    at = next(at for at, (ours, theirs) in enumerate(zip(gold.text, guess.text, strict=False)) if ours != theirs)
-    cause = f"the first has {gold.text[at : at + 20]!r} where the second has {guess.text[at : at + 20]!r}"
+    characters = zip(gold.text, guess.text, strict=False)
+    at = next(at for at, (ours, theirs) in enumerate(characters) if ours != theirs)
+    shown = slice(at, at + 20)
+    cause = f"the first has {gold.text[shown]!r} where the second has {guess.text[shown]!r}"
     if len(gold.sentences) == len(guess.sentences) == 1 and len(first.forms) == len(second.forms):
         pairs = enumerate(zip(first.composed_forms, second.composed_forms, strict=True), 1)
         number, (ours, theirs) = next(pair for pair in pairs if pair[1][0] != pair[1][1])
@@ -180,7 +190,8 @@ def passages(
                 gold_is_behind = len(ours.text) < len(theirs.text)
                 if not (more := next_gold() if gold_is_behind else next(predicted, None)):
                     ended = "the gold file has ended" if gold_is_behind else f"{name} ends early"
-                    raise InputError(f"{ours.sentences[-1].origin} and {theirs.sentences[-1].origin}: {ended}")
+                    places = f"{ours.sentences[-1].origin} and {theirs.sentences[-1].origin}"
+                    raise InputError(f"{places}: {ended}")
                 (ours if gold_is_behind else theirs).add(more)
         yield ours, theirs
         guess = next(predicted, None)

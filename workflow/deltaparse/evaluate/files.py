@@ -107,7 +107,8 @@ class Evaluation:
         for at, word in enumerate(guess.words):
             head = to_gold.get(word.head or 0) if word.head != -1 else -1
             if at not in to_gold or head is None:
-                self._totals["stray edges"] += word.head != -1 and not word.sentence.text.punctuation[word.place]
+                is_punctuation = word.sentence.text.punctuation[word.place]
+                self._totals["stray edges"] += word.head != -1 and not is_punctuation
             if at not in to_gold:
                 continue
             place = to_gold[at]
@@ -115,7 +116,8 @@ class Evaluation:
             row = word.sentence.word_rows[word.place]
             heads[place], relations[place], tags[place] = head, row[DEPREL], row[UPOS]
             is_attached = head == gold_word.head
-            has_its_relation = word.sentence.relation(word.place) == gold_word.sentence.relation(gold_word.place)
+            gold_relation = gold_word.sentence.relation(gold_word.place)
+            has_its_relation = word.sentence.relation(word.place) == gold_relation
             right["upos"] += row[UPOS] == gold_word.sentence.word_rows[gold_word.place][UPOS]
             right["uas"] += is_attached
             right["las"] += is_attached and has_its_relation
@@ -125,18 +127,22 @@ class Evaluation:
             local = {-1: -1} | {at: at - places[0] for at in places}
             own_heads = [None if heads[at] is None else local.get(heads[at] or 0) for at in places]
             stretch = slice(places[0], places[-1] + 1)
-            yield Guess(gold.words[places[0]].sentence, own_heads, relations[stretch], tags[stretch])
+            sentence = gold.words[places[0]].sentence
+            yield Guess(sentence, own_heads, relations[stretch], tags[stretch])
 
     def _count_conll18(self, gold: Passage, guess: Passage, right: Counter[str]) -> None:
-        spans = {"tokens": (gold.tokens, guess.tokens), "sentences": (gold.sentence_spans, guess.sentence_spans)}
+        spans = {"tokens": (gold.tokens, guess.tokens)}
+        spans["sentences"] = gold.sentence_spans, guess.sentence_spans
         if gold.text != guess.text:
             # One sentence has the same words in both, but only one file writes some of them as a contraction.
-            spans = {"tokens": (gold.token_words(), guess.token_words()), "sentences": (gold.sentence_spans,) * 2}
+            spans["tokens"] = gold.token_words(), guess.token_words()
+            spans["sentences"] = gold.sentence_spans, gold.sentence_spans
         for name in _CONLL18:
             ours, theirs = spans.get(name, (gold.words, guess.words))
             self._totals[name, "gold"] += len(ours)
             self._totals[name, "predicted"] += len(theirs)
-            self._totals[name, "right"] += len(set(ours) & set(theirs)) if name in spans else right[name]
+            in_both = len(set(ours) & set(theirs)) if name in spans else right[name]
+            self._totals[name, "right"] += in_both
 
     def _count(self, guess: Guess) -> None:
         gold, edges = guess.gold, guess.edges
@@ -159,7 +165,8 @@ class Evaluation:
                 self._directed[*group, "las"] += is_labelled
             right_heads += is_attached
             right_relations += is_labelled
-        self.attachments[gold.origin] = Attachments(len(gold.text.scored), right_heads, right_relations)
+        words = len(gold.text.scored)
+        self.attachments[gold.origin] = Attachments(words, right_heads, right_relations)
 
     def _breakdown(self, by: str) -> dict[int | str, dict[str, float]]:
         found = {}
@@ -172,12 +179,14 @@ class Evaluation:
     def _attachment(self, by: str) -> dict[int | str, dict[str, float]]:
         found = {}
         for group in sorted({group for kind, group, _ in self._directed if kind == by}):
-            words, uas, las = (self._directed[by, group, measure] for measure in ("words", "uas", "las"))
+            words = self._directed[by, group, "words"]
+            uas, las = self._directed[by, group, "uas"], self._directed[by, group, "las"]
             found[group] = {"words": words, "uas": uas / words, "las": las / words}
         return found
 
     def _conll18(self, name: str) -> dict[str, float | None]:
-        right, gold, predicted = (self._totals[name, part] for part in ("right", "gold", "predicted"))
+        right = self._totals[name, "right"]
+        gold, predicted = self._totals[name, "gold"], self._totals[name, "predicted"]
         return {
             "precision": ratio(right, predicted),
             "recall": ratio(right, gold),
@@ -189,7 +198,9 @@ class Evaluation:
         unannotated = self._totals["without gold"]
         correct, edges = (sum(counts[place] for counts in self._by_sentence) for place in (0, 1))
         if not edges:
-            cause = "no gold trees, since every head is _" if unannotated else "no sentence with an edge to evaluate"
+            cause = "no sentence with an edge to evaluate"
+            if unannotated:
+                cause = "no gold trees, since every head is _"
             raise InputError(f"{display_name(self._files[0])}: {cause}")
         low, high = bootstrap_interval(*zip(*self._by_sentence, strict=True))
         overall, by_length = self._attachment("all")[""], self._attachment("length")

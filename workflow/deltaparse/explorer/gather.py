@@ -44,8 +44,10 @@ def results_in(records: Iterable[Record]) -> list[Facts]:
     for record in records:
         if record["step"] != "decode" or "sentences" not in record["inputs"]:
             continue
-        scores = [source["path"] for role, source in record["inputs"].items() if role.startswith("scores/")]
-        files = {"gold": record["inputs"]["sentences"]["path"], "trees": f"{record['name']}.parquet", "scores": scores}
+        inputs = {role: source["path"] for role, source in record["inputs"].items()}
+        scores = [path for role, path in inputs.items() if role.startswith("scores/")]
+        trees = f"{record['name']}.parquet"
+        files = {"gold": inputs["sentences"], "trees": trees, "scores": scores}
         for facts in record["settings"]["facts"]:
             if not facts["constraints"].startswith("cpmi-") and "/cpmi" not in record["name"]:
                 key = facts["dataset"], facts["system"], facts["constraints"]
@@ -62,7 +64,10 @@ def _view(root: Path, results: Sequence[Facts], gold: Mapping[int, Sentence]) ->
     results = [facts for facts in results if facts["variant"] in stored[facts["trees"]]]
     if not results:
         return None
-    by_seed = {facts["constraints"]: list(stored[facts["trees"]][facts["variant"]].values()) for facts in results}
+    by_seed = {}
+    for facts in results:
+        of_variant = stored[facts["trees"]][facts["variant"]]
+        by_seed[facts["constraints"]] = list(of_variant.values())
     first, seeds = results[0], by_seed[results[0]["constraints"]]
     in_its_file = read_facts(root / first["trees"])
     as_decoded = next((facts for facts in in_its_file if facts["variant"] == first["variant"]), {})
@@ -81,7 +86,8 @@ def _view(root: Path, results: Sequence[Facts], gold: Mapping[int, Sentence]) ->
         return replace(view, why_no_evidence=_NOT_ARCHIVED) if has_some else view
     rows, _ = read_scores(path)
     keys = {number: sentence.text.key for number, sentence in gold.items()}
-    evidence = {number: rows[key].evidence for number, key in keys.items() if key in rows and rows[key].evidence}
+    scored = {number: rows[key] for number, key in keys.items() if key in rows}
+    evidence = {number: row.evidence for number, row in scored.items() if row.evidence}
     return replace(view, evidence=evidence, why_no_evidence="") if evidence else view
 
 
@@ -99,7 +105,8 @@ def to_show(root: Path, results: Sequence[Facts]) -> list[Shown]:
         if views:
             first = next(iter(systems.values()))[0]
             is_sample = first["subsample"] == len(gold)
-            is_kept = any(variants[0]["trees"].startswith(KEPT_TREES) for variants in systems.values())
+            tree_files = [variants[0]["trees"] for variants in systems.values()]
+            is_kept = any(path.startswith(KEPT_TREES) for path in tree_files)
             shown.append(Shown(dataset, list(gold.values()), views, is_sample, is_kept))
     return shown
 
@@ -116,7 +123,8 @@ def _narrowed(results: list[Facts], wanted: Mapping[str, str | None]) -> list[Fa
 def _kept(root: Path, facts: Facts) -> Facts | None:
     """The same result among the trees that an archive keeps, if it is there."""
     path = f"{KEPT_TREES}/{facts['dataset']}.parquet"
-    if (root / path).is_file() and any(kept["system"] == facts["system"] for kept in read_facts(root / path)):
+    kept = read_facts(root / path) if (root / path).is_file() else []
+    if any(result["system"] == facts["system"] for result in kept):
         return facts | {"trees": path, "variant": facts["system"], "scores": []}
     return None
 
@@ -158,10 +166,18 @@ def from_folder(root: Path, wanted: Mapping[str, str | None], *, first_only: boo
     lost = {facts["dataset"] for facts in gone}
     # Without the systems that they are controls for, the baselines would only mislead.
     systems = [facts for facts in found if facts["system"] != "distance"]
-    with_a_model = {facts["dataset"] for facts in systems if facts["scores"] or facts["trees"].startswith(KEPT_TREES)}
-    sizes = Counter(facts["dataset"] for facts in systems if facts["dataset"] not in lost - with_a_model)
+    with_a_model = set()
+    for facts in systems:
+        if facts["scores"] or facts["trees"].startswith(KEPT_TREES):
+            with_a_model.add(facts["dataset"])
+    left_out = lost - with_a_model
+    sizes = Counter(facts["dataset"] for facts in systems if facts["dataset"] not in left_out)
     found = [facts for facts in found if facts["dataset"] in sizes]
-    found.sort(key=lambda facts: (-sizes[facts["dataset"]], _RANKS.get(facts["system"], 2), not facts["is_own"]))
+
+    def place(facts: Facts) -> tuple[int, int, bool]:
+        return -sizes[facts["dataset"]], _RANKS.get(facts["system"], 2), not facts["is_own"]
+
+    found.sort(key=place)
     if not found:
         raise InputError(f"{root} has no trees, and no scores to make them from; run the workflow first")
     found = _narrowed(found, wanted)[: 1 if first_only else None]
@@ -218,8 +234,11 @@ def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
     """The trees that a file has, with nothing to set them against. None if it has none."""
     # Plain text is split only when it is parsed.
     everything = read(file, kind, trees="partial", splitting=Splitting.of(pretokenized=True))
-    sentences = [sentence for sentence in everything if max_words is None or within(sentence, max_words)]
-    trees = {number: _own_tree(sentence) for number, sentence in enumerate(sentences) if sentence.given_heads}
+    sentences = list(everything)
+    if max_words is not None:
+        sentences = [sentence for sentence in sentences if within(sentence, max_words)]
+    numbered = enumerate(sentences)
+    trees = {number: _own_tree(sentence) for number, sentence in numbered if sentence.given_heads}
     if not trees:
         return None
     name = Path(file).name

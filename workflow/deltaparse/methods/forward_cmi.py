@@ -47,7 +47,8 @@ class ForwardCmi(Scorer):
         return ("target", "lexicon") if self.pos else ("target", "proposal")
 
     def tokens(self, words: int, pieces_per_word: float = PIECES_PER_WORD) -> dict[Need, float]:
-        tokens: dict[Need, float] = {"target": self.candidates * self.pairs(words) * pieces_per_word}
+        of_target = self.candidates * self.pairs(words) * pieces_per_word
+        tokens: dict[Need, float] = {"target": of_target}
         return tokens if self.pos else tokens | {"proposal": words * (words * pieces_per_word + 2)}
 
     def describe(self) -> list[str]:
@@ -70,16 +71,18 @@ def candidate_pools(
         return [_by_frequency(resources, (text.tags or ())[word]) for text, word in slots]
     classes = [word_class(resources, text, word, pos=False) for text, word in slots]
     inputs = resources.proposal.slots([(text, [word]) for text, word in slots])
-    proposals = mean_proposals(resources, [[(ids, at) for at in places.values()] for ids, places in inputs], classes)
+    reads = [[(ids, at) for at in places.values()] for ids, places in inputs]
+    proposals = mean_proposals(resources, reads, classes)
     return [(members.words, log_q) for members, log_q in zip(classes, proposals, strict=True)]
 
 
 def draw_candidates(slots: Sequence[tuple[Text, int]], settings: ForwardCmi, resources: Resources) -> list[list[str]]:
     pools = candidate_pools(slots, settings, resources)
-    return [
-        [words[index] for index in gumbel_top_k(log_q, settings.candidates, resources.rng(text, word))[0]]
-        for (text, word), (words, log_q) in zip(slots, pools, strict=True)
-    ]
+    candidates = []
+    for (text, word), (words, log_q) in zip(slots, pools, strict=True):
+        drawn, _ = gumbel_top_k(log_q, settings.candidates, resources.rng(text, word))
+        candidates.append([words[index] for index in drawn])
+    return candidates
 
 
 def outcomes_at(text: Text, word: int, settings: ForwardCmi) -> Outcomes:
@@ -90,14 +93,18 @@ def outcomes_at(text: Text, word: int, settings: ForwardCmi) -> Outcomes:
 def first_pieces(outcomes: Outcomes, resources: Resources) -> list[int]:
     (tag, spaced), aligner = outcomes, resources.target.aligner
     words = resources.lexicon.words(tag) if tag else aligner.whole_words.values()
-    return sorted({pieces[0] for pieces in aligner.spell(list(words), spaced=spaced) if pieces}) or [0]
+    spelt = aligner.spell(list(words), spaced=spaced)
+    return sorted({pieces[0] for pieces in spelt if pieces}) or [0]
 
 
 def outcome_layer(outcomes: Outcomes, resources: Resources) -> Linear:
     engine = resources.target
-    return resources.once(
-        ("outcomes", outcomes), lambda: engine.output.restricted(engine.tensor(first_pieces(outcomes, resources)))
-    )
+
+    def make() -> Linear:
+        pieces = engine.tensor(first_pieces(outcomes, resources))
+        return engine.output.restricted(pieces)
+
+    return resources.once(("outcomes", outcomes), make)
 
 
 def _divergences(logits: Tensor) -> Tensor:
@@ -125,7 +132,8 @@ def _ask(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> t
     for number, text in enumerate(texts):
         for i, j in text.pairs(settings.window):
             partners[number, i].append(j)
-    candidates = draw_candidates([(texts[number], i) for number, i in partners], settings, resources)
+    first_words = [(texts[number], i) for number, i in partners]
+    candidates = draw_candidates(first_words, settings, resources)
     slots = list(zip(partners.items(), candidates, strict=True))
 
     variants = []
@@ -133,7 +141,8 @@ def _ask(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) -> t
         up_to_last_partner = texts[number].crop(0, later[-1] + 1)
         variants += [up_to_last_partner.substitute({i: word}) for word in words]
     encoded = resources.target.encode(variants)
-    states, paths = resources.target.states([pieces.ids[: pieces.spans[-1][0]] for pieces in encoded])
+    before_last_word = [pieces.ids[: pieces.spans[-1][0]] for pieces in encoded]
+    states, paths = resources.target.states(before_last_word)
 
     questions, runs = [], zip(encoded, paths.tolist(), strict=True)
     for ((number, i), later), words in slots:
@@ -150,16 +159,20 @@ def _score(texts: Sequence[Text], settings: ForwardCmi, resources: Resources) ->
     states, questions = _ask(texts, settings, resources)
 
     # Pairs with the same outcomes and as many candidates go through the output layer together.
-    outcomes_by_word = [{j: outcomes_at(text, j, settings) for j in text.scored[1:]} for text in texts]
+    outcomes_by_word = []
+    for text in texts:
+        outcomes_by_word.append({j: outcomes_at(text, j, settings) for j in text.scored[1:]})
     groups: dict[tuple[Outcomes, int], list[_Question]] = defaultdict(list)
     for question in questions:
-        groups[outcomes_by_word[question.number][question.j], len(question.candidates)].append(question)
+        outcomes = outcomes_by_word[question.number][question.j]
+        groups[outcomes, len(question.candidates)].append(question)
     parts = []
     for (outcomes, count), group in groups.items():
         layer, pairs_at_once = outcome_layer(outcomes, resources), max(ROWS // 2 // count, 1)
         nodes = resources.target.tensor([question.nodes for question in group])  # [pairs, candidates]
         for rows in nodes.split(pairs_at_once):
-            logits = layer(states[rows.flatten()]).unflatten(0, rows.shape)  # [pairs, candidates, outcomes]
+            flat = layer(states[rows.flatten()])
+            logits = flat.unflatten(0, rows.shape)  # [pairs, candidates, outcomes]
             parts.append(_divergences(logits).flatten())
     effects = torch.cat(parts).clamp_min(0).cpu().numpy()
 

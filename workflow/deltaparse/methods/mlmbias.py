@@ -108,13 +108,16 @@ def _step(sides: Sequence[Side], givens: Sequence[int], left: int, model: Condit
     import torch
 
     engine = model.engine
-    if new := [(side, given) for side, given in zip(sides, givens, strict=True) if given not in side.draws]:
+    together = zip(sides, givens, strict=True)
+    if new := [(side, given) for side, given in together if given not in side.draws]:
         states = model.states([side.read(given, engine.mask) for side, given in new])
-        uniform = torch.from_numpy(np.stack([side.rng.random(left, dtype=np.float32) for side, _ in new]))
+        numbers = np.stack([side.rng.random(left, dtype=np.float32) for side, _ in new])
+        uniform = torch.from_numpy(numbers).to(engine.device)
         drawn = []
-        for part, points in zip(states.split(ROWS), uniform.to(engine.device).split(ROWS), strict=True):
+        for part, points in zip(states.split(ROWS), uniform.split(ROWS), strict=True):
             cumulative = engine.output.logits(part).softmax(-1).cumsum(-1)
-            drawn.append(torch.searchsorted(cumulative, points * cumulative[:, -1:], out_int32=True))
+            scaled = points * cumulative[:, -1:]
+            drawn.append(torch.searchsorted(cumulative, scaled, out_int32=True))
         for (side, given), row in zip(new, torch.cat(drawn).cpu().numpy(), strict=True):
             side.draws[given] = row
     for side, given in zip(sides, givens, strict=True):
@@ -129,9 +132,11 @@ def _estimates(side: Side, burn_in: int, model: Conditionals) -> tuple[float, fl
     own_given, own_piece = side.ids[side.other], side.ids[side.place]
     # The table has a row for each piece that was given, those of the chain first, and a column for each one drawn.
     rows = {given: row for row, given in enumerate(dict.fromkeys([*counts, own_given]))}
-    columns = {piece: column for column, piece in enumerate(dict.fromkeys([own_piece, *(x for _, x in kept)]))}
+    drawn = dict.fromkeys([own_piece, *(piece for _, piece in kept)])
+    columns = {piece: column for column, piece in enumerate(drawn)}
     logits = engine.output.logits(model.states([side.read(given, engine.mask) for given in rows]))
-    conditional = logits.log_softmax(-1)[:, engine.tensor(list(columns))].cpu().numpy().astype(np.float64)
+    of_drawn = logits.log_softmax(-1)[:, engine.tensor(list(columns))]
+    conditional = of_drawn.cpu().numpy().astype(np.float64)
 
     log_shares = np.log(list(counts.values())) - np.log(len(kept))
     marginal = log_sum_exp(conditional[: len(counts)] + log_shares[:, None], 0)
@@ -157,7 +162,8 @@ def _run_chains(texts: Sequence[Text], settings: MlmBias, resources: Resources) 
     owners, firsts, seconds = [], [], []
     for number, (text, pieces) in enumerate(zip(texts, encoded, strict=True)):
         pairs = text.pairs(settings.window)
-        for a, b in sorted({(a, b) for i, j in pairs for a in pieces.positions(i) for b in pieces.positions(j)}):
+        of_pieces = {(a, b) for i, j in pairs for a in pieces.positions(i) for b in pieces.positions(j)}
+        for a, b in sorted(of_pieces):
             if 0 < b - a <= settings.reach:
                 owners.append(number)
                 firsts.append(Side(pieces.ids, a, b, resources.rng(text, a, b)))

@@ -20,7 +20,8 @@ def check(text: Text, origin: str, settings: Scorer, resources: Resources) -> in
     """Refuse a sentence that the method cannot score, and count the words that its models cannot read."""
     if settings.needs_tags and text.tags is None:
         raise InputError(f"{origin}: the sentence has no tags, which {settings.method} needs with these settings")
-    return max((int(getattr(resources, role).check(text, origin)) for role in settings.roles), default=0)
+    engines = [getattr(resources, role) for role in settings.roles]
+    return max((int(engine.check(text, origin)) for engine in engines), default=0)
 
 
 def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
@@ -30,7 +31,8 @@ def is_complete(text: Text, scores: Scores, settings: Scorer) -> bool:
     words = np.array(text.scored, dtype=int)
     apart = words - words[:, None]
     wanted = (apart > 0) & (apart <= (settings.window or len(text)))
-    among_words = (np.fmax(matrix, matrix.T)[np.ix_(words, words)] for matrix in scores.matrices.values())
+    either_way = (np.fmax(matrix, matrix.T) for matrix in scores.matrices.values())
+    among_words = (matrix[np.ix_(words, words)] for matrix in either_way)
     return not any(np.isnan(matrix[wanted]).any() for matrix in among_words)
 
 
@@ -50,15 +52,20 @@ def _within_memory(texts: Sequence[Text], settings: Scorer, resources: Resources
         raise engines[0].does_not_fit()
     resources.batch_share /= 2
     halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
-    return [scores for half in halves if half for scores in _within_memory(half, settings, resources)]
+    results = []
+    for half in filter(None, halves):
+        results += _within_memory(half, settings, resources)
+    return results
 
 
 def score(texts: Sequence[Text], settings: Scorer, resources: Resources) -> list[Scores]:
     """Score a batch by the method that `settings` names."""
     scorable = [settings.gives_tags or bool(text.pairs(settings.window)) for text in texts]
-    made = iter(_within_memory(list(compress(texts, scorable)), settings, resources) if any(scorable) else ())
+    to_score = list(compress(texts, scorable))
+    made = iter(_within_memory(to_score, settings, resources) if to_score else ())
     blank = partial(Scores.blank, quantities=settings.quantities)
-    results = [next(made) if wanted else blank(text) for text, wanted in zip(texts, scorable, strict=True)]
+    together = zip(texts, scorable, strict=True)
+    results = [next(made) if wanted else blank(text) for text, wanted in together]
     for text, result in zip(texts, results, strict=True):
         result.positive = settings.positive
         infinite = any(np.isinf(matrix).any() for matrix in result.matrices.values())

@@ -40,9 +40,11 @@ class TrainingText(Section):
 
     def credit(self, path: Path, used: list[Text]) -> dict[str, Any]:
         source = self.source
-        found = {"file": source.file, "sha256": sha256(path), "sentences": len(used), "tokens": sum(map(len, used))}
+        found: dict[str, Any] = {"file": source.file, "sha256": sha256(path)}
+        found |= {"sentences": len(used), "tokens": sum(map(len, used))}
         if source.ud:
-            found |= {"treebank": source.repository, "tag": source.tag, "licence": source.pin.get("licence")}
+            licence = source.pin.get("licence")
+            found |= {"treebank": source.repository, "tag": source.tag, "licence": licence}
         return found
 
 
@@ -111,10 +113,10 @@ class EncoderParser(Scorer):
 
     def is_as_shipped(self, encoder: Model, seed: int) -> bool:
         record = _shipped_record(self.shipped_name)
-        same_encoder = (
-            record["inputs"]["encoder"]["path"] == f"models/{slug(encoder.name)}.json" and not encoder.revision
-        )
-        return same_encoder and (self.recipe(), seed) == (record["settings"]["scorer"], record["settings"]["seed"])
+        its_encoder = record["inputs"]["encoder"]["path"]
+        same_encoder = its_encoder == f"models/{slug(encoder.name)}.json" and not encoder.revision
+        its_training = record["settings"]["scorer"], record["settings"]["seed"]
+        return same_encoder and (self.recipe(), seed) == its_training
 
     def weights(self, resources: Resources) -> Path:
         """Those that were given, or else the package's."""

@@ -91,7 +91,8 @@ class Aligner:
 
     def align(self, texts: Sequence[Text]) -> list[Pieces]:
         """The running text's pieces, except that two words in one piece ("can|not") are given their own."""
-        return [self._parted(text, pieces) for text, pieces in zip(texts, self.running(texts), strict=True)]
+        together = zip(texts, self.running(texts), strict=True)
+        return [self._parted(text, pieces) for text, pieces in together]
 
     def _parted(self, text: Text, pieces: Pieces) -> Pieces:
         """Spell anew, word by word, each stretch between spaces in which two words share a piece."""
@@ -102,8 +103,10 @@ class Aligner:
         for first, last in pairwise([*starts, len(text)]):
             words, word_spans = text.words[first:last], pieces.spans[first:last]
             offset, end = word_spans[0][0], word_spans[-1][1]
-            stretch = Pieces(pieces.ids[offset:end], tuple((a - offset, b - offset) for a, b in word_spans))
-            of_words = [span for word, span in zip(words, word_spans, strict=True) if not looks_like_punctuation(word)]
+            own_spans = tuple((start - offset, stop - offset) for start, stop in word_spans)
+            stretch = Pieces(pieces.ids[offset:end], own_spans)
+            together = zip(words, word_spans, strict=True)
+            of_words = [span for word, span in together if not looks_like_punctuation(word)]
             if any(start < stop for (_, stop), (start, _) in pairwise(of_words)):
                 spaces = [True if first else None, *[False] * (len(words) - 1)]
                 stretch = Pieces.joined(self._alone(list(zip(spaces, words, strict=True))))
@@ -115,7 +118,8 @@ class Aligner:
         """Each word's own pieces, of which it has at least one."""
         if len(self._spelt) > _MOST_SPELLINGS:
             self._spelt.clear()
-        if new := [spelling for spelling in dict.fromkeys(spellings) if spelling not in self._spelt]:
+        distinct = dict.fromkeys(spellings)
+        if new := [spelling for spelling in distinct if spelling not in self._spelt]:
             texts = [Text((_BEFORE[space], word), (False, bool(space)), ()) for space, word in new]
             for spelling, pieces in zip(new, self.running(texts), strict=True):
                 own = pieces.ids[slice(*pieces.spans[1])]
@@ -127,13 +131,15 @@ class Aligner:
         if self._fast is None:
             return [self._word_by_word(text) for text in texts]
         encodings = self._fast.encode_batch([str(text) for text in texts], add_special_tokens=False)
-        return [_by_offsets(text, code.ids, code.offsets) for text, code in zip(texts, encodings, strict=True)]
+        together = zip(texts, encodings, strict=True)
+        return [_by_offsets(text, code.ids, code.offsets) for text, code in together]
 
     def ids(self, texts: Sequence[Text]) -> list[Ids]:
         """The pieces alone, which is quicker than aligning them."""
         if self._fast is None:
             return [pieces.ids for pieces in self.align(texts)]
-        encodings = self._fast.encode_batch_fast([str(text) for text in texts], add_special_tokens=False)
+        strings = [str(text) for text in texts]
+        encodings = self._fast.encode_batch_fast(strings, add_special_tokens=False)
         return [tuple(code.ids) for code in encodings]
 
     def word_numbers(self, text: Text) -> list[int]:
@@ -146,10 +152,8 @@ class Aligner:
 
     def _word_by_word(self, text: Text) -> Pieces:
         """For tokenisers that report no offsets, such as XLM's."""
-        words = [
-            self.tokenizer.encode(word, add_special_tokens=False, split_special_tokens=True) for word in text.words
-        ]
-        return Pieces.joined(words)
+        options = {"add_special_tokens": False, "split_special_tokens": True}
+        return Pieces.joined([self.tokenizer.encode(word, **options) for word in text.words])
 
     def apart(self, texts: Sequence[Text]) -> list[Pieces]:
         """Pieces that no two words share, and at least one for each word. Spacing is still that of the running text."""
@@ -158,10 +162,11 @@ class Aligner:
 
     def spell(self, words: Sequence[str], *, spaced: bool = True) -> list[Ids]:
         """Each word's pieces in mid-sentence: after a space, or else after an opening bracket. Clitics attach."""
-        texts = [
-            Text(("a" if spaced or is_clitic(word) else "(", word), (False, spaced and not is_clitic(word)), ())
-            for word in words
-        ]
+        texts = []
+        for word in words:
+            before = "a" if spaced or is_clitic(word) else "("
+            has_a_space = spaced and not is_clitic(word)
+            texts.append(Text((before, word), (False, has_a_space), ()))
         return [pieces.ids[slice(*pieces.spans[1])] for pieces in self.align(texts)]
 
     @cached_property
@@ -169,16 +174,19 @@ class Aligner:
         """The vocabulary entries that can stand as a word, by id."""
         ids = sorted(set(self.tokenizer.get_vocab().values()) - set(self.tokenizer.all_special_ids))
         forms = (form.strip() for form in self.tokenizer.batch_decode([[piece] for piece in ids]))
-        entries = [(piece, form) for piece, form in zip(ids, forms, strict=True) if form and "\ufffd" not in form]
+        decoded = zip(ids, forms, strict=True)
+        entries = [(piece, form) for piece, form in decoded if form and "\ufffd" not in form]
         spelt = self.spell([form for _, form in entries])
-        return {piece: form for (piece, form), pieces in zip(entries, spelt, strict=True) if pieces == (piece,)}
+        together = zip(entries, spelt, strict=True)
+        return {piece: form for (piece, form), pieces in together if pieces == (piece,)}
 
     def _pieces_that_add(self, is_wanted: Callable[[str], object]) -> list[int]:
         """The special pieces, such as the end of a text, and those whose text after a word passes the test."""
         (word,) = self.ids([Text.of(["a"])])
         written = self.tokenizer.decode(list(word))
         ids = sorted(set(self.tokenizer.get_vocab().values()))
-        texts = self.tokenizer.batch_decode([[*word, piece] for piece in ids], clean_up_tokenization_spaces=False)
+        after_the_word = [[*word, piece] for piece in ids]
+        texts = self.tokenizer.batch_decode(after_the_word, clean_up_tokenization_spaces=False)
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
         added = zip(ids, (text.removeprefix(written) for text in texts), strict=True)
         return [piece for piece, text in added if piece in special or is_wanted(text)]
@@ -201,7 +209,8 @@ class Aligner:
     def unreadable(self, pieces: Pieces) -> int:
         """How many words have no piece, or the unknown one."""
         unknown = self.tokenizer.unk_token_id
-        return sum(start == stop or unknown in pieces.ids[start:stop] for start, stop in pieces.spans)
+        by_word = (pieces.ids[start:stop] for start, stop in pieces.spans)
+        return sum(not ids or unknown in ids for ids in by_word)
 
 
 class SpacedAligner(Aligner):

@@ -38,7 +38,8 @@ class CausalEngine(Engine):
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
         has_a_masked_form = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         encoder = has_a_masked_form and not getattr(config, "is_decoder", False)
-        causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and config.model_type != "xlnet"
+        has_a_causal_form = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        causal = has_a_causal_form and config.model_type != "xlnet"
         return transformers.AutoModelForCausalLM if causal and not encoder else None
 
     @cached_property
@@ -49,7 +50,9 @@ class CausalEngine(Engine):
         # A config may keep its architecture's default, which in this vocabulary is an ordinary piece.
         special_in_config = in_config if in_config in tokenizer.added_tokens_decoder else None
         end_of_text = tokenizer.get_added_vocab().get("<|endoftext|>")
-        candidates = [tokenizer.bos_token_id, special_in_config, tokenizer.eos_token_id, end_of_text, in_config]
+        starts = [tokenizer.bos_token_id, special_in_config]
+        ends = [tokenizer.eos_token_id, end_of_text]
+        candidates = [*starts, *ends, in_config]
         known = [int(piece) for piece in candidates if piece is not None]
         if not known:
             raise ModelError(f"{self.name} has no token to start a text with")
@@ -103,7 +106,8 @@ class CausalEngine(Engine):
         shape = self.model.config.get_text_config()
         key_bytes = torch.float32.itemsize if self.device.type == "cpu" else self.dtype.itemsize
         # Each layer's key and value, and the final state in float32.
-        bytes_each = shape.hidden_size * (2 * shape.num_hidden_layers * key_bytes + torch.float32.itemsize)
+        bytes_a_dimension = 2 * shape.num_hidden_layers * key_bytes + torch.float32.itemsize
+        bytes_each = shape.hidden_size * bytes_a_dimension
         return int(spare_bytes(self.device) // bytes_each)
 
     @property
@@ -121,15 +125,18 @@ class CausalEngine(Engine):
     def examine(self, model: Any) -> None:
         """Compare the shortcuts with a plain call, and give up those that this architecture does not allow."""
         size = model.get_input_embeddings().num_embeddings
-        probes = [tuple(token % size for token in probe) for probe in ((4, 5, 6, 7), (4, 5, 8, 9), (4, 10, 6, 7))]
-        ids, host = torch.tensor(probes), copy(self)
+        branching = (4, 5, 6, 7), (4, 5, 8, 9), (4, 10, 6, 7)
+        probes = [tuple(token % size for token in probe) for probe in branching]
+        ids = torch.tensor(probes)
+        host = copy(self)
         host.device, host.dtype = CPU, torch.float32
         expected = model(input_ids=ids).logits.log_softmax(-1).flatten(0, 1)
         host.finite(expected.exp())
         plain = host.run_body(model, input_ids=ids, use_cache=False)[0].flatten(0, 1)
 
         def agrees(output: OutputLayer, states: Tensor) -> bool:
-            return torch.allclose(output.logits(states).log_softmax(-1), expected, atol=2e-3, rtol=1e-4)
+            found = output.logits(states).log_softmax(-1)
+            return torch.allclose(found, expected, atol=2e-3, rtol=1e-4)
 
         output = host._output_layer(model, is_linear=True)
         self._has_linear_output = agrees(output, plain)
@@ -165,7 +172,8 @@ class CausalEngine(Engine):
         self._head.allow_tf32(self.dtype != torch.float32 and self.device.type == "cuda")
         if isinstance(self._head, LinearOutput) and self._head.tf32:
             # The model's own output layer is never called again, so its matrix need not be kept beside the centred one.
-            model.get_output_embeddings().weight = torch.nn.Parameter(self._head.weight, requires_grad=False)
+            centred = torch.nn.Parameter(self._head.weight, requires_grad=False)
+            model.get_output_embeddings().weight = centred
         if isinstance(self._head, LinearOutput) and self.type_that_runs == "int8":
             self._head.normalise_in_int8(self._typical_states(model))
 
@@ -184,8 +192,9 @@ class CausalEngine(Engine):
 
     def _packed(self, model: Any, trie: Trie, recall: Recall, start: int, stop: int) -> Tensor:
         pack = Pack.of(trie, recall.new[start:stop], recall.known, self.device)
+        inputs = {"input_ids": pack.tokens, "position_ids": pack.positions}
         with attending_to(pack, recall.for_attention(pack)):
-            output = self.run_body(model, input_ids=pack.tokens, position_ids=pack.positions, use_cache=False)
+            output = self.run_body(model, **inputs, use_cache=False)
         states: Tensor = output[0][0, pack.wanted].float()
         return states
 
@@ -220,7 +229,8 @@ class CausalEngine(Engine):
         depths_by_row: dict[int, list[int]] = defaultdict(list)
         for row, depth in zip(trie.owners.tolist(), trie.depths.tolist(), strict=True):
             depths_by_row[row].append(depth)
-        inputs = [tuple(trie.rows[row, : depths[-1] + 1].tolist()) for row, depths in depths_by_row.items()]
+        lengths = {row: depths[-1] + 1 for row, depths in depths_by_row.items()}
+        inputs = [tuple(trie.rows[row, :length].tolist()) for row, length in lengths.items()]
         return self.states_hiding(inputs, [()] * len(inputs), list(depths_by_row.values()))
 
     def states_hiding(
@@ -235,7 +245,9 @@ class CausalEngine(Engine):
             )
 
         def run(batch: list[int]) -> Tensor:
-            return self._run_hiding(model, [inputs[index] for index in batch], [hidden[index] for index in batch])
+            its_inputs = [inputs[index] for index in batch]
+            its_hidden = [hidden[index] for index in batch]
+            return self._run_hiding(model, its_inputs, its_hidden)
 
         return self.finite(self.read_padded(inputs, reads, run))
 
@@ -245,7 +257,8 @@ class CausalEngine(Engine):
         if cells := [(row, at) for row, places in enumerate(hidden) for at in places]:
             mask[self.tensor(cells).unbind(1)] = 0
             options["position_ids"] = torch.arange(ids.shape[1], device=self.device).expand_as(ids)
-        states: Tensor = self.run_body(model, input_ids=ids, attention_mask=mask, use_cache=False, **options)[0]
+        output = self.run_body(model, input_ids=ids, attention_mask=mask, use_cache=False, **options)
+        states: Tensor = output[0]
         return states
 
     def log_probs(
@@ -262,10 +275,14 @@ class CausalEngine(Engine):
         needed = [max(len(sequence) - 1, 1) for sequence in sequences]
         for index, place, _ in alternatives:
             needed[index] = max(needed[index], place)
-        trie = Trie(as_rows([sequence[:count] for sequence, count in zip(sequences, needed, strict=True)]))
+        contexts = [sequence[:count] for sequence, count in zip(sequences, needed, strict=True)]
+        trie = Trie(as_rows(contexts))
 
         # Each sequence's last piece is asked for as one more alternative, before the others.
-        lasts = [(index, max(len(sequence) - 1, 1), sequence[-1:]) for index, sequence in enumerate(sequences)]
+        lasts = []
+        for index, sequence in enumerate(sequences):
+            last_place = max(len(sequence) - 1, 1)
+            lasts.append((index, last_place, sequence[-1:]))
         indices, places, others = zip(*lasts, *alternatives, strict=True)
         nodes = trie.paths[indices, np.array(places) - 1].repeat(list(map(len, others)))
         pieces = np.concatenate(others).astype(np.int64)
@@ -273,7 +290,8 @@ class CausalEngine(Engine):
 
         running = []
         for sequence, path, of_last in zip(sequences, trie.paths, asked, strict=False):
-            steps = np.append(by_node[path[: len(sequence) - 1]], of_last) if len(sequence) > 1 else np.zeros(1)
+            before_last = by_node[path[: len(sequence) - 1]]
+            steps = np.append(before_last, of_last) if len(sequence) > 1 else np.zeros(1)
             running.append(steps.cumsum())
         return running, asked[len(sequences) :]
 
@@ -294,7 +312,8 @@ class CausalEngine(Engine):
             are_here = (parents >= start) & (parents < stop)
             rows = self.tensor(parents[are_here] - start)
             pieces = self.tensor(trie.tokens[children[are_here]])
-            found, masses = self.output.log_probs_and_mass(states, rows, pieces, self.tensor(endings))
+            members = self.tensor(endings)
+            found, masses = self.output.log_probs_and_mass(states, rows, pieces, members)
             of_pieces[children[are_here]], of_endings[start:stop] = fetch(found), fetch(masses)
             start = stop
         self.require_finite(of_pieces + of_endings)
@@ -318,7 +337,11 @@ class CausalEngine(Engine):
 
     def _walk(self, trie: Trie, keep: Keep | None, nodes: Integers, pieces: Integers) -> tuple[Floats, Floats]:
         """The log probability of every node's own piece, and of each of `pieces` after its node in `nodes`."""
-        recall = keep[0].recall(trie, keep[1]) if keep and self._can_pack(trie) else Recall.nothing(trie)
+        if keep and self._can_pack(trie):
+            prefixes, lengths = keep
+            recall = prefixes.recall(trie, lengths)
+        else:
+            recall = Recall.nothing(trie)
         children = recall.new[trie.depths[recall.new] > 0]
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         states, places = recall.states(self._new_states(trie, recall), np.hstack([parents, nodes]))

@@ -41,9 +41,11 @@ _FEED_FORWARD = {
 
 def _in_bytes(inputs: Tensor) -> tuple[Tensor, Tensor]:
     """Each token's values in steps from 128, and its step. numpy's cast is five times as fast as torch's."""
-    steps = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)).clamp_(min=1e-12) / 127
+    largest = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True))
+    steps = largest.clamp_(min=1e-12) / 127
+    shifted = (inputs / steps).add_(128.5)
     with np.errstate(invalid="ignore"):
-        return torch.from_numpy((inputs / steps).add_(128.5).numpy().astype(np.uint8, order="C")), steps
+        return torch.from_numpy(shifted.numpy().astype(np.uint8, order="C")), steps
 
 
 def _tanh_gelu(values: Tensor) -> Tensor:
@@ -58,7 +60,8 @@ def _in_int8(weight: Tensor, bias: Tensor | None, gelu: str | None) -> Linear:
     # With 7 bits, a sum of two products fits the 16 bits that processors without VNNI keep of it.
     scales = weight.detach().abs().amax(1).clamp(min=1e-12) / 63
     whole = (weight.detach() / scales[:, None]).round().to(torch.int8).contiguous()
-    packed, zeros = torch.ops.onednn.qlinear_prepack(whole, [512, whole.shape[1]]), torch.zeros_like(scales).long()
+    packed = torch.ops.onednn.qlinear_prepack(whole, [512, whole.shape[1]])
+    zeros = torch.zeros_like(scales).long()
     offset = torch.zeros_like(scales) if bias is None else bias.detach()
 
     def apply(inputs: Tensor) -> Tensor:
@@ -258,7 +261,8 @@ def _require_kernels(device: torch.device) -> None:
     except RuntimeError as error:
         if "no kernel image" not in str(error):
             raise
-        card, build = torch.cuda.get_device_name(device), f"torch {torch.__version__} for CUDA {torch.version.cuda}"
+        card = torch.cuda.get_device_name(device)
+        build = f"torch {torch.__version__} for CUDA {torch.version.cuda}"
         raise UnusableGpuError(
             f"{build} cannot run on this {card}. For a V100, a P100 or a GTX 10xx, install torch's cu126 build "
             "(docs/reproduce.md); for a card that is newer than this torch, upgrade torch"
@@ -268,7 +272,8 @@ def _require_kernels(device: torch.device) -> None:
 @cache
 def choose(name: str = "auto", *, exclusive: bool = False) -> torch.device:
     """`auto` is CUDA, else Apple's MPS, else the CPU. `gpu` is the same without the CPU."""
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": name != "gpu"}
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    available["cpu"] = name != "gpu"
     may_fall_back = name == "auto"
     if name in ("auto", "gpu"):
         name = next((kind for kind, present in available.items() if present), "cuda")
@@ -307,7 +312,8 @@ def spare_bytes(device: torch.device) -> int:
 def dtype_of(precision: Precision, device: torch.device, trained_in: object = None) -> torch.dtype:
     """Under `half`, float16 has the finer steps. bfloat16 has CPU kernels, and the range that some models need."""
     if precision == "half" or (precision == "int8" and device.type != "cpu"):
-        return torch.bfloat16 if device.type == "cpu" or trained_in == torch.bfloat16 else torch.float16
+        needs_bfloat16 = device.type == "cpu" or trained_in == torch.bfloat16
+        return torch.bfloat16 if needs_bfloat16 else torch.float16
     dtype: torch.dtype = getattr(torch, precision)
     return dtype
 

@@ -41,14 +41,16 @@ class Encoder(Engine):
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
-        known = type(config) in transformers.MODEL_MAPPING and hasattr(config.get_text_config(), "num_hidden_layers")
+        has_layers = hasattr(config.get_text_config(), "num_hidden_layers")
+        known = type(config) in transformers.MODEL_MAPPING and has_layers
         return transformers.AutoModel if known and not config.is_encoder_decoder else None
 
     def cut(
         self, depth: int | None, *, untrained: bool = False, alter: Callable[[Any], None] | None = None
     ) -> "Encoder":
-        if depth and depth > self.config.num_hidden_layers:
-            raise ModelError(f"{self.name} has {self.config.num_hidden_layers} layers, so it has no layer {depth}")
+        layers = self.config.num_hidden_layers
+        if depth and depth > layers:
+            raise ModelError(f"{self.name} has {layers} layers, so it has no layer {depth}")
         self.depth, self.untrained, self.alter = depth, untrained, alter
         return self
 
@@ -73,7 +75,8 @@ class Encoder(Engine):
         if self.alter:
             return
         output = model(input_ids=torch.zeros((1, 3), dtype=torch.long), **self._wanted)
-        maps = [weights for weights in output.get("attentions") or () if getattr(weights, "ndim", 0) == 4]
+        given = output.get("attentions") or ()
+        maps = [weights for weights in given if getattr(weights, "ndim", 0) == 4]
         kind = self.config.model_type
         if len({states.shape[-1] for states in output.hidden_states}) > 1:
             raise WrongKindError(f"{self.name} (a {kind} model) has layers of several widths, which an encoder may not")
@@ -135,12 +138,15 @@ class Tagger(Engine):
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
-        classifies = any(name.endswith("ForTokenClassification") for name in config.architectures or ())
+        architectures = config.architectures or ()
+        classifies = any(name.endswith("ForTokenClassification") for name in architectures)
         return transformers.AutoModelForTokenClassification if classifies else None
 
     @cached_property
     def tags(self) -> dict[int, str]:
-        labels = {index: label.removeprefix("B-").removeprefix("I-") for index, label in self.config.id2label.items()}
+        labels = {}
+        for index, label in self.config.id2label.items():
+            labels[index] = label.removeprefix("B-").removeprefix("I-")
         tags = {index: universal(label) for index, label in labels.items()}
         if sum(map(bool, tags.values())) <= len(tags) / 2:
             examples = ", ".join(list(labels.values())[:4])
@@ -157,6 +163,9 @@ class Tagger(Engine):
             logits: Tensor = self.model(input_ids=ids, attention_mask=mask).logits
             return logits
 
-        reads = [[min(start, len(pieces.ids) - 1) for start, _ in pieces.spans] for pieces in encoded]
+        reads = []
+        for pieces in encoded:
+            last = len(pieces.ids) - 1
+            reads.append([min(start, last) for start, _ in pieces.spans])
         labels = iter(self.finite(self.read_padded(inputs, reads, run)).argmax(-1).tolist())
         return [[tags[next(labels)] for _ in text.words] for text in texts]

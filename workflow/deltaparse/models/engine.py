@@ -74,7 +74,8 @@ class Engine:
         except (OSError, ValueError, ImportError) as error:
             if "trust_remote_code" in str(error):
                 raise ModelError(f"{name} needs its own Python code, which deltaparse never runs") from None
-            raise ModelError(f"{name} cannot be loaded: {str(error).strip().splitlines()[0]}") from None
+            cause = str(error).strip().splitlines()[0]
+            raise ModelError(f"{name} cannot be loaded: {cause}") from None
         loader = cls.auto_class(config, tokenizer)
         if loader is None:
             raise WrongKindError(f"{name} (a {config.model_type} model) is not a {cls.kind}")
@@ -92,7 +93,8 @@ class Engine:
                 )
             except Exception as error:
                 raise ModelError(f"{name}: its weights cannot be loaded ({error})") from None
-            if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+            missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
+            if missing:
                 raise WrongKindError(f"{name} is not a {cls.kind}: it has no weights for {missing[0]}")
             return model
 
@@ -149,7 +151,8 @@ class Engine:
         return str(computing_type(self.device, self.dtype)).removeprefix("torch.")
 
     def does_not_fit(self) -> ModelError:
-        advice = "; try precision: half" if self.dtype == torch.float32 and self.device.type != "cpu" else ""
+        can_be_halved = self.dtype == torch.float32 and self.device.type != "cpu"
+        advice = "; try precision: half" if can_be_halved else ""
         return ModelError(f"{self.name} does not fit in the memory of {self.device}{advice}")
 
     def take_less_memory(self) -> bool:
@@ -182,7 +185,8 @@ class Engine:
     def limit(self) -> int:
         """The most pieces in one input."""
         positions = getattr(self.config, "max_position_embeddings", None) or -1
-        reserved = 2 if any(family in self.config.model_type for family in _POSITIONS_FROM_TWO) else 0
+        counts_from_two = any(family in self.config.model_type for family in _POSITIONS_FROM_TWO)
+        reserved = 2 if counts_from_two else 0
         return positions - reserved if positions > 0 else 10**6
 
     def encode(self, texts: Sequence[Text]) -> list[Pieces]:
@@ -215,7 +219,8 @@ class Engine:
         """For a user's scorer: [layer, head, i, j], what a piece of token i pays on average to all those of token j."""
         pieces = self.pieces(text)
         with torch.inference_mode():
-            output = self._attending.base_model(input_ids=self.tensor([pieces.ids]), output_attentions=True)
+            ids = self.tensor([pieces.ids])
+            output = self._attending.base_model(input_ids=ids, output_attentions=True)
         maps = output.get("attentions") or output.get("encoder_attentions")
         if not maps or any(getattr(weights, "ndim", 0) != 4 for weights in maps):
             raise WrongKindError(f"{self.name} (a {self.config.model_type} model) does not give its attention")
@@ -228,7 +233,8 @@ class Engine:
         """Put the left context and the special tokens around a sentence and its right context."""
         tokenizer = self.aligner.tokenizer
         first, last = tokenizer.cls_token_id, tokenizer.sep_token_id
-        separator = [last] if left and self.config.model_type not in ("bart", "roberta", "xlm-roberta") else []
+        separates_sentences = self.config.model_type not in ("bart", "roberta", "xlm-roberta")
+        separator = [last] if left and separates_sentences else []
         if self.config.model_type == "xlnet":
             return pieces.framed([*left, *separator], [last, first])
         opening = [] if first is None else [first]
@@ -279,8 +285,10 @@ class Engine:
         def size(start: int) -> int:
             width = len(inputs[order[start]])
             batch = order[start : start + self.batch_tokens // width]
+            if self.device.type != "cpu":
+                return len(batch)
             # On the CPU padding costs as much as text, so a batch ends where the inputs get much shorter.
-            return sum(self.device.type != "cpu" or len(inputs[index]) >= 0.85 * width for index in batch)
+            return sum(len(inputs[index]) >= 0.85 * width for index in batch)
 
         return self.in_batches(len(order), size, lambda start, stop: run(order[start:stop]))
 

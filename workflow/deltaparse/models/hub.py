@@ -61,8 +61,9 @@ def locate(
         folder = Path(name).expanduser()
         _refuse_an_adapter(name, folder)
         if not (folder / "config.json").is_file():
-            kind = "its weights are in GGUF, which deltaparse does not read" if any(folder.glob("*.gguf")) else ""
-            raise ModelError(f"{name}: {kind or 'not a model folder, since it has no config.json'}")
+            if any(folder.glob("*.gguf")):
+                raise ModelError(f"{name}: its weights are in GGUF, which deltaparse does not read")
+            raise ModelError(f"{name}: not a model folder, since it has no config.json")
         revision = folder_revision(name)
     else:
         if not offline:
@@ -110,7 +111,9 @@ def refuse_if_unavailable(name: str, revision: str | None, *, allow_pickle: bool
 
     if is_folder(name):
         locate(name, allow_pickle=allow_pickle)
-    elif not try_to_load_from_cache(name, "config.json", revision=revision) and not config_at_the_hub(name, revision):
+        return
+    is_cached = try_to_load_from_cache(name, "config.json", revision=revision)
+    if not is_cached and not config_at_the_hub(name, revision):
         # It is most likely missing, and then this says why.
         locate(name, revision, allow_pickle=allow_pickle)
 
@@ -146,7 +149,8 @@ def _snapshot(name: str, revision: str | None, patterns: list[str], offline: boo
                 "point HF_HOME at a folder that the submitting machine and the nodes share"
             ) from None
         causes = [error, error.__cause__]
-        statuses = {cause.response.status_code for cause in causes if isinstance(cause, errors.HfHubHTTPError)}
+        answers = [cause for cause in causes if isinstance(cause, errors.HfHubHTTPError)]
+        statuses = {answer.response.status_code for answer in answers}
         if any(isinstance(cause, errors.GatedRepoError) for cause in causes):
             raise ModelError(
                 f"{name} is gated: accept its terms on its page at the model hub, and log in with `hf auth login`"

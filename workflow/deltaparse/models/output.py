@@ -1,6 +1,6 @@
 """A model's output layer, run apart from the body: in float32, and only on the states that are read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -44,7 +44,8 @@ class OutputLayer:
         for start in range(0, len(states), height):
             table = self.logits(states[start : start + height]).log_softmax(-1)
             inside = (rows >= start) & (rows < start + len(table))
-            result = torch.where(inside, table[(rows - start).clamp(0, len(table) - 1), pieces], result)
+            rows_in_table = (rows - start).clamp(0, len(table) - 1)
+            result = torch.where(inside, table[rows_in_table, pieces], result)
         return result
 
     def log_probs_and_mass(
@@ -62,9 +63,11 @@ class OutputLayer:
         for start in range(0, len(states), height):
             table = self.logits(states[start : start + height]).log_softmax(-1)
             inside = (rows >= start) & (rows < start + len(table))
-            found = torch.where(inside, table[(rows - start).clamp(0, len(table) - 1), pieces], found)
+            rows_in_table = (rows - start).clamp(0, len(table) - 1)
+            found = torch.where(inside, table[rows_in_table, pieces], found)
             # A tokenizer may know more pieces than its model.
-            is_member = table.new_zeros(max(table.shape[1], int(members.max()) + 1)).index_fill_(0, members, 1)
+            known_pieces = max(table.shape[1], int(members.max()) + 1)
+            is_member = table.new_zeros(known_pieces).index_fill_(0, members, 1)
             masses.append(table.exp_() @ is_member[: table.shape[1]])
         return found, torch.cat(masses).clamp(min=torch.finfo(states.dtype).tiny).log()
 
@@ -86,10 +89,15 @@ class LinearOutput(OutputLayer):
         if allowed:
             self.weight, self._blocks = self.weight - self.weight.mean(0), []
 
+    def _slices(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """The weights and the biases of each block of the vocabulary."""
+        weights, biases = self.weight.split(self._block_size), self.bias.split(self._block_size)
+        return zip(weights, biases, strict=True)
+
     def blocks(self) -> list[Linear]:
         """The matrix in slices whose logits stay in the processor's cache."""
         if not self._blocks:
-            self._blocks = list(map(linear, self.weight.split(self._block_size), self.bias.split(self._block_size)))
+            self._blocks = [linear(weight, bias) for weight, bias in self._slices()]
         return self._blocks
 
     def restricted(self, pieces: Tensor) -> Linear:
@@ -111,7 +119,7 @@ class LinearOutput(OutputLayer):
         centre, spread = typical.mean(0), typical.std(0).clamp(min=1e-6)
         mean_row = self.weight.mean(0)
         blocks = []
-        for weight, bias in zip(self.weight.split(self._block_size), self.bias.split(self._block_size), strict=True):
+        for weight, bias in self._slices():
             centred = weight - mean_row
             blocks.append(linear(centred * spread, bias + centred @ centre, torch.int8))
 
@@ -129,10 +137,13 @@ class LinearOutput(OutputLayer):
     def log_probs(self, states: Tensor, rows: Tensor, pieces: Tensor) -> Tensor:
         """Each logit that is asked for is one product of two vectors, so the host need not wait to sort them."""
         self.rows_run += len(states)
-        height = min(self.most_rows, _ROWS_IN_CACHE) if states.device.type == "cpu" else self.most_rows
+        height = self.most_rows
+        if states.device.type == "cpu":
+            height = min(height, _ROWS_IN_CACHE)
         normalisers = torch.cat([self._normalisers(part) for part in states.split(height)])
         products = []
-        for some_rows, some_pieces in zip(rows.split(4 * height), pieces.split(4 * height), strict=True):
+        parts = zip(rows.split(4 * height), pieces.split(4 * height), strict=True)
+        for some_rows, some_pieces in parts:
             products.append((states[some_rows] * self.weight[some_pieces]).sum(1))
         return torch.cat(products) + self.bias[pieces] - normalisers[rows]
 
@@ -141,7 +152,8 @@ def stock_output(model: Any, body_output: Any, ids: Tensor) -> OutputLayer:
     """Whatever the model does after its body: it is called on `ids` with a body that just returns the states."""
 
     def logits(states: Tensor) -> Tensor:
-        model.base_model.forward = lambda *_, **__: replace(body_output, last_hidden_state=states[None])
+        given = replace(body_output, last_hidden_state=states[None])
+        model.base_model.forward = lambda *_, **__: given
         try:
             with torch.inference_mode():
                 result: Tensor = model(input_ids=ids).logits[0]

@@ -42,7 +42,8 @@ class Passage:
     def of(cls, text: str, name: str, origin: str, story: str, cells: dict[str, str] | None = None) -> "Passage":
         """From running text, whose words are parted by white space."""
         words = tuple(text.split())
-        return cls(words, tuple(place > 0 for place in range(len(words))), name, origin, story, cells or {})
+        spaces = tuple(place > 0 for place in range(len(words)))
+        return cls(words, spaces, name, origin, story, cells or {})
 
 
 def as_text(passages: Sequence[Passage]) -> Text:
@@ -58,7 +59,8 @@ def _of_table(lines: Sequence[tuple[int, str]], file: str) -> Iterator[Passage]:
         if name.lower() in COLUMNS[1:]:
             raise InputError(f"{file}: the output has a column {name.lower()} of its own; rename yours")
     lowered = [name.lower() for name in names]
-    for number, (origin, row) in enumerate(spreadsheet(iter(lines), file, ["sentence"], lowered), 1):
+    rows = spreadsheet(iter(lines), file, ["sentence"], lowered)
+    for number, (origin, row) in enumerate(rows, 1):
         if not row.get("sentence"):
             raise InputError(f"{origin}: the sentence is missing")
         others = [name for name in names if name.lower() not in ("sentence", "sentence_id")]
@@ -86,7 +88,8 @@ def _of_treebank(sentences: Iterator[Sentence]) -> Iterator[Passage]:
     for number, sentence in enumerate(sentences, 1):
         documents += any(re.match(r"#\s*newdoc\b", comment) for comment in sentence.comments)
         name = sentence.comment("sent_id") or str(number)
-        yield Passage(*_as_written(sentence), name, sentence.origin, str(documents), is_tokenised=True)
+        words, spaces = _as_written(sentence)
+        yield Passage(words, spaces, name, sentence.origin, str(documents), is_tokenised=True)
 
 
 def _is_a_table(path: str | Path, lines: Sequence[str]) -> bool:
@@ -109,7 +112,9 @@ def read_passages(path: str | Path, splitting: Splitting) -> list[Passage]:
         passages = list(_of_treebank(sentences_in(iter(lines), file, "conll", False, splitting)))
     else:
         sentences = enumerate(sentences_in(iter(lines), file, "text", False, splitting), 1)
-        passages = [Passage.of(_running_text(each), str(number), each.origin, "") for number, each in sentences]
+        passages = []
+        for number, sentence in sentences:
+            passages.append(Passage.of(_running_text(sentence), str(number), sentence.origin, ""))
     if not passages:
         raise InputError(f"{file}: there is no sentence in it")
     return passages

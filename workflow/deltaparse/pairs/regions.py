@@ -83,7 +83,8 @@ def pseudo_totals(
 
 def _by_region(regions: dict[int, str], pieces: Pieces, totals: Sequence[float]) -> dict[int, float]:
     ends = [pieces.spans[0][0], *(stop for _, stop in pieces.spans)]
-    bits = (float(totals[start - 1] - totals[stop - 1]) / math.log(2) for start, stop in pairwise(ends))
+    nats = (float(totals[start - 1] - totals[stop - 1]) for start, stop in pairwise(ends))
+    bits = (value / math.log(2) for value in nats)
     return {number: next(bits) if words else 0.0 for number, words in regions.items()}
 
 
@@ -97,7 +98,11 @@ def _of_batch(items: Sequence[Item], engine: LanguageModel) -> list[Surprisals]:
     else:
         totals = pseudo_totals(texts, inputs, engine, [pieces.spans[0][0] for pieces in inputs])
     scored = zip(inputs, totals, strict=True)
-    return [{name: _by_region(regions, *next(scored)) for name, regions in item.conditions.items()} for item in items]
+    results: list[Surprisals] = []
+    for item in items:
+        conditions = item.conditions.items()
+        results.append({name: _by_region(regions, *next(scored)) for name, regions in conditions})
+    return results
 
 
 def _within_memory(items: Sequence[Item], engine: LanguageModel) -> list[Surprisals]:
@@ -146,7 +151,8 @@ class _Saved:
 
 
 def _shared_start(sequences: Sequence[Ids]) -> int:
-    return sum(1 for _ in takewhile(lambda pieces: len(set(pieces)) == 1, zip(*sequences, strict=False)))
+    by_place = zip(*sequences, strict=False)
+    return sum(1 for _ in takewhile(lambda pieces: len(set(pieces)) == 1, by_place))
 
 
 def _differ_in(piece: int, sequences: Sequence[Ids]) -> bool:
@@ -199,5 +205,7 @@ def of_model(items: Sequence[Item], engine: LanguageModel, revision: str, folder
 
 def _restored(saved: str) -> Surprisals:
     """JSON has made strings of the regions' numbers."""
-    conditions = json.loads(saved).items()
-    return {name: {int(number): bits for number, bits in regions.items()} for name, regions in conditions}
+    surprisals = {}
+    for name, regions in json.loads(saved).items():
+        surprisals[name] = {int(number): bits for number, bits in regions.items()}
+    return surprisals

@@ -72,7 +72,8 @@ def _row(
     predictions = [formula.parse(text) for text in item.predictions]
     compared = _per_piece(surprisals, pieces) if pieces else surprisals
     verdicts = [formula.value(prediction, compared) for prediction in predictions]
-    row = {"suite": item.suite, "phenomenon": item.phenomenon, "item": item.name, "correct": verdicts[0]}
+    row: dict[str, Any] = {"suite": item.suite, "phenomenon": item.phenomenon, "item": item.name}
+    row["correct"] = verdicts[0]
     row["control"] = formula.value(predictions[0], control) if control else math.nan
     if not item.is_plain:
         return row | {f"prediction_{number}": verdict for number, verdict in enumerate(verdicts, 1)}
@@ -87,14 +88,18 @@ def _row(
 def _regions(items: Sequence[Item], surprisals: Sequence[Surprisals]) -> pd.DataFrame:
     rows = []
     for place, (item, bits) in enumerate(zip(items, surprisals, strict=True)):
-        for name, regions in () if item.is_plain else item.conditions.items():
-            rows += [(place, name, number, words, bits[name][number]) for number, words in regions.items()]
+        if item.is_plain:
+            continue
+        for name, regions in item.conditions.items():
+            for number, words in regions.items():
+                rows.append((place, name, number, words, bits[name][number]))
     return pd.DataFrame(rows, columns=_REGION_COLUMNS)
 
 
 def _about_the_control(languages: Sequence[str], controls: Sequence[Surprisals | None]) -> Iterator[str]:
     """Both have an entry for each item."""
-    without = {language for language, control in zip(languages, controls, strict=True) if not control}
+    together = zip(languages, controls, strict=True)
+    without = {language for language, control in together if not control}
     if listed := set(languages) - without:
         yield f"The control has the word frequencies of {', '.join(sorted(map(name_of, listed)))}."
     if NO_LANGUAGE in without:
@@ -122,7 +127,9 @@ def score_items(
     engine = language_model(checkpoint, device, precision)
     surprisals = regions.of_model(items, engine, checkpoint.revision, saved)
     languages = [item.language or language or item.identified or NO_LANGUAGE for item in items]
-    controls = [frequencies.of_item(*each, per_word=normalise) for each in zip(items, languages, strict=True)]
+    controls = []
+    for item, its_language in zip(items, languages, strict=True):
+        controls.append(frequencies.of_item(item, its_language, per_word=normalise))
     pieces = [regions.piece_counts(item, engine) if normalise else None for item in items]
     rows = pd.DataFrame(map(_row, items, surprisals, controls, pieces))
     is_unreadable = regions.unreadable(items, engine)
@@ -180,11 +187,13 @@ def score_pairs(
     if normalise and (with_regions := next((item for item in items if not item.is_plain), None)):
         reason = "its predictions are about sums over regions"
         raise ConfigError(f"{with_regions.origin}: a SyntaxGym suite cannot be normalised, since {reason}")
-    checkpoint = target_for(target, (item.language or language or item.identified for item in items))
+    languages = (item.language or language or item.identified for item in items)
+    checkpoint = target_for(target, languages)
     from deltaparse.models.device import choose
 
     saved = platformdirs.user_cache_path("deltaparse") / "pairs" if resume else None
-    scores = score_items(items, checkpoint, language, choose(device), precision, saved, normalise=normalise)
+    chosen = choose(device)
+    scores = score_items(items, checkpoint, language, chosen, precision, saved, normalise=normalise)
     scores.about["sample"] = sample
     if sample:
         scores.about["notes"].append(f"This is a seeded sample of up to {sample} items of each suite.")

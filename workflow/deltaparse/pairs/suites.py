@@ -89,8 +89,11 @@ def _unmarked(sentence: str, other: str) -> str:
 def _pair(row: Mapping[str, Any], origin: str, suite: str, number: int, columns: Columns) -> Item:
     """`suite` and `number` name the item if its row does not."""
     given = {name.lower(): _tidied(cell) for name, cell in row.items()}
-    cells = {key: next((given[name] for name in names if name in given), "") for key, names in columns.items()}
-    sentences = {"good": _unmarked(cells["good"], cells["bad"]), "bad": _unmarked(cells["bad"], cells["good"])}
+    cells = {}
+    for key, names in columns.items():
+        cells[key] = next((given[name] for name in names if name in given), "")
+    good, bad = cells["good"], cells["bad"]
+    sentences = {"good": _unmarked(good, bad), "bad": _unmarked(bad, good)}
     for key, sentence in sentences.items():
         if not sentence and given.keys().isdisjoint(columns[key]):
             own = ", ".join(map(str, row))[:200]
@@ -140,8 +143,9 @@ def _of_labelled_lines(lines: Sequence[tuple[int, str]], file: str) -> list[tupl
 
 
 def _of_table(lines: Sequence[tuple[int, str]], file: str, columns: Columns) -> list[tuple[str, dict[str, str]]]:
+    only_once = ["good", "bad", "suite", "phenomenon", "item"]
     try:
-        return list(spreadsheet(iter(lines), file, columns["good"], ["good", "bad", "suite", "phenomenon", "item"]))
+        return list(spreadsheet(iter(lines), file, columns["good"], only_once))
     except NoHeaderError as error:
         filled = [(number, line.strip()) for number, line in lines if line.strip()]
         # The first line may be a header that names no column that we know.
@@ -156,7 +160,8 @@ def _json(text: str, file: str, first_line: int = 1) -> dict[str, Any]:
     try:
         found = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{file}, line {first_line + error.lineno - 1}: not valid JSON ({error.msg})") from None
+        line = first_line + error.lineno - 1
+        raise InputError(f"{file}, line {line}: not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"{file}, line {first_line}: the JSON is nested too deeply") from None
     if not isinstance(found, dict):
@@ -208,7 +213,8 @@ def _checked(shape: type[Shape], given: Any, origin: str) -> Shape:
 def _conditions(item: _Item, origin: str) -> dict[str, dict[int, str]]:
     found = {}
     for condition in item.conditions:
-        name, ordered = condition.condition_name, sorted(condition.regions, key=lambda region: region.region_number)
+        name = condition.condition_name
+        ordered = sorted(condition.regions, key=lambda region: region.region_number)
         regions = {region.region_number: " ".join(region.content.split()) for region in ordered}
         if name in found or len(regions) < len(ordered):
             raise InputError(f"{origin}: the condition {name!r}, or a region of it, is given twice")
@@ -221,9 +227,12 @@ def _conditions(item: _Item, origin: str) -> dict[str, dict[int, str]]:
 def _syntaxgym(given: dict[str, Any], file: str, stem: str) -> Iterator[Item]:
     suite = _checked(_Suite, given, file)
     name = suite.meta.name or stem
-    phenomenon = next((circuit for circuit, starts in _CIRCUITS.items() if name.startswith(starts)), name)
-    predictions = tuple(given if isinstance(given, str) else given.formula for given in suite.predictions)
-    parsed = [formula.parse(text, f"{file}, prediction {number}") for number, text in enumerate(predictions, 1)]
+    circuits = (circuit for circuit, starts in _CIRCUITS.items() if name.startswith(starts))
+    phenomenon = next(circuits, name)
+    predictions = tuple(one if isinstance(one, str) else one.formula for one in suite.predictions)
+    parsed = []
+    for place, text in enumerate(predictions, 1):
+        parsed.append(formula.parse(text, f"{file}, prediction {place}"))
     needed = [region for prediction in parsed for region in formula.regions_in(prediction)]
     for place, item in enumerate(suite.items, 1):
         number = str(item.get("item_number", place))
@@ -231,7 +240,8 @@ def _syntaxgym(given: dict[str, Any], file: str, stem: str) -> Iterator[Item]:
         conditions = _conditions(_checked(_Item, item, origin), origin)
         for region in needed:
             if region.condition not in conditions:
-                raise InputError(f"{origin}: a formula names the condition {region.condition!r}, which is missing")
+                lack = f"the condition {region.condition!r}"
+                raise InputError(f"{origin}: a formula names {lack}, which is missing")
             if region.number not in (None, *conditions[region.condition]):
                 lack = f"region {region.number} of {region.condition!r}"
                 raise InputError(f"{origin}: a formula names {lack}, which is missing")
@@ -252,7 +262,8 @@ def _of_lines(lines: Lines, file: str, columns: Columns) -> list[Item]:
         return list(_syntaxgym(_json("".join(line for _, line in everything), file), file, stem))
     else:
         rows = _of_table(everything, file, columns)
-    return [_pair(row, origin, stem, number, columns) for number, (origin, row) in enumerate(rows, 1)]
+    numbered = enumerate(rows, 1)
+    return [_pair(row, origin, stem, number, columns) for number, (origin, row) in numbered]
 
 
 def _of_archive(path: Path, file: str, columns: Columns) -> Iterator[list[Item]]:
@@ -261,7 +272,8 @@ def _of_archive(path: Path, file: str, columns: Columns) -> Iterator[list[Item]]
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_ARCHIVE:
                 raise InputError(f"{file}: it unpacks to over {_LARGEST_ARCHIVE:,} bytes; give the files that you want")
             for name in sorted(name for name in archive.namelist() if is_data(Path(name))):
-                yield _of_lines(read_lines(archive.extract(name, scratch)), f"{file}/{name}", columns)
+                lines = read_lines(archive.extract(name, scratch))
+                yield _of_lines(lines, f"{file}/{name}", columns)
     except (zipfile.BadZipFile, FileNotFoundError) as error:
         raise InputError(f"{file}: not a readable zip file ({error})") from None
 
@@ -296,7 +308,8 @@ def read_items(
     uses = Counter[str]()
     for items in _by_file(names, columns):
         uses.update({item.suite for item in items})
-        sentences = (" ".join(regions.values()) for item in items for regions in item.conditions.values())
+        conditions = (regions for item in items for regions in item.conditions.values())
+        sentences = (" ".join(regions.values()) for regions in conditions)
         identified = identify(" ".join(sentences)) or ""
         for item in items:
             name = item.suite if uses[item.suite] == 1 else f"{item.suite} ({uses[item.suite]})"

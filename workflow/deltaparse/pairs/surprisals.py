@@ -59,8 +59,11 @@ class Surprisals:
         precision: Precision,
     ) -> None:
         self._passages = read_passages(file, splitting)
-        self._stories = stories(self._passages) if context else [[passage] for passage in self._passages]
-        start = " ".join(word for passage in self._passages[:_SENTENCES_IDENTIFIED] for word in passage.words)
+        self._stories = [[passage] for passage in self._passages]
+        if context:
+            self._stories = stories(self._passages)
+        opening = self._passages[:_SENTENCES_IDENTIFIED]
+        start = " ".join(word for passage in opening for word in passage.words)
         self._language = splitting.language or language_of_file(str(file)) or identify(start)
         self._frequency_code = frequencies.listed_code(self._language) if self._language else None
         self._has_context, self._counts_the_end = context, word_end
@@ -81,7 +84,8 @@ class Surprisals:
         if not (self._counts_the_end and isinstance(self._engine, CausalEngine)):
             return ()
         aligner = self._engine.aligner
-        return tuple(aligner.word_endings if self._passages[0].is_tokenised else aligner.word_starts)
+        is_tokenised = self._passages[0].is_tokenised
+        return tuple(aligner.word_endings if is_tokenised else aligner.word_starts)
 
     @property
     def notes(self) -> list[str]:

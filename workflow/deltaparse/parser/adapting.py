@@ -85,7 +85,10 @@ def _files(given: Iterable[str | Path]) -> list[Path]:
 def _corrected(path: Path, parser: Parser) -> list[Sentence]:
     """The sentences in which some word has a head."""
     everything = list(read(path, trees="partial"))
-    sentences = [sentence for sentence in everything if sentence.given_heads.keys() & set(sentence.text.scored)]
+    sentences = []
+    for sentence in everything:
+        if any(word in sentence.given_heads for word in sentence.text.scored):
+            sentences.append(sentence)
     if not sentences:
         raise InputError(f"{path}: no sentence has a tree, so there is nothing to learn from")
     if left_out := len(everything) - len(sentences):
@@ -182,9 +185,11 @@ def _train(parser: Parser, sentences: Sequence[Sentence], lesson: dict[str, Any]
     student, resources = parser.first_scorer
     assert isinstance(student, Student)
     start = fitting_weights(student, resources)
-    epochs = int(np.clip(_TOKENS / sum(len(sentence.text) for sentence in sentences), 1, _MOST_EPOCHS))
+    tokens = sum(len(sentence.text) for sentence in sentences)
+    epochs = int(np.clip(_TOKENS / tokens, 1, _MOST_EPOCHS))
     schedule = Schedule(start.about["training"]["tuned_layers"], epochs, _RATE, _BATCH)
-    tuned = fine_tune(from_trees(sentences), resources.encoder.cut(student.depth), start, schedule, lesson["seed"])
+    encoder = resources.encoder.cut(student.depth)
+    tuned = fine_tune(from_trees(sentences), encoder, start, schedule, lesson["seed"])
     step = lesson | {"sentences": len(sentences), "epochs": epochs}
     about = start.about | {"supervised": True, "adapted": [*start.about.get("adapted", []), step]}
     replace(tuned, about=about).save(output)
@@ -228,9 +233,11 @@ def adapt(
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
         if held:
-            held_back, first = [sentences[number] for number in held], Path(scratch, "first.safetensors")
+            held_back = [sentences[number] for number in held]
+            others = [each for number, each in enumerate(sentences) if number not in held]
+            first = Path(scratch, "first.safetensors")
             rows["before"] = _accuracy(parser, held_back)
-            _train(parser, [each for number, each in enumerate(sentences) if number not in held], lesson, first)
+            _train(parser, others, lesson, first)
             rows["after"] = _accuracy(Parser(trained=first, **options), held_back)
         _train(parser, sentences, lesson, output)
     return Adapted(output, len(sentences), len(held), pd.DataFrame.from_dict(rows, orient="index"))

@@ -17,6 +17,7 @@ from deltaparse.treebank.splitting import Splitting
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.write import with_tags
 
+_STANZAS_COLUMNS = ("id", "lemma", "upos", "xpos", "feats")
 _ACCEPTED = "a string, a list of words, a Sentence, a conllu TokenList, or a spaCy or Stanza document or sentence"
 _ONE_A_LINE = Splitting(lines=True)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
@@ -34,7 +35,8 @@ def _refusal(item: object, wanted: str = _ACCEPTED) -> InputError:
 
 def _items(given: Any, wanted: str) -> Iterator[Any]:
     """A mapping or a set can be iterated, but has no words in order."""
-    if not isinstance(given, Iterable) or isinstance(given, str | bytes | bytearray | Mapping | Set):
+    is_no_sequence = isinstance(given, str | bytes | bytearray | Mapping | Set)
+    if is_no_sequence or not isinstance(given, Iterable):
         raise _refusal(given, wanted)
     return iter(given)
 
@@ -45,8 +47,10 @@ def _of_fields(tokens: Iterable[Mapping[str, Any]], comments: Sequence[str] = ()
     for number, token in enumerate(tokens, 1):
         if not token.get("form"):
             raise InputError(f"token {number} has no form: {short(token)}")
-        fields = {name: token.get(name) for name in DEFAULT_FIELDS} | {"id": token.get("id") or number}
-        cells = (serialize_field(value).replace("\t", " ").replace("\n", " ") or "_" for value in fields.values())
+        fields = {name: token.get(name) for name in DEFAULT_FIELDS}
+        fields["id"] = token.get("id") or number
+        written = map(serialize_field, fields.values())
+        cells = (cell.replace("\t", " ").replace("\n", " ") or "_" for cell in written)
         rows.append((f"input, token {number}", tuple(cells)))
     if not rows:
         raise InputError("the sentence has no words")
@@ -61,19 +65,17 @@ def _of_spacy(span: Any) -> Sentence:
     """Tokens of white space are left out."""
     words = [token for token in span if not token.is_space]
     spaced = [word.idx + len(word) < after.idx for word, after in pairwise(words)]
-    tokens = [
-        {"form": word.text, "lemma": word.lemma_, "upos": word.pos_, "xpos": word.tag_, "feats": str(word.morph)}
-        | {"misc": _spacing(space)}
-        for word, space in zip(words, [*spaced, True], strict=False)
-    ]
+    tokens = []
+    for word, space in zip(words, [*spaced, True], strict=False):
+        token = {"form": word.text, "lemma": word.lemma_, "upos": word.pos_, "xpos": word.tag_}
+        tokens.append(token | {"feats": str(word.morph), "misc": _spacing(space)})
     return _of_fields(tokens, [f"# text = {' '.join(span.text.split())}"])
 
 
 def _stanzas_misc(part: Any, *, spaced: bool = True) -> str:
     """Without the places in the text that Stanza adds."""
-    notes = [
-        note for note in (part.misc or "").split("|") if note and not note.startswith(("start_char=", "end_char="))
-    ]
+    given = filter(None, (part.misc or "").split("|"))
+    notes = [note for note in given if not note.startswith(("start_char=", "end_char="))]
     return "|".join(dict.fromkeys(notes if spaced else [*notes, "SpaceAfter=No"]))
 
 
@@ -83,10 +85,12 @@ def _of_stanza(sentence: Any) -> Sentence:
         spaced = token.spaces_after != "" and "SpaceAfter=No" not in (token.misc or "")
         if is_multiword := len(token.words) > 1:
             words = f"{token.words[0].id}-{token.words[-1].id}"
-            tokens.append({"id": words, "form": token.text, "misc": _stanzas_misc(token, spaced=spaced)})
+            misc = _stanzas_misc(token, spaced=spaced)
+            tokens.append({"id": words, "form": token.text, "misc": misc})
         for word in token.words:
-            columns = {name: getattr(word, name) for name in ("id", "lemma", "upos", "xpos", "feats")}
-            tokens.append(columns | {"form": word.text, "misc": _stanzas_misc(word, spaced=spaced or is_multiword)})
+            columns = {name: getattr(word, name) for name in _STANZAS_COLUMNS}
+            misc = _stanzas_misc(word, spaced=spaced or is_multiword)
+            tokens.append(columns | {"form": word.text, "misc": misc})
     comments = [" ".join(comment.split()) for comment in sentence.comments]
     if sentence.text and not any(comment.startswith("# text =") for comment in comments):
         comments.append(f"# text = {' '.join(sentence.text.split())}")
@@ -99,7 +103,9 @@ def spacy_sentences(doc: Any, splitting: Splitting) -> list[Any]:
     if not splitting.lines:
         after_blanks = (blank.end() for blank in _BLANK_LINE.finditer(doc.text))
         cuts = {*splitting.for_text(doc.text).sentence_starts(doc.text), *after_blanks}
-    starts = [token.i for token in doc if token.is_sent_start or (token.is_sent_start is None and token.idx in cuts)]
+    undecided = [token for token in doc if token.is_sent_start is None]
+    starts = [token.i for token in doc if token.is_sent_start]
+    starts += [token.i for token in undecided if token.idx in cuts]
     spans = (doc[start:stop] for start, stop in pairwise(sorted({0, *starts, len(doc)})))
     return [span for span in spans if span.text.strip()]
 
@@ -125,8 +131,10 @@ def sentences_in(item: Any, splitting: Splitting = _ONE_A_LINE, trees: Trees = F
         text = item if splitting.split_sentences else " ".join(splitting.unwrapped(item).split())
         yield from read_string(text, "text", splitting=splitting)
     elif isinstance(item, TokenList):
-        comments = [f"# {key} = {value}" if value else f"# {key}" for key, value in item.metadata.items()]
-        yield _of_fields(item, [comment for comment in comments if not comment.startswith("# global.columns")], trees)
+        metadata = item.metadata.items()
+        comments = [f"# {key} = {value}" if value else f"# {key}" for key, value in metadata]
+        kept = [comment for comment in comments if not comment.startswith("# global.columns")]
+        yield _of_fields(item, kept, trees)
     elif _is(item, "spacy", "Doc"):
         yield from map(_of_spacy, spacy_sentences(item, splitting))
     elif _is(item, "spacy", "Span"):

@@ -52,16 +52,21 @@ def _item(row: Mapping[str, Any], origin: str, splitting: Splitting) -> Item:
     line, spans, places = "", list[tuple[int, int]](), []
     for number, part in enumerate(found.groups()):
         places.append(len(spans))
-        in_part = [(0, len(part))] if number % 2 else splitting.for_text(marked).words(part, origin) or []
+        if number % 2:
+            in_part = [(0, len(part))]
+        else:
+            in_part = splitting.for_text(marked).words(part, origin) or []
         spans += [(start + len(line), end + len(line)) for start, end in in_part]
         line += part
     check_scorable(sentence := Sentence.of(text_of(line, spans), origin))
     lists = (_words(row.get(name), name, origin) for name in ("substitutes", "outcomes"))
-    return Item(str(row["item"]), str(row.get("condition", "")), marked, sentence, places[1], places[3], *lists)
+    name, condition = str(row["item"]), str(row.get("condition", ""))
+    return Item(name, condition, marked, sentence, places[1], places[3], *lists)
 
 
 def _rows(given: Any) -> Iterable[tuple[str, Mapping[str, Any]]]:
-    if isinstance(given, Path) or (isinstance(given, str) and (Path(given[-20:]).suffix.lower() in _TABLES)):
+    names_a_table = isinstance(given, str) and Path(given[-20:]).suffix.lower() in _TABLES
+    if isinstance(given, Path) or names_a_table:
         return spreadsheet(read_lines(given), str(given), ["sentence"], COLUMNS)
     if hasattr(given, "to_dict"):
         given = given.astype(object).fillna("").to_dict("records")
@@ -70,7 +75,8 @@ def _rows(given: Any) -> Iterable[tuple[str, Mapping[str, Any]]]:
             f"expected a marked sentence, a table's path, a DataFrame or a list of rows; got {short(given)}"
         )
     rows = [given] if isinstance(given, str | Mapping) else given
-    return ((f"item {n}", row if isinstance(row, Mapping) else {"sentence": row}) for n, row in enumerate(rows, 1))
+    mappings = (row if isinstance(row, Mapping) else {"sentence": row} for row in rows)
+    return ((f"item {number}", row) for number, row in enumerate(mappings, 1))
 
 
 def _refuse_misspelt(names: Collection[object], origin: str) -> None:
@@ -95,9 +101,8 @@ def items_of(given: Any, splitting: Splitting, substitutes: Words = None, outcom
         counts[condition] = counts.get(condition, 0) + 1
         if "item" in row and "item" not in filled:
             raise InputError(f"{origin}: the item is empty; fill it in on every row, or leave the column out")
-        item = _item(
-            {"item": counts[condition], "substitutes": substitutes, "outcomes": outcomes} | filled, origin, splitting
-        )
+        defaults = {"item": counts[condition], "substitutes": substitutes, "outcomes": outcomes}
+        item = _item(defaults | filled, origin, splitting)
         if items.setdefault((item.item, condition), item) is not item:
             raise InputError(f"{origin}: item {item.item} has the condition {condition!r} twice")
     if not items:

@@ -29,19 +29,23 @@ class Kept:
     @classmethod
     def of(cls, sentence: Sentence) -> "Kept":
         rows, heads = list(enumerate(sentence.word_rows)), dict(sentence.given_heads)
-        heads |= {token: -1 for token, _ in rows if token not in heads and sentence.relation(token) == "root"}
+        for token, _ in rows:
+            if sentence.relation(token) == "root":
+                heads.setdefault(token, -1)
         if list(heads.values()).count(-1) > 1:
             raise InputError(f"{sentence.origin}: two words are marked as the root")
         # A head that is given outweighs the relation `root`.
-        relations = {token: row[DEPREL] for token, row in rows if main_relation(row[DEPREL]) not in ("_", "root")}
-        return cls(heads, {token: name for token, name in relations.items() if heads.get(token) != -1})
+        relations = {}
+        for token, row in rows:
+            if main_relation(row[DEPREL]) not in ("_", "root") and heads.get(token) != -1:
+                relations[token] = row[DEPREL]
+        return cls(heads, relations)
 
     def for_decoding(self, text: Text) -> Text:
         """Punctuation is left out of the tree, unless it is the root or something hangs from it."""
         needed = {token if head < 0 else head for token, head in self.heads.items()}
-        return replace(
-            text, punctuation=tuple(mark and token not in needed for token, mark in enumerate(text.punctuation))
-        )
+        left_out = (mark and token not in needed for token, mark in enumerate(text.punctuation))
+        return replace(text, punctuation=tuple(left_out))
 
     def favoured(self, scores: Scores) -> Scores:
         size = len(next(iter(scores.matrices.values())))
@@ -61,7 +65,8 @@ class Kept:
         return replace(scores, matrices=matrices, relations=labels)
 
     def is_in(self, tree: Tree, text: Text) -> bool:
-        return all(text.punctuation[token] or (tree.heads or [])[token] == head for token, head in self.heads.items())
+        of_words = {token: head for token, head in self.heads.items() if not text.punctuation[token]}
+        return all((tree.heads or [])[token] == head for token, head in of_words.items())
 
     def _make_way(self, relations: list[str], heads: Sequence[int], tags: Sequence[str]) -> None:
         """A head has one subject and one object. A word whose place a kept word has taken gets the other, if it can."""
@@ -69,7 +74,8 @@ class Kept:
             role = _ROLES.get(main_relation(relations[token]))
             if token in self.relations or not role:
                 continue
-            others = [other for other, its_head in enumerate(heads) if its_head == head and other != token]
+            dependents = [other for other, its_head in enumerate(heads) if its_head == head]
+            others = [other for other in dependents if other != token]
             roles = {other: _ROLES.get(main_relation(relations[other])) for other in others}
             if any(roles[other] == role for other in others if other in self.relations):
                 free = "obj" if role == "nsubj" else "nsubj"
@@ -79,9 +85,10 @@ class Kept:
     def written_into(self, tree: Tree) -> Tree:
         """Adds what the decoder does not choose: the heads of punctuation, and relations as they were spelt."""
         heads = [self.heads.get(token, head) for token, head in enumerate(tree.heads or ())]
-        relations = tree.relations and [
-            self.relations.get(token, name) if heads[token] >= 0 else name for token, name in enumerate(tree.relations)
-        ]
+        relations = tree.relations and list(tree.relations)
+        for token, name in self.relations.items():
+            if relations and heads[token] >= 0:
+                relations[token] = name
         if relations and tree.tags:
             self._make_way(relations, heads, tree.tags)
         return replace(tree, heads=heads, relations=relations)
@@ -99,9 +106,9 @@ def around_kept_heads(
     for number, sentence in enumerate(sentences):
         kept = Kept.of(sentence)
         text = kept.for_decoding(sentence.text)
-        own = {
-            name: [kept.favoured(rows[number]) if name in directed else rows[number]] for name, rows in scores.items()
-        }
+        own = {}
+        for name, rows in scores.items():
+            own[name] = [kept.favoured(rows[number]) if name in directed else rows[number]]
         (tree,) = to_trees([text], system, constraints, own, directed=directed)
         if not kept.is_in(tree, text):
             (tree,) = to_trees([text], system, Constraints(), own, directed=directed)

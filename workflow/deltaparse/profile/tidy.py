@@ -27,14 +27,17 @@ Outcomes = pd.DataFrame
 
 
 def _of_trees(counts: pd.DataFrame) -> Outcomes:
-    rows = counts[counts["edges"] > 0].rename(columns={"sentence": "unit", "edges": "total", "right_edges": "right"})
+    new_names = {"sentence": "unit", "edges": "total", "right_edges": "right"}
+    rows = counts[counts["edges"] > 0].rename(columns=new_names)
     is_long = (rows["by"] == "length") & (pd.to_numeric(rows["group"], errors="coerce") >= LONGEST)
-    rows = rows.assign(by=rows["by"].replace("sentence", "all"), group=rows["group"].mask(is_long, f"{LONGEST}+"))
+    groups = rows["group"].mask(is_long, f"{LONGEST}+")
+    rows = rows.assign(by=rows["by"].replace("sentence", "all"), group=groups)
     return rows.groupby(["by", "group", "unit"], as_index=False)[["total", "right"]].sum()
 
 
 def _of_verdicts(verdicts: pd.DataFrame, column: str) -> Outcomes:
-    groups: dict[str, Any] = {"all": "", "phenomenon": verdicts["phenomenon"], "suite": verdicts["suite"]}
+    groups: dict[str, Any] = {"all": ""}
+    groups |= {name: verdicts[name] for name in ("phenomenon", "suite")}
     each = pd.DataFrame({"unit": verdicts.index, "total": 1, "right": verdicts[column]})
     rows = pd.concat([each.assign(by=by, group=group) for by, group in groups.items()])
     return rows[rows["unit"].isin(verdicts.index[verdicts["correct"].notna()])]
@@ -57,14 +60,17 @@ def _of_best_layers(layers: Sequence[Outcomes]) -> Outcomes:
 def _compared(ours: Outcomes, theirs: Outcomes, part: str) -> Iterator[dict[str, Any]]:
     both = ours.merge(theirs, on=["by", "group", "unit", "total"], suffixes=("", "_other"))
     for (by, group), rows in both.groupby(["by", "group"]):
-        count, gains = int(rows["total"].sum()), rows["right"] - rows["right_other"]
-        row: dict[str, Any] = {"by": by, "group": group, "count": count, "accuracy": rows["right"].sum() / count}
+        count = int(rows["total"].sum())
+        accuracy = rows["right"].sum() / count
+        gains = rows["right"] - rows["right_other"]
+        row: dict[str, Any] = {"by": by, "group": group, "count": count, "accuracy": accuracy}
         if part == PAIRS:
             row["ci_low"], row["ci_high"] = wilson_interval(row["accuracy"], count)
         else:
             row["ci_low"], row["ci_high"] = bootstrap_interval(rows["right"], rows["total"])
         if gains.notna().all():
-            row |= {"against_accuracy": rows["right_other"].sum() / count, "gain": gains.sum() / count}
+            row["against_accuracy"] = rows["right_other"].sum() / count
+            row["gain"] = gains.sum() / count
             row["gain_low"], row["gain_high"] = bootstrap_interval(gains, rows["total"])
         yield row
 
@@ -96,7 +102,8 @@ class Model:
             model.notes[PAIRS] = "not run: every item differs in words that are unknown to the model"
         else:
             model.notes[PAIRS] = " ".join([f"{about['precision']}.", *about["notes"]])
-            model.parts[PAIRS], model.controls[FREQUENCY] = (_of_verdicts(items, key) for key in ("correct", "control"))
+            model.parts[PAIRS] = _of_verdicts(items, "correct")
+            model.controls[FREQUENCY] = _of_verdicts(items, "control")
         return model
 
     def _add_trees(self, facts: dict[str, Any], counts: pd.DataFrame) -> None:
@@ -107,7 +114,8 @@ class Model:
         if facts["not_run"]:
             self.notes[part] = f"not run: {facts['not_run']}"
             return
-        phrases = [*(scorer["name"] for scorer in facts["scorers"]), notes.models_and_settings(facts)]
+        phrases = [scorer["name"] for scorer in facts["scorers"]]
+        phrases.append(notes.models_and_settings(facts))
         if not facts["is_held_out"]:
             phrases.append("the tagged text takes in the evaluated sentences, without their trees")
         self.notes[part] = "; ".join(phrases)
@@ -118,8 +126,10 @@ class Model:
 
     def rows(self, first: "Model") -> Iterator[dict[str, Any]]:
         """Against its controls, and against the first model. A best layer is set against the other's own best layer."""
-        for part, controls in ((DIRECT, [NEAREST, RULES]), (LAYERS, [RANDOM, RULES]), (PAIRS, [FREQUENCY])):
-            names = {"model": self.name, "part": part, "is_best_layer": part == LAYERS, "note": self.notes[part]}
+        controls_by_part = {DIRECT: [NEAREST, RULES], LAYERS: [RANDOM, RULES], PAIRS: [FREQUENCY]}
+        for part, controls in controls_by_part.items():
+            names: dict[str, Any] = {"model": self.name, "part": part}
+            names |= {"is_best_layer": part == LAYERS, "note": self.notes[part]}
             if part not in self.parts:
                 yield names | {"by": "all", "against": controls[0]}
                 continue
@@ -130,10 +140,13 @@ class Model:
             if first is not self and part in first.parts:
                 others[f"model {first.name}"] = first.parts[part]
             for name, theirs in others.items():
-                yield from (row | names | {"against": name} for row in _compared(ours, theirs, part))
+                for row in _compared(ours, theirs, part):
+                    yield row | names | {"against": name}
         for layer, (ours, theirs) in enumerate(zip(self.trained, self.random, strict=True)):
-            names = {"model": self.name, "part": LAYERS, "layer": layer, "is_best_layer": False, "against": RANDOM}
-            yield from (row | names for row in _compared(ours[ours["by"] != "length"], theirs, LAYERS))
+            names = {"model": self.name, "part": LAYERS, "layer": layer}
+            names |= {"is_best_layer": False, "against": RANDOM}
+            not_by_length = ours[ours["by"] != "length"]
+            yield from (row | names for row in _compared(not_by_length, theirs, LAYERS))
 
 
 def tidy(models: Sequence[Model]) -> pd.DataFrame:
@@ -146,7 +159,9 @@ def read_tidy(path: Path) -> pd.DataFrame:
     words = ["model", "part", "by", "group", "against", "note", "data"]
     types: dict[str, Any] = dict.fromkeys(words, str) | {"layer": "Int64", "count": "Int64"}
     rows = read_tsv(path, types)
-    return rows.assign(**{name: rows[name].astype(object).fillna("").astype(str) for name in words if name in rows})
+    for name in rows.columns.intersection(words):
+        rows[name] = rows[name].astype(object).fillna("").astype(str)
+    return rows
 
 
 def headline(rows: pd.DataFrame) -> pd.DataFrame:

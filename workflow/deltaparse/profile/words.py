@@ -23,7 +23,9 @@ def accuracy(row: Row) -> str:
 
 
 def gain(row: Row) -> str:
-    return "" if pd.isna(row["gain"]) else f"{row['gain']:+.3f} [{row['gain_low']:+.3f}, {row['gain_high']:+.3f}]"
+    if pd.isna(row["gain"]):
+        return ""
+    return f"{row['gain']:+.3f} [{row['gain_low']:+.3f}, {row['gain_high']:+.3f}]"
 
 
 def _beside(row: Row, other: str) -> str:
@@ -40,7 +42,8 @@ def _listed(names: "pd.Series[str]") -> str:
 
 
 def _direct(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
-    nearest, rules = _beside(against[NEAREST], "linking the nearest words"), _beside(against[RULES], "rules over tags")
+    nearest = _beside(against[NEAREST], "linking the nearest words")
+    rules = _beside(against[RULES], "rules over tags")
     row = against[NEAREST]
     yield f"Trees read straight from {row['model']} find {row['accuracy']:.0%} of the gold edges."
     yield f"That is {nearest}, and {rules}."
@@ -50,8 +53,11 @@ def _layers(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
     best = against[RANDOM]
     layer = f"layer {best['layer']}, which did best on these sentences"
     yield f"A small parser trained on {layer}, finds {best['accuracy']:.0%}."
-    yield f"That is {_beside(best, 'the same model with random weights')}, and {_beside(against[RULES], 'the rules')}."
-    relations = rows[rows["is_best_layer"] & (rows["by"] == "relation") & (rows["count"] >= _FEWEST_EDGES)]
+    untrained = _beside(best, "the same model with random weights")
+    rules = _beside(against[RULES], "the rules")
+    yield f"That is {untrained}, and {rules}."
+    is_a_common_relation = (rows["by"] == "relation") & (rows["count"] >= _FEWEST_EDGES)
+    relations = rows[rows["is_best_layer"] & is_a_common_relation]
     ahead = relations[relations["gain_low"] > 0].nlargest(3, "gain_low")
     if len(ahead):
         yield f"Its gain over random weights is clear for {_listed(ahead['group'])}."
@@ -68,7 +74,8 @@ def _pairs(against: dict[str, Row], rows: pd.DataFrame) -> Iterator[str]:
     best, worst = phenomena.tail(1), phenomena.head(1)
     # Two phenomena are told apart only if their intervals do not meet.
     if best["ci_low"].min() > worst["ci_high"].max():
-        yield f"It does clearly better on {_listed(best['group'])} than on {_listed(worst['group'])}."
+        strongest, weakest = _listed(best["group"]), _listed(worst["group"])
+        yield f"It does clearly better on {strongest} than on {weakest}."
     if 0 < len(unclear := phenomena[phenomena["gain_low"] <= 0]) < len(phenomena):
         yield f"These data do not show that it beats word frequency on {_listed(unclear['group'])}."
 
@@ -81,13 +88,19 @@ def about_model(rows: pd.DataFrame) -> list[str]:
         against = {row["against"]: row for row in headline(of_part).to_dict("records")}
         main = against[CONTROLS[part]]
         if pd.isna(main["accuracy"]):
-            paragraphs.append(f"{TITLES[part]} are left out: {main['note'].removeprefix('not run: ')}.")
+            reason = main["note"].removeprefix("not run: ")
+            paragraphs.append(f"{TITLES[part]} are left out: {reason}.")
         else:
-            paragraphs.append(" ".join(describe(against, of_part[of_part["against"] == CONTROLS[part]])))
+            against_its_control = of_part[of_part["against"] == CONTROLS[part]]
+            paragraphs.append(" ".join(describe(against, against_its_control)))
     return paragraphs
 
 
 def on_data(rows: pd.DataFrame, *parts: str) -> str:
     """For a caption."""
-    data = {part: rows.loc[rows["part"] == part, "data"].iloc[0] for part in parts}
-    return " ".join(f"The {'pairs' if part == PAIRS else 'sentences'} are {text}." for part, text in data.items())
+    sentences = []
+    for part in parts:
+        units = "pairs" if part == PAIRS else "sentences"
+        data = rows.loc[rows["part"] == part, "data"].iloc[0]
+        sentences.append(f"The {units} are {data}.")
+    return " ".join(sentences)

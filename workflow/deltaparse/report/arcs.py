@@ -66,7 +66,8 @@ class _Arc:
 
 
 def _width_of_letter(letter: str) -> int:
-    if unicodedata.east_asian_width(letter) in "WF" or unicodedata.name(letter, "").startswith(_WIDE_SCRIPTS):
+    is_east_asian = unicodedata.east_asian_width(letter) in "WF"
+    if is_east_asian or unicodedata.name(letter, "").startswith(_WIDE_SCRIPTS):
         return 16
     return 10 if letter.isupper() else 8
 
@@ -96,21 +97,24 @@ def _kind(sentence: Sentence, tree: Tree, word: int, head: int) -> str | None:
         return "reversed" if is_found else "wrong"
     if head >= 0 and not is_found:
         return None
-    is_mislabelled = tree.relations and main_relation(tree.relations[word]) != sentence.relation(word)
-    return "mislabelled" if is_mislabelled else "right"
+    if tree.relations and main_relation(tree.relations[word]) != sentence.relation(word):
+        return "mislabelled"
+    return "right"
 
 
 def _predicted(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
     if not (tree.is_directed and tree.heads):
         for edge in sorted(tree.edges):
-            yield _Arc(*edge, False, "", "right" if sentence.heads is None or edge in sentence.edges else "wrong")
+            is_right = sentence.heads is None or edge in sentence.edges
+            yield _Arc(*edge, False, "", "right" if is_right else "wrong")
         return
     for word in sentence.text.scored:
         head = tree.heads[word]
         if head == word or not (kind := _kind(sentence, tree, word, head)):
             continue
         chance = percent(tree.probabilities[word]) if tree.probabilities else None
-        label = [tree.relations[word] if tree.relations else "", "" if chance is None else f"{chance}%"]
+        relation = tree.relations[word] if tree.relations else ""
+        label = [relation, "" if chance is None else f"{chance}%"]
         yield _Arc(word if head < 0 else head, word, True, " ".join(filter(None, label)), kind)
 
 
@@ -120,8 +124,9 @@ def percent(probability: float) -> int | None:
 
 def _gold(sentence: Sentence, tree: Tree) -> Iterator[_Arc]:
     for i, j in sorted(sentence.edges):
-        ends = (i, j) if (sentence.heads or ())[j] == i else (j, i)
-        yield _Arc(*ends, True, sentence.word_rows[ends[1]][DEPREL], "gold" if (i, j) in tree.edges else "missed")
+        head, dependent = (i, j) if (sentence.heads or ())[j] == i else (j, i)
+        relation = sentence.word_rows[dependent][DEPREL]
+        yield _Arc(head, dependent, True, relation, "gold" if (i, j) in tree.edges else "missed")
     if sentence.heads:
         root = sentence.heads.index(-1)
         yield _Arc(root, root, True, "root", "root")
@@ -132,11 +137,14 @@ def _stack(arcs: list[_Arc]) -> list[_Arc]:
     arcs = sorted(arcs, key=lambda arc: abs(arc.end - arc.start) or 10**6)
     for count, arc in enumerate(arcs):
         left, right = arc.span
-        below = (other for other in arcs[:count] if left == right or (other.span[0] < right and left < other.span[1]))
+        below = arcs[:count]
+        if left != right:
+            below = [other for other in below if other.span[0] < right and left < other.span[1]]
         arc.level = 1 + max((other.level for other in below), default=0)
     for arc in arcs:
         left, right = arc.span
-        if any(left < end < right for other in arcs if other.level > arc.level for end in other.span):
+        higher = (other for other in arcs if other.level > arc.level)
+        if any(left < end < right for other in higher for end in other.span):
             arc.gap = (left + right - 1) // 2
     return arcs
 
@@ -147,7 +155,8 @@ def _centres(words: Sequence[str], arcs: Sequence[_Arc]) -> tuple[list[int], int
     gaps = [(left + right) // 2 for left, right in pairwise(widths)]
     for arc in (arc for arc in arcs if arc.start != arc.end):
         left, right = arc.span if arc.gap is None else (arc.gap, arc.gap + 1)
-        gaps[(left + right - 1) // 2] += max(_LABEL * len(arc.label) + 16 - sum(gaps[left:right]), 0)
+        lacking = _LABEL * len(arc.label) + 16 - sum(gaps[left:right])
+        gaps[(left + right - 1) // 2] += max(lacking, 0)
     centres = list(accumulate(gaps, initial=max(widths[0] // 2, 30)))
     width = centres[-1] + max(widths[-1] // 2, 30)
     return [width - x for x in centres] if is_right_to_left(words) else centres, width
@@ -158,7 +167,9 @@ Point = tuple[int, int]
 
 def _course(arc: _Arc, centres: Sequence[int], side: int) -> tuple[list[Point], Point]:
     """The arc's corners and its label's place. `side` is -1 above the words, and y grows downward."""
-    start, end, foot, top = centres[arc.start], centres[arc.end], side * _FOOT, side * (_FOOT + _STEP * arc.level)
+    start, end = centres[arc.start], centres[arc.end]
+    foot = side * _FOOT
+    top = side * (_FOOT + _STEP * arc.level)
     label_y = top + (10 if side > 0 else -3)
     if start == end:
         return [(end, top), (end, foot)], (end, label_y)
@@ -177,7 +188,8 @@ def _layout(
     above, below = _stack(list(_predicted(sentence, tree))), _stack(list(_gold(sentence, tree)))
     centres, width = _centres(sentence.forms, [*above, *below])
     sides = ((-1, above), (1, below))
-    return centres, width, [(arc, *_course(arc, centres, side)) for side, arcs in sides for arc in arcs]
+    courses = [(arc, *_course(arc, centres, side)) for side, arcs in sides for arc in arcs]
+    return centres, width, courses
 
 
 def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
@@ -186,10 +198,13 @@ def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     top, height = min(heights) - 16, max(heights) - min(heights) + 32
 
     def text(x: int, y: int, content: str, look: str) -> str:
-        return f'<text x="{x}" y="{y}" {look}>{escape(_NOT_XML.sub("", content), quote=False)}</text>'
+        escaped = escape(_NOT_XML.sub("", content), quote=False)
+        return f'<text x="{x}" y="{y}" {look}>{escaped}</text>'
 
-    # The direction mirrors a bracket that stands alone.
-    look = 'class="word" font-size="15"' + (' direction="rtl"' if is_right_to_left(sentence.forms) else "")
+    look = 'class="word" font-size="15"'
+    if is_right_to_left(sentence.forms):
+        # The direction mirrors a bracket that stands alone.
+        look += ' direction="rtl"'
     parts = [text(x, 5, word, look) for x, word in zip(centres, sentence.forms, strict=True)]
     for arc, corners, place in arcs:
         (colour, dashes, _), (x, y) = LOOKS[arc.kind], corners[-1]
@@ -199,7 +214,8 @@ def to_svg(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
         )
         if arc.arrow:
             base = y + (7 if y > 0 else -7)
-            parts.append(f'<polygon points="{x},{y} {x - 3},{base} {x + 3},{base}" fill="#{colour}"/>')
+            points = f"{x},{y} {x - 3},{base} {x + 3},{base}"
+            parts.append(f'<polygon points="{points}" fill="#{colour}"/>')
         if arc.label:
             parts.append(text(*place, arc.label, f'class="label" font-size="10" fill="#{colour}"'))
     return (
@@ -218,12 +234,16 @@ def to_tikz(sentence: Sentence, predicted: Tree | Collection[Edge]) -> str:
     if width > TIKZ_NOTES["widest"]:
         lines.append(TIKZ_NOTES["wide"])
     lines.append(r"\begin{tikzpicture}[x=0.65pt, y=-0.65pt, >=latex, anchor=base, inner sep=0pt]")
-    lines += [rf"\definecolor{{arc{kind}}}{{HTML}}{{{colour}}}" for kind, (colour, *_) in LOOKS.items()]
-    lines += [rf"\node at ({x}, 5) {{{latex(word)}}};" for x, word in zip(centres, sentence.forms, strict=True)]
+    for kind, (colour, *_) in LOOKS.items():
+        lines.append(rf"\definecolor{{arc{kind}}}{{HTML}}{{{colour}}}")
+    for centre, word in zip(centres, sentence.forms, strict=True):
+        lines.append(rf"\node at ({centre}, 5) {{{latex(word)}}};")
     for arc, corners, place in arcs:
         path = " -- ".join(f"({x}, {y})" for x, y in corners)
         tip = ", ->" if arc.arrow else ""
-        lines.append(rf"\draw[arc{arc.kind}, {LOOKS[arc.kind][2]}, rounded corners=2pt{tip}] {path};")
+        _, _, stroke = LOOKS[arc.kind]
+        lines.append(rf"\draw[arc{arc.kind}, {stroke}, rounded corners=2pt{tip}] {path};")
         if arc.label:
-            lines.append(rf"\node[arc{arc.kind}, font=\tiny] at ({place[0]}, {place[1]}) {{{latex(arc.label)}}};")
+            x, y = place
+            lines.append(rf"\node[arc{arc.kind}, font=\tiny] at ({x}, {y}) {{{latex(arc.label)}}};")
     return "\n".join([*lines, "\\end{tikzpicture}\n"])

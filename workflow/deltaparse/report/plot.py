@@ -47,14 +47,18 @@ def look(system: str, **changes: Any) -> dict[str, Any]:
     cycle = list(matplotlib.rcParams["axes.prop_cycle"])
     # Looks are numbered through all pairs of a colour and a marker. The first ones are kept for our systems.
     others = len(cycle) ** 2 - _KEPT_LOOKS
-    number = _SYSTEMS.index(system) if system in _SYSTEMS else _KEPT_LOOKS + int(digest(system), 16) % others
+    if system in _SYSTEMS:
+        number = _SYSTEMS.index(system)
+    else:
+        number = _KEPT_LOOKS + int(digest(system), 16) % others
     turn, colour = divmod(number, len(cycle))
     return {**cycle[(colour + turn) % len(cycle)], "color": cycle[colour]["color"], **changes}
 
 
 @contextmanager
 def style() -> Iterator[None]:
-    with matplotlib.style.context(Path(__file__).with_name("style.mplstyle")), warnings.catch_warnings():
+    sheet = Path(__file__).with_name("style.mplstyle")
+    with matplotlib.style.context(sheet), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
@@ -67,7 +71,8 @@ class Plot:
 
     def save(self, stem: Path) -> None:
         cover(self.figure, stem.with_suffix(".pdf").name)
-        write_text(stem.with_suffix(".caption.txt"), " ".join([f"{self.figure.get_label()}.", *self.notes]) + "\n")
+        caption = " ".join([f"{self.figure.get_label()}.", *self.notes])
+        write_text(stem.with_suffix(".caption.txt"), caption + "\n")
         write_tsv(stem.with_suffix(".tsv"), self.data)
         for suffix, metadata in ((".pdf", {"CreationDate": None}), (".png", None)):
             with atomic(stem.with_suffix(suffix)) as scratch:
@@ -100,7 +105,9 @@ def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, A
     for place, name in enumerate(series):
         points = data[data["series"] == name]
         rows = points["label"].map(labels.index) + (place - (len(series) - 1) / 2) * step
-        errors = (points["value"] - points["low"]).clip(lower=0), (points["high"] - points["value"]).clip(lower=0)
+        below = (points["value"] - points["low"]).clip(lower=0)
+        above = (points["high"] - points["value"]).clip(lower=0)
+        errors = below, above
         options = {"label": name, **(looks[name] if looks else look(name)), "linestyle": "none"}
         axes.errorbar(points["value"], rows, xerr=errors, elinewidth=0.7, **options)
     axes.set_yticks(range(len(labels)), labels)
@@ -120,7 +127,8 @@ def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
     """A heatmap of shares, each cell with its value."""
     import seaborn as sns
 
-    look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 6.5}, "xticklabels": True, "yticklabels": True}
+    look: dict[str, Any] = {"annot": True, "annot_kws": {"size": 6.5}}
+    look |= {"xticklabels": True, "yticklabels": True}
     sns.heatmap(values, vmin=0, vmax=1, cmap="cividis", fmt=".2f", cbar=False, ax=axes, **look)
     axes.set_xticks(axes.get_xticks(), map(str, values.columns), rotation=45, ha="right")
     axes.tick_params(axis="y", rotation=0)
@@ -136,8 +144,10 @@ def by_length(title: str, data: pd.DataFrame, measure: str, label: str, names: M
         nothing(axes, f"no length has {FEWEST_EDGES} gold edges")
         return figure
     for system, rows in shown.groupby("system", sort=False):
-        (line,) = axes.plot(rows["length"], rows[measure], label=names[str(system)], **look(str(system)))
-        axes.fill_between(rows["length"], rows["ci_low"], rows["ci_high"], color=line.get_color(), alpha=0.13, lw=0)
+        lengths, name = rows["length"], str(system)
+        (line,) = axes.plot(lengths, rows[measure], label=names[name], **look(name))
+        low, high = rows["ci_low"], rows["ci_high"]
+        axes.fill_between(lengths, low, high, color=line.get_color(), alpha=0.13, lw=0)
     if "control" in shown:
         first = shown[shown["system"] == shown["system"].iloc[0]]
         axes.plot(first["length"], first["control"], label="Control", **CONTROL)
@@ -168,7 +178,8 @@ def by_relation(
         label, points = data["relation"] + " (" + data["edges"].astype(str) + ")", []
         for side in ("first", "second"):
             values = {"value": data[side], "low": data[f"{side}_low"], "high": data[f"{side}_high"]}
-            points.append(pd.DataFrame({"label": label, "series": data[f"{side}_system"], **values}))
+            series = data[f"{side}_system"]
+            points.append(pd.DataFrame({"label": label, "series": series, **values}))
         intervals(axes, pd.concat(points), looks)
         if not figure.legends:
             legend_above(axes, 1)
@@ -183,9 +194,9 @@ _CJK = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 
 def _installed() -> Iterator[tuple[str, FT2Font]]:
     """Asks the system, since matplotlib's list is from when it first ran. Plain sans-serif faces come first."""
-    for path in sorted(
-        font_manager.findSystemFonts(), key=lambda path: ("Regular" not in path, "Sans" not in path, path)
-    ):
+    paths = font_manager.findSystemFonts()
+    paths.sort(key=lambda path: ("Regular" not in path, "Sans" not in path, path))
+    for path in paths:
         with suppress(OSError, RuntimeError):
             if (font := FT2Font(path)).scalable and "Emoji" not in font.family_name:
                 yield path, font
@@ -193,7 +204,9 @@ def _installed() -> Iterator[tuple[str, FT2Font]]:
 
 def font_to_install(character: str) -> str:
     script = unicodedata.name(character, "Symbols").split()[0].partition("-")[0]
-    return "Noto Sans CJK (fonts-noto-cjk)" if script in _CJK else f"Noto Sans {script.title()} (fonts-noto-core)"
+    if script in _CJK:
+        return "Noto Sans CJK (fonts-noto-cjk)"
+    return f"Noto Sans {script.title()} (fonts-noto-core)"
 
 
 def cover(figure: Figure, name: str) -> None:
@@ -201,7 +214,8 @@ def cover(figure: Figure, name: str) -> None:
     texts = figure.findobj(Text)
     default = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
     characters = {char for text in texts for char in text.get_text() if char.isprintable()}
-    missing, families = {char for char in characters if not default.get_char_index(ord(char))}, [default.family_name]
+    missing = {char for char in characters if not default.get_char_index(ord(char))}
+    families = [default.family_name]
     for path, font in _installed() if missing else ():
         if found := {char for char in missing if font.get_char_index(ord(char))}:
             font_manager.fontManager.addfont(path)

@@ -51,7 +51,8 @@ def latex(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    return re.sub(r"[\\`*_|$&~]|<(?=\S*[A-Za-z/!?])|\](?=[(\[])", r"\\\g<0>", " ".join(text.split()))
+    one_line = " ".join(text.split())
+    return re.sub(r"[\\`*_|$&~]|<(?=\S*[A-Za-z/!?])|\](?=[(\[])", r"\\\g<0>", one_line)
 
 
 def typst(text: str) -> str:
@@ -118,7 +119,9 @@ class _Grid:
         for header, *cells in self.columns:
             unbroken = max(map(len, _UNBROKEN.findall("\n".join([header, *cells]))), default=0)
             lengths = [min(len(cell), 2 * _LONGEST_CELL) for cell in cells if cell] or [0]
-            least, usual, longest = unbroken, max(unbroken, sum(lengths) // len(lengths)), max(unbroken, *lengths)
+            least = unbroken
+            usual = max(unbroken, sum(lengths) // len(lengths))
+            longest = max(unbroken, *lengths)
             needs.append(np.array([least, usual, longest]) + _GAP)
         totals = np.sum(needs, axis=0)
         return [round(float(np.interp(_LINE, totals, need))) for need in needs]
@@ -132,23 +135,27 @@ class _Grid:
 
     def to_latex(self) -> str:
         wrapped = f"p{{{_LONGEST_CELL * _CHARACTER:.0f}pt}}"
-        lines = [rf"\begin{{tabular}}{{@{{}}{''.join(self.kinds(wrapped, 'l', 'r'))}@{{}}}}", r"\toprule"]
+        columns = "".join(self.kinds(wrapped, "l", "r"))
+        lines = [rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}", r"\toprule"]
         for place, row in enumerate(self.rows):
             if place == 1 or self.is_heading(row):
                 lines.append(r"\midrule")
             if self.is_heading(row):
-                lines.append(rf"\multicolumn{{{len(self.rows[0])}}}{{@{{}}l}}{{\emph{{{latex(row[0])}}}}} \\")
+                heading = rf"\emph{{{latex(row[0])}}}"
+                lines.append(rf"\multicolumn{{{len(self.rows[0])}}}{{@{{}}l}}{{{heading}}} \\")
             else:
                 lines.append(" & ".join(map(latex, row)) + r" \\")
         tabular = "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
         if self.width > _PAGE:
-            tabular = rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{{tabular}}}"
+            at_most_a_line = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+            tabular = rf"\resizebox{{{at_most_a_line}}}{{!}}{{{tabular}}}"
         return tabular + r"\par\smallskip"
 
     def to_typst(self) -> str:
         header, *body = self.rows
         widths = [f"{room}fr" if self.width > 0.8 * _PAGE else "auto" for room in self._room()]
-        lines = [f"columns: ({', '.join(widths)},)", f"align: ({', '.join(self.kinds('left', 'left', 'right'))},)"]
+        alignments = self.kinds("left", "left", "right")
+        lines = [f"columns: ({', '.join(widths)},)", f"align: ({', '.join(alignments)},)"]
         lines += ["stroke: none", "table.hline()", f"table.header({', '.join(map(typst, header))})"]
         for place, row in enumerate(body):
             if place == 0 or self.is_heading(row):
@@ -157,7 +164,9 @@ class _Grid:
                 cell = f"table.cell(colspan: {len(header)}, align: left, emph({typst(row[0])}))"
                 # As a header, it stays on the page of the row below it.
                 heads_rows = place + 1 < len(body) and not self.is_heading(body[place + 1])
-                lines.append(f"table.header(level: 2, repeat: false, {cell})" if heads_rows else cell)
+                if heads_rows:
+                    cell = f"table.header(level: 2, repeat: false, {cell})"
+                lines.append(cell)
             else:
                 lines.append(", ".join(map(typst, row)))
         return "\n".join(["#table(", *(f"  {line}," for line in [*lines, "table.hline()"]), ")"])
@@ -195,7 +204,8 @@ class Table:
     def to_markdown(self) -> str:
         title = f"**{markdown(self.title)}.** {markdown(self.caption)}".strip()
         notes = "\n".join(f"- {markdown(note)}" for note in self.notes)
-        return "\n\n".join([title, *(grid.to_markdown() for grid in self._grids), notes]).strip() + "\n"
+        grids = [grid.to_markdown() for grid in self._grids]
+        return "\n\n".join([title, *grids, notes]).strip() + "\n"
 
     def to_latex(self, name: str = "table") -> str:
         """LaTeX numbers the table itself. One that is too wide for the page is shrunk."""
@@ -213,8 +223,11 @@ class Table:
 
     def to_typst(self) -> str:
         title = f"#block(sticky: true)[#strong({typst(self.title + '.')}) #{typst(self.caption)}]"
-        notes = [f"#block(sticky: true, text(size: 0.8em, {typst(' '.join(self.notes))}))"] if self.notes else []
-        return "\n\n".join([title, *(grid.to_typst() for grid in self._grids), *notes]) + "\n"
+        blocks = [title, *(grid.to_typst() for grid in self._grids)]
+        if self.notes:
+            notes = typst(" ".join(self.notes))
+            blocks.append(f"#block(sticky: true, text(size: 0.8em, {notes}))")
+        return "\n\n".join(blocks) + "\n"
 
     def save(self, stem: Path) -> None:
         write_tsv(stem.with_suffix(".tsv"), self.data)

@@ -52,7 +52,8 @@ def read_table(path: Path, kind: str, version: int, columns: list[str] | None = 
 
 
 def pack_matrices(matrices: list[Any]) -> Any:
-    return pa.array([matrix.astype("float32").ravel() for matrix in matrices], pa.list_(pa.float32()))
+    flat = [matrix.astype("float32").ravel() for matrix in matrices]
+    return pa.array(flat, pa.list_(pa.float32()))
 
 
 def unpack_matrices(column: Any) -> list[Any]:
@@ -126,7 +127,8 @@ def write_trees(path: Path, trees: Trees, facts: list[dict[str, Any]]) -> None:
         for seed, sentences in seeds.items()
         for number, tree in sentences.items()
     ]
-    columns = {name: [row[index] for row in rows] for index, name in enumerate(("variant", "seed", "sentence"))}
+    keys = "variant", "seed", "sentence"
+    columns = {name: [row[index] for row in rows] for index, name in enumerate(keys)}
     columns["edges"] = pa.array([tree.edges for *_, tree in rows], pa.list_(pa.list_(pa.int16())))
     columns["weights"] = pack_matrices([tree.weights for *_, tree in rows])
     for name, kind in _BY_TOKEN.items():
@@ -142,8 +144,10 @@ def read_facts(path: Path) -> list[dict[str, Any]]:
 def read_trees(path: Path) -> Trees:
     table, _ = read_table(path, TREES, TREES_VERSION)
     trees: dict[str, dict[int, dict[int, Tree]]] = {}
-    for row, weights in zip(table.drop_columns("weights").to_pylist(), unpack_matrices(table["weights"]), strict=True):
-        tree = Tree([(i, j) for i, j in row["edges"]], weights, **{name: row.get(name) for name in _BY_TOKEN})
+    rows = table.drop_columns("weights").to_pylist()
+    for row, weights in zip(rows, unpack_matrices(table["weights"]), strict=True):
+        edges = [(i, j) for i, j in row["edges"]]
+        tree = Tree(edges, weights, **{name: row.get(name) for name in _BY_TOKEN})
         trees.setdefault(row["variant"], {}).setdefault(row["seed"], {})[row["sentence"]] = tree
     return trees
 

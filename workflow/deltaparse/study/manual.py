@@ -89,25 +89,30 @@ _SECTIONS: dict[str, Any] = {
 
 
 def _default(field: Any) -> str:
-    return "required" if field.is_required() else "" if field.default_factory else f"`{json.dumps(field.default)}`"
+    if field.is_required():
+        return "required"
+    return "" if field.default_factory else f"`{json.dumps(field.default)}`"
 
 
 def reference() -> str:
     parts = [_INTRODUCTION]
     for heading, section in _SECTIONS.items():
         section.model_rebuild()
-        inherited = Scorer.model_fields if section is not Scorer and issubclass(section, Scorer) else {}
+        is_a_method = section is not Scorer and issubclass(section, Scorer)
+        inherited = Scorer.model_fields if is_a_method else {}
         fields = {key: field for key, field in section.model_fields.items() if key not in inherited}
         meanings = {key: " ".join(field.description.split()) for key, field in fields.items()}
-        rows = [f"| `{key}` | {_default(field)} | {meanings[key]} |\n" for key, field in fields.items()]
-        table = "\n| key | default | meaning |\n| --- | --- | --- |\n" + "".join(rows) if rows else ""
+        table = "\n| key | default | meaning |\n| --- | --- | --- |\n" if fields else ""
+        for key, field in fields.items():
+            table += f"| `{key}` | {_default(field)} | {meanings[key]} |\n"
         parts.append(f"## {heading}\n\n{section.__doc__}\n{table}")
     return "\n".join(parts)
 
 
 def schema() -> str:
     """The JSON schema for editors, which `make schema` stores. It requires no key, since config files merge."""
-    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Config.model_json_schema()}
+    document: dict[str, Any] = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    document |= Config.model_json_schema()
     for section in document["$defs"].values():
         section.pop("required", None)
     for name, shorthand in (("Source", "url"), ("Model", "name"), ("Term", "scorer")):
@@ -118,8 +123,11 @@ def schema() -> str:
     named = ("models", "datasets", "scorers", "constraints", "systems", "ablation")
     removable = [document["properties"][name] for name in named]
     for section in (*removable, document["$defs"]["Cpmi"]["properties"]["scorers"]):
-        entry = section.get("additionalProperties") or next(iter(section.pop("patternProperties").values()))
-        section["additionalProperties"] = {"anyOf": [*entry.get("oneOf", [entry]), {"type": "null"}]}
+        entry = section.get("additionalProperties")
+        if not entry:
+            entry, *_ = section.pop("patternProperties").values()
+        kinds = entry.get("oneOf", [entry])
+        section["additionalProperties"] = {"anyOf": [*kinds, {"type": "null"}]}
     del document["required"]
     return yaml.safe_dump(document, sort_keys=False, width=120)
 

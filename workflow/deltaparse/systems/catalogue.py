@@ -19,7 +19,9 @@ from deltaparse.systems.trees import DECODERS
 
 def _without_nulls(value: Any) -> Any:
     """Config files merge, so null is how a later one removes an earlier one's entry."""
-    return {key: entry for key, entry in value.items() if entry is not None} if isinstance(value, dict) else value
+    if not isinstance(value, dict):
+        return value
+    return {key: entry for key, entry in value.items() if entry is not None}
 
 
 Removable = BeforeValidator(_without_nulls)
@@ -66,7 +68,8 @@ class Catalogue(Section):
 
     def model(self, reference: str, dataset: Dataset | None = None) -> Model:
         """A role's model, or else the model of that name."""
-        return (self.models | (dataset.models if dataset else {})).get(reference) or Model.named(reference)
+        by_role = self.models | (dataset.models if dataset else {})
+        return by_role.get(reference) or Model.named(reference)
 
     def all_systems(self) -> dict[str, System]:
         """A scorer that no system uses gets a system of its own name."""
@@ -82,7 +85,8 @@ class Catalogue(Section):
             need(f"systems.{name}.constraints", "constraint set", [system.constraints], self.constraints)
             for term in system.scores:
                 need(f"systems.{name}.scores", "scorer", [term.scorer], self.all_scorers)
-                need(f"systems.{name}.scores", "quantity", [term.quantity], self.scorer(term.scorer).quantities)
+                quantities = self.scorer(term.scorer).quantities
+                need(f"systems.{name}.scores", "quantity", [term.quantity], quantities)
             scorers = list(map(self.scorer, system.scorers))
             if system.prior and not any(scorer.is_directed for scorer in scorers):
                 raise ValueError(f"systems.{name}.prior: the rules can be added only to a directed scorer")

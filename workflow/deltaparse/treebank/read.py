@@ -62,7 +62,8 @@ def sentences_in(lines: Lines, name: str, kind: Format, trees: Trees, splitting:
         return
     noticed = False
     # A treebank that is not being parsed may have sentences of any length.
-    for rows, comments in _blocks(lines, name, None if splitting is _BY_LINE else splitting.on_too_long):
+    on_too_long = None if splitting is _BY_LINE else splitting.on_too_long
+    for rows, comments in _blocks(lines, name, on_too_long):
         sentence = sentence_of(rows, comments, trees=trees)
         if not noticed and (tag := sentence.foreign_tag):
             noticed = True
@@ -140,7 +141,8 @@ def _check_tree(words: list[tuple[str, Row]], *, may_have_gaps: bool) -> None:
         path = set()
         while word not in rooted:
             if word in path:
-                raise InputError(f"{words[word - 1][0]}: the heads form a cycle through word {word}")
+                where, _ = words[word - 1]
+                raise InputError(f"{where}: the heads form a cycle through word {word}")
             path.add(word)
             word = heads[word]
         rooted |= path
@@ -162,7 +164,8 @@ def are_columns(lines: Sequence[str]) -> bool:
 
     def marks_a_treebank(line: str) -> bool:
         spaced = _SPACED_TOKEN.match(line) and "_" in line.split()
-        return bool(spaced or _TABBED_TOKEN.match(line) or _BRACKETS.match(line) or HEADER.match(line))
+        patterns = _TABBED_TOKEN, _BRACKETS, HEADER
+        return bool(spaced) or any(pattern.match(line) for pattern in patterns)
 
     content = [line for line in lines if line.strip() and not line.startswith("#")]
     without_spaces = sum(bool(_WITHOUT_SPACES.match(line)) for line in content)
@@ -189,7 +192,8 @@ class Layout:
     @classmethod
     def declared(cls, header: str, where: str) -> "Layout":
         """From what follows `global.columns =`."""
-        names = tuple(name.upper() if name.upper() in _STANDARD else name for name in header.split())
+        written = header.split()
+        names = tuple(name.upper() if name.upper() in _STANDARD else name for name in written)
         if "FORM" not in names or len(set(names)) < len(names):
             raise InputError(f"{where}: global.columns must name FORM, and no column twice")
         if extra := [name for name in names if name not in _STANDARD]:
@@ -206,7 +210,8 @@ class Layout:
 
     def is_comment(self, line: str) -> bool:
         """Where the form comes first, it may start with a hash."""
-        is_word = self.names[0] != "ID" and line.count("\t") >= len(self.names) - 1 and not line.startswith("# ")
+        has_every_column = line.count("\t") >= len(self.names) - 1
+        is_word = self.names[0] != "ID" and has_every_column and not line.startswith("# ")
         return line.startswith("#") and not is_word
 
     def row(self, line: str, where: str, number: int) -> Row:
@@ -221,7 +226,8 @@ class Layout:
         named = dict(zip(self.names, cells, strict=True))
         for name in ("FORM", "HEAD"):
             if named.get(name) == "":
-                raise InputError(f"{where}: the {name.lower()} (column {self.names.index(name) + 1}) is empty")
+                column = self.names.index(name) + 1
+                raise InputError(f"{where}: the {name.lower()} (column {column}) is empty")
         if named.get("DEPREL") == "erased":
             raise InputError(f"{where}: these are collapsed dependencies, which erase words; {_CONVERT}")
         if self.names == _STANDARD:
@@ -229,7 +235,8 @@ class Layout:
         if "UPOS" not in named and named.get("XPOS") in UNIVERSAL_TAGS:
             named["UPOS"] = named.pop("XPOS")
         given = {name: cell for name, cell in named.items() if cell not in ("", "_")}
-        extra = [name + "=" + cell.replace("|", r"\p") for name, cell in given.items() if name not in _STANDARD]
+        others = {name: cell for name, cell in given.items() if name not in _STANDARD}
+        extra = [name + "=" + cell.replace("|", r"\p") for name, cell in others.items()]
         given["MISC"] = "|".join(filter(None, [given.get("MISC"), *extra])) or "_"
         return tuple(given.get(name, str(number) if name == "ID" else "_") for name in _STANDARD)
 

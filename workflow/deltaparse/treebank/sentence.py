@@ -36,10 +36,11 @@ class Sentence:
     @classmethod
     def of(cls, text: Text, origin: str = "input") -> "Sentence":
         tags, spaces_after = text.tags or ("_",) * len(text), (*text.spaces[1:], True)
-        rows = (
-            (str(number), word, "_", tag, "_", "_", "_", "_", "_", "_" if space else "SpaceAfter=No")
-            for number, (word, tag, space) in enumerate(zip(text.words, tags, spaces_after, strict=True), 1)
-        )
+        rows = []
+        words = zip(text.words, tags, spaces_after, strict=True)
+        for number, (word, tag, space) in enumerate(words, 1):
+            misc = "_" if space else "SpaceAfter=No"
+            rows.append((str(number), word, "_", tag, "_", "_", "_", "_", "_", misc))
         return cls(tuple(rows), (f"# text = {text}",), origin)
 
     def without_tree(self) -> "Sentence":
@@ -48,7 +49,8 @@ class Sentence:
         return Sentence(tuple(rows), self.comments, self.origin)
 
     def comment(self, key: str) -> str | None:
-        pairs = (parse_pair_value(comment.removeprefix("#")) for comment in self.comments if key in comment)
+        naming_it = (comment for comment in self.comments if key in comment)
+        pairs = (parse_pair_value(comment.removeprefix("#")) for comment in naming_it)
         return next((value for name, value in pairs if name == key and value is not None), None)
 
     @cached_property
@@ -70,22 +72,29 @@ class Sentence:
         """A tag that shows the sentence's tag set to be neither universal nor Penn's."""
         rows = self.word_rows
         column = UPOS if any(row[UPOS] != "_" for row in rows) else XPOS
-        return next((row[column] for row in rows if row[column] != "_" and not universal(row[UPOS], row[XPOS])), None)
+        for row in rows:
+            if row[column] != "_" and not universal(row[UPOS], row[XPOS]):
+                return row[column]
+        return None
 
     @cached_property
     def is_tagged(self) -> tuple[bool, ...]:
         """For each word, whether its tag was given. `text` has X for the others, in a sentence that has some."""
-        return tuple(not self.foreign_tag and bool(universal(row[UPOS], row[XPOS])) for row in self.word_rows)
+        if self.foreign_tag:
+            return (False,) * len(self.word_rows)
+        return tuple(bool(universal(row[UPOS], row[XPOS])) for row in self.word_rows)
 
     @cached_property
     def given_heads(self) -> dict[int, int]:
         """The head of each word that has one, with -1 for the root."""
-        return {word: int(row[HEAD]) - 1 for word, row in enumerate(self.word_rows) if row[HEAD] != "_"}
+        written = enumerate(row[HEAD] for row in self.word_rows)
+        return {word: int(head) - 1 for word, head in written if head != "_"}
 
     @cached_property
     def heads(self) -> tuple[int, ...] | None:
         """Each word's head, with -1 for the root; None if there is no whole tree."""
-        return tuple(self.given_heads.values()) if len(self.given_heads) == len(self.word_rows) else None
+        is_whole = len(self.given_heads) == len(self.word_rows)
+        return tuple(self.given_heads.values()) if is_whole else None
 
     def relation(self, word: int) -> str:
         return main_relation(self.word_rows[word][DEPREL])
@@ -108,16 +117,17 @@ class Sentence:
     def text(self) -> Text:
         spaced = self.records_spacing
         words = tuple(unescape(form, penn=not spaced) for form in self.composed_forms)
-        tags = [None if self.foreign_tag else universal(row[UPOS], row[XPOS]) for row in self.word_rows]
-        marks = tuple(
-            tag == "PUNCT" if tag else looks_like_punctuation(word) for word, tag in zip(words, tags, strict=True)
-        )
-        filled = tuple(tag or ("PUNCT" if mark else "X") for tag, mark in zip(tags, marks, strict=True))
-        spaces, features = (
-            self._spaces() if spaced else guess_spaces(words),
-            tuple(row[FEATS] for row in self.word_rows),
-        )
-        return Text(words, spaces, marks, filled if any(tags) else None, features=features)
+        rows = self.word_rows
+        tags = [None if self.foreign_tag else universal(row[UPOS], row[XPOS]) for row in rows]
+        marks, filled = [], []
+        for word, tag in zip(words, tags, strict=True):
+            is_mark = tag == "PUNCT" if tag else looks_like_punctuation(word)
+            marks.append(is_mark)
+            filled.append(tag or ("PUNCT" if is_mark else "X"))
+        spaces = self._spaces() if spaced else guess_spaces(words)
+        features = tuple(row[FEATS] for row in rows)
+        every_tag = tuple(filled) if any(tags) else None
+        return Text(words, spaces, tuple(marks), every_tag, features=features)
 
     def _spaces(self) -> tuple[bool, ...]:
         """A multiword token is written as one if its words spell it ("do" "n't"), else apart ("de" "le")."""

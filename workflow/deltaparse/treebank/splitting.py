@@ -63,7 +63,8 @@ class Splitting:
         if split_sentences and lines:
             raise ConfigError("--lines keeps each line whole, and --split-sentences reads paragraphs; give only one")
         is_by_line = lines or (pretokenized and not split_sentences)
-        return cls(split_sentences, language and _checked_code(language), pretokenized, lines=is_by_line)
+        code = language and _checked_code(language)
+        return cls(split_sentences, code, pretokenized, lines=is_by_line)
 
     def for_text(self, text: str) -> "Splitting":
         """With the language of this text, unless one was given."""
@@ -92,7 +93,8 @@ def _seems_to_go_on(line: str, following: str, splitting: Splitting) -> bool:
     """Whether a line breaks off in a sentence that the next line ends, as in wrapped text."""
     if not line or _ENDS_SENTENCE.search(line) or not _HAS_AN_END.search(following):
         return False
-    is_long_and_unspaced = len(line) >= _SHORTEST_WRAPPED and WRAPPED.search(f"{line[-1]}\n{following[0]}")
+    junction = f"{line[-1]}\n{following[0]}"
+    is_long_and_unspaced = len(line) >= _SHORTEST_WRAPPED and WRAPPED.search(junction)
     if following[0].islower() or line[-1] in ",，、" or is_long_and_unspaced:
         return True
     return line[-1].isalpha() and len(splitting.sentence_starts(line)) > 1
@@ -118,7 +120,8 @@ def _paragraphs(lines: Lines, name: str) -> Iterator[tuple[int, str, bool]]:
     held: list[str] = []
     first, size, has_words, is_new, after_blank = 1, 0, False, True, False
     for number, line in lines:
-        if has_words and line.strip() and (after_blank or (size > _LONG_PARAGRAPH and _ENDS_SENTENCE.search(held[-1]))):
+        is_long_enough = size > _LONG_PARAGRAPH and _ENDS_SENTENCE.search(held[-1])
+        if has_words and line.strip() and (after_blank or is_long_enough):
             yield first, "".join(held), is_new
             held, first, size, is_new = [], number, 0, after_blank
         held.append(line)
@@ -130,16 +133,24 @@ def _paragraphs(lines: Lines, name: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _escaped(gap: str) -> str:
-    return "".join(_ESCAPES.get(char) or (f"\\u{ord(char):04X}" if char <= "\uffff" else char) for char in gap)
+    written = []
+    for char in gap:
+        by_number = f"\\u{ord(char):04X}" if char <= "\uffff" else char
+        written.append(_ESCAPES.get(char) or by_number)
+    return "".join(written)
 
 
 def _with_gaps(sentence: Sentence, gaps: Sequence[str]) -> Sentence:
     """`gaps` has what stands before the first word, and after each. MISC notes all but a single space."""
     before, *after = gaps
-    notes = [[] if gap == " " else [f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"] for gap in after]
+    notes: list[list[str]] = []
+    for gap in after:
+        note = f"SpacesAfter={_escaped(gap)}" if gap else "SpaceAfter=No"
+        notes.append([] if gap == " " else [note])
     if before:
         notes[0].append(f"SpacesBefore={_escaped(before)}")
-    rows = tuple((*row[:MISC], "|".join(note) or "_") for row, note in zip(sentence.rows, notes, strict=True))
+    together = zip(sentence.rows, notes, strict=True)
+    rows = tuple((*row[:MISC], "|".join(of_word) or "_") for row, of_word in together)
     return replace(sentence, rows=rows)
 
 
@@ -155,9 +166,10 @@ def _unwrapped(paragraph: str, splitting: Splitting) -> tuple[str, list[int]]:
     """Without the line breaks that may lie within a word, and with where each line now ends."""
     lines = paragraph.split("\n")
     junctions = (f"{line[-1:]}\n{following[:1]}" for line, following in pairwise([*lines, ""]))
-    lengths = (
-        len(line) + ("\n" in splitting.unwrapped(junction)) for line, junction in zip(lines, junctions, strict=True)
-    )
+    lengths = []
+    for line, junction in zip(lines, junctions, strict=True):
+        keeps_its_break = "\n" in splitting.unwrapped(junction)
+        lengths.append(len(line) + keeps_its_break)
     return splitting.unwrapped(paragraph), list(accumulate(lengths))
 
 
@@ -169,7 +181,8 @@ def _by_paragraph(lines: Lines, name: str, splitting: Splitting) -> Iterator[Sen
         paragraph, line_ends = _unwrapped(paragraph, splitting)
         for start, end in pairwise([*splitting.sentence_starts(paragraph), len(paragraph)]):
             text = paragraph[start:end]
-            first_word = start + next((at for at, char in enumerate(text) if char.isprintable() and char != " "), 0)
+            visible = (at for at, char in enumerate(text) if char.isprintable() and char != " ")
+            first_word = start + next(visible, 0)
             origin = f"{name}, line {first + bisect_right(line_ends, first_word)}"
             if not (spans := splitting.words(text, origin)):
                 gap += text if spans is not None else ""
@@ -196,6 +209,7 @@ def plain_sentences(lines: Lines, name: str, splitting: Splitting) -> Iterator[S
         lines = chain(start, lines)
         splitting = splitting.for_text("".join(line for _, line in start))
         identified = splitting.language
-    for sentence in (_by_paragraph if splitting.split_sentences else _by_line)(lines, name, splitting):
+    split = _by_paragraph if splitting.split_sentences else _by_line
+    for sentence in split(lines, name, splitting):
         yield with_comment(sentence, "language", identified) if identified else sentence
         identified = None

@@ -52,7 +52,8 @@ class _Table:
         bare = _QUOTED.sub("", line)
         has_a_tight_comma = bool(re.search(r",[^\s,]", bare))
         for name, cell in zip(self.names, cells[:-1], strict=False):
-            if cell[-1:].isalpha() and f"{cell}, " in bare and (has_a_tight_comma or name in self.keys):
+            reads_like_text = cell[-1:].isalpha() and f"{cell}, " in bare
+            if reads_like_text and (has_a_tight_comma or name in self.keys):
                 raise InputError(
                     f"{origin}: the comma after {short(cell)} seems to belong to the text. If it does, put that cell "
                     "in quotation marks; if it parts two cells, take out the space after it"
@@ -67,8 +68,9 @@ class _Table:
             try:
                 cells = next(records, None)
             except csv.Error as error:
-                if "limit" in str(error) and len(lines[done]) > csv.field_size_limit():
-                    raise InputError(f"{origin}: a cell has over {csv.field_size_limit():,} characters") from None
+                limit = csv.field_size_limit()
+                if "limit" in str(error) and len(lines[done]) > limit:
+                    raise InputError(f"{origin}: a cell has over {limit:,} characters") from None
                 raise _QuotingError(f"{origin}: a cell that opens with a quotation mark must end with one") from None
             if cells is None:
                 return
@@ -76,7 +78,8 @@ class _Table:
                 raise InputError(f"{origin}: more cells than columns; put a cell with a {self.delimiter!r} in quotes")
             self._refuse_a_comma_of_the_text("".join(lines[done : records.line_num]), cells, origin)
             if any(cell.strip() for cell in cells):
-                yield origin, {name: unguarded(cell.strip()) for name, cell in zip(self.names, cells, strict=False)}
+                named = zip(self.names, cells, strict=False)
+                yield origin, {name: unguarded(cell.strip()) for name, cell in named}
             done = records.line_num
 
 
@@ -91,7 +94,8 @@ def _rows(table: _Table, lines: Sequence[str]) -> list[tuple[str, dict[str, str]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter), [])]
+    records = csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter)
+    return [cell.strip() for cell in next(records, [])]
 
 
 def _header(lines: Lines, file: str, keys: Collection[str]) -> tuple[int, str, str]:
@@ -120,4 +124,5 @@ def spreadsheet(lines: Lines, file: str, keys: Collection[str], columns: Collect
     names = [name.lower() for name in _cells(line, delimiter)]
     if twice := [name for name in columns if names.count(name) > 1]:
         raise InputError(f"{file}, line {number}: there are two columns called {twice[0]}")
-    yield from _rows(_Table(file, line, number, delimiter, names, keys), [text for _, text in lines])
+    table = _Table(file, line, number, delimiter, names, keys)
+    yield from _rows(table, [text for _, text in lines])

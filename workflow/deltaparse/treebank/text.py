@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -78,14 +79,18 @@ class Text:
 
     @classmethod
     def of(cls, words: Sequence[str], tags: Sequence[str] | None = None) -> "Text":
-        punctuation = [tag == "PUNCT" for tag in tags] if tags else map(looks_like_punctuation, words)
-        return cls(tuple(words), guess_spaces(words), tuple(punctuation), tuple(tags) if tags else None)
+        if not tags:
+            punctuation = tuple(map(looks_like_punctuation, words))
+            return cls(tuple(words), guess_spaces(words), punctuation)
+        punctuation = tuple(tag == "PUNCT" for tag in tags)
+        return cls(tuple(words), guess_spaces(words), punctuation, tuple(tags))
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __str__(self) -> str:
-        return "".join(" " + word if space else word for word, space in zip(self.words, self.spaces, strict=True))
+        together = zip(self.words, self.spaces, strict=True)
+        return "".join(" " + word if space else word for word, space in together)
 
     @cached_property
     def key(self) -> str:
@@ -109,14 +114,15 @@ class Text:
     def pairs(self, window: int | None = None) -> list[tuple[int, int]]:
         """The pairs i < j of scored words at most `window` tokens apart."""
         reach = window or len(self)
-        return [(i, j) for rank, i in enumerate(self.scored) for j in self.scored[rank + 1 :] if j - i <= reach]
+        return [(i, j) for i, j in combinations(self.scored, 2) if j - i <= reach]
 
     def substitute(self, changes: Mapping[int, str]) -> "Text":
         """Put other words in, spaced as they would be written: "John's" becomes "John to", not "Johnto"."""
         words, spaces = list(self.words), list(self.spaces)
         for index, word in changes.items():
             words[index] = word
-        for index in {at for changed in changes for at in (changed, changed + 1) if 0 < at < len(words)}:
+        junctions = {at for changed in changes for at in (changed, changed + 1)}
+        for index in junctions - {0, len(words)}:
             left, right = words[index - 1 : index + 1]
             if (left, right) != self.words[index - 1 : index + 1]:
                 spaces[index] = not is_clitic(right) and (spaces[index] or _would_fuse(left, right))
@@ -131,7 +137,8 @@ class Text:
     def crop(self, start: int, stop: int) -> "Text":
         part = slice(start, stop)
         tags = self.tags and self.tags[part]
-        return Text(self.words[part], (False, *self.spaces[start + 1 : stop]), self.punctuation[part], tags)
+        spaces = False, *self.spaces[start + 1 : stop]
+        return Text(self.words[part], spaces, self.punctuation[part], tags)
 
     def in_ascii_punctuation(self) -> "Text":
         return replace(self, words=tuple(word.translate(_ASCII) for word in self.words))

@@ -98,7 +98,8 @@ def word_spans(line: str, language: str = NO_LANGUAGE, *, pretokenized: bool = F
             if _NOT_FOR_SPACY.search(stretch[0]):
                 yield from _by_pattern(line, *stretch.span())
             else:
-                yield from pairwise(accumulate(map(len, rules(stretch[0])), initial=stretch.start()))
+                lengths = map(len, rules(stretch[0]))
+                yield from pairwise(accumulate(lengths, initial=stretch.start()))
     else:
         yield from _by_pattern(line, 0, len(line))
 
@@ -118,7 +119,8 @@ def _ends_a_sentence(text: str, at: int, language: str) -> bool:
         return True
     start, end = before.span()
     nearby = text[start:at] + text[at : at + _LONGEST_STRETCH].partition(" ")[0]
-    first, last = next((span for span in word_spans(nearby, language) if span[1] >= end - start), (0, 0))
+    reaching_the_end = (span for span in word_spans(nearby, language) if span[1] >= end - start)
+    first, last = next(reaching_the_end, (0, 0))
     word = nearby[first:last]
     if last > end - start or _ABBREVIATION.fullmatch(word) or _INITIAL.search(before[0]):
         return False
@@ -133,9 +135,12 @@ def sentence_starts(text: str, language: str) -> list[int]:
     from icu4py.breakers import SentenceBreaker
 
     text = _LINE_BREAK.sub(" ", text)
-    found = {_beside_its_marks(text, at) for at in accumulate(map(len, SentenceBreaker(text, language)))}
-    found |= {match.end() for match in (_ANY_STOP if language == "en" else _STOP_THAT_ICU_MISSES).finditer(text)}
-    return [0, *(at for at in sorted(found) if 0 < at < len(text) and _ends_a_sentence(text, at, language))]
+    by_icu = accumulate(map(len, SentenceBreaker(text, language)))
+    found = {_beside_its_marks(text, at) for at in by_icu}
+    other_stops = _ANY_STOP if language == "en" else _STOP_THAT_ICU_MISSES
+    found |= {match.end() for match in other_stops.finditer(text)}
+    inside = [at for at in sorted(found) if 0 < at < len(text)]
+    return [0, *(at for at in inside if _ends_a_sentence(text, at, language))]
 
 
 def text_of(line: str, spans: list[Span]) -> Text:

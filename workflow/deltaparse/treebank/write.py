@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isnan
+from math import isnan, nan
 
 from conllu.parser import parse_pair_value
 
@@ -18,8 +18,12 @@ def to_conllu(sentence: Sentence) -> str:
 
 def without_comment(sentence: Sentence, key: str) -> Sentence:
     """The sentence itself, if it has no such comment."""
-    kept = [line for line in sentence.comments if key not in line or parse_pair_value(line.lstrip("#"))[0] != key]
-    return sentence if len(kept) == len(sentence.comments) else replace(sentence, comments=tuple(kept))
+
+    def has_the_key(line: str) -> bool:
+        return key in line and parse_pair_value(line.lstrip("#"))[0] == key
+
+    kept = tuple(line for line in sentence.comments if not has_the_key(line))
+    return sentence if len(kept) == len(sentence.comments) else replace(sentence, comments=kept)
 
 
 def with_comment(sentence: Sentence, key: str, value: object) -> Sentence:
@@ -34,7 +38,8 @@ def with_tags(sentence: Sentence, tags: Sequence[str]) -> Sentence:
         moves = row[XPOS] == "_" and row[UPOS].upper() not in UNIVERSAL_TAGS
         return (*row[:UPOS], tags[int(row[ID]) - 1], row[UPOS if moves else XPOS], *row[XPOS + 1 :])
 
-    return replace(sentence, rows=tuple(tagged(row) if row[ID].isdigit() else row for row in sentence.rows))
+    rows = tuple(tagged(row) if row[ID].isdigit() else row for row in sentence.rows)
+    return replace(sentence, rows=rows)
 
 
 def with_tree(sentence: Sentence, heads: Sequence[int], relations: Sequence[str] | None = None) -> Sentence:
@@ -60,8 +65,10 @@ def with_probabilities(sentence: Sentence, probabilities: Sequence[float] | None
     """Set `HeadProb` in MISC, except for NaN. One that an earlier parse wrote goes in any case."""
     rows = []
     for row in sentence.rows:
-        items = [item for item in row[MISC].split("|") if item != "_" and not item.startswith("HeadProb=")]
-        if probabilities and row[ID].isdigit() and not isnan(chance := probabilities[int(row[ID]) - 1]):
+        given = [item for item in row[MISC].split("|") if item != "_"]
+        items = [item for item in given if not item.startswith("HeadProb=")]
+        chance = probabilities[int(row[ID]) - 1] if probabilities and row[ID].isdigit() else nan
+        if not isnan(chance):
             items.insert(0, f"HeadProb={chance:.3f}")
         rows.append((*row[:MISC], "|".join(items) or "_"))
     return replace(sentence, rows=tuple(rows))
@@ -92,4 +99,6 @@ class Labeller:
         self.seen.add(name)
         if name != given:
             sentence = with_comment(sentence, "sent_id", name)
-        return with_comment(sentence, "text", _surface(sentence)) if sentence.comment("text") is None else sentence
+        if sentence.comment("text") is None:
+            sentence = with_comment(sentence, "text", _surface(sentence))
+        return sentence

@@ -18,24 +18,29 @@ from deltaparse.treebank.read import read_without_trees
 def parse(readout: Readout, examples: list[Example]) -> list[Tree]:
     texts, scores = [example.text for example in examples], []
     for text, example in zip(texts, examples, strict=True):
-        arcs = readout.arcs(readout.standardise(example.word_states)[None], example.attention.float()[None])
+        states = readout.standardise(example.word_states)
+        arcs = readout.arcs(states[None], example.attention.float()[None])
         scores.append(Scores.blank(text))
         scores[-1].matrices["score"][np.ix_(text.scored, text.scored)] = arcs[0].numpy()
-    return to_trees(texts, System.of("views"), Constraints(decoder="projective"), {"views": scores}, directed=["views"])
+    constraints = Constraints(decoder="projective")
+    return to_trees(texts, System.of("views"), constraints, {"views": scores}, directed=["views"])
 
 
 def parse_by_layer(job: Job) -> None:
     training, seed = CoTraining(**job.settings["training"]), job.settings["seed"]
     ((texts, rulebook),) = training_texts(job.input["treebanks"], training, seed)
-    resources, evaluated = job.resources("encoder"), list(read_without_trees(job.input["sentences"]))
+    resources = job.resources("encoder")
+    evaluated = list(read_without_trees(job.input["sentences"]))
     resources.encoder.cut(None, untrained=job.settings.get("untrained", False))
     for sentence in evaluated:
         resources.encoder.check(sentence.text, sentence.origin)
     seen = examples_of(texts, rulebook, resources.encoder, None)
-    unseen = examples_of([sentence.text for sentence in evaluated], rulebook, resources.encoder, None)
+    evaluated_texts = [sentence.text for sentence in evaluated]
+    unseen = examples_of(evaluated_texts, rulebook, resources.encoder, None)
 
     shared = job.settings["facts"] | {"precisions": [resources.precision_that_runs]}
-    shared |= {"trained_on": training.texts[0].source.file, "trained_sample": training.texts[0].sentences or 0}
+    (taught,) = training.texts
+    shared |= {"trained_on": taught.source.file, "trained_sample": taught.sentences or 0}
     depth, trees, facts = resources.encoder.config.num_hidden_layers, {}, []
     for layer in range(depth + 1):
         readout = co_train([example.of_layer(layer, depth) for example in seen], training, seed)
@@ -43,7 +48,8 @@ def parse_by_layer(job: Job) -> None:
         trees[f"layer{layer}"] = {0: dict(enumerate(parsed))}
         facts.append(shared | {"variant": f"layer{layer}", "layer": layer})
     write_trees(job.outputs[0], trees, facts)
-    job.facts = {"sentences": len(unseen), "trained_on": len(seen), "device": resources.describe_device()}
+    job.facts = {"sentences": len(unseen), "trained_on": len(seen)}
+    job.facts["device"] = resources.describe_device()
 
 
 with recorded(snakemake, __file__) as job:
@@ -54,4 +60,5 @@ with recorded(snakemake, __file__) as job:
             if "untrained" not in job.settings:
                 raise
             # A profile goes on without this part.
-            write_trees(job.outputs[0], {}, [job.settings["facts"] | {"variant": "none", "not_run": str(error)}])
+            not_run = job.settings["facts"] | {"variant": "none", "not_run": str(error)}
+            write_trees(job.outputs[0], {}, [not_run])

@@ -46,7 +46,8 @@ def on_whole_treebanks(job: Job) -> Iterator[Result]:
 def judged(claim: Claim, job: Job, run: Run, grid: Run, other_data: str | None) -> Judgement:
     if other_data and claim.is_about_a_published_figure:
         return Judgement(claim, Finding(claim, [Check((), absent=ABOUT_THE_PAPERS_DATA)]))
-    return judge(claim.on(other_data) if other_data else claim, run, grid, job.settings.get("sampler"))
+    restated = claim.on(other_data) if other_data else claim
+    return judge(restated, run, grid, job.settings.get("sampler"))
 
 
 def joined(lines: Sequence[Line]) -> str:
@@ -84,12 +85,15 @@ def as_shown(judgement: Judgement, wording: Wording, opening: str) -> list[list[
     heading = f"{claim.claim} ({claim.where}.) {opening}: {wording.verdict(judgement)}."
     if claim.algebra:
         heading += f" This follows from algebra, whatever the data: {claim.algebra}."
-    lines = wording.deciding_lines(judgement) + wording.equal_lines(judgement) + wording.further_lines(judgement)
+    lines = wording.deciding_lines(judgement)
+    lines += wording.equal_lines(judgement)
+    lines += wording.further_lines(judgement)
     rows = [[heading]]
     above = ""
     for line in lines:
         differs = "as above" if line.differs and line.differs == above else line.differs
-        rows.append([line.measured, line.ours, line.published, rule_of(claim), line.outcome, differs])
+        figures = [line.measured, line.ours, line.published]
+        rows.append([*figures, rule_of(claim), line.outcome, differs])
         above = line.differs
     return rows
 
@@ -118,7 +122,8 @@ with recorded(snakemake, __file__) as job:
         # Only the first source's claims are tested on a user's own treebank.
         other_data = None if place else job.settings.get("other_data")
         wording = Wording(job.settings["published_with"], is_other_data=bool(other_data))
-        judgements = [judged(Claim.model_validate(entry), job, run, grid, other_data) for entry in entries]
+        stated = [Claim.model_validate(entry) for entry in entries]
+        judgements = [judged(claim, job, run, grid, other_data) for claim in stated]
         tested = [judgement for judgement in judgements if judgement.verdict]
         if place and not tested:
             continue
@@ -133,4 +138,5 @@ with recorded(snakemake, __file__) as job:
     caption = [CAPTION, *(text for text, column in explained.items() if frame[column].any())]
     if frame.loc[frame["verdict"] != "", "published"].any():
         caption.append(CITED)
-    Table("Each claim and its verdict", frame, shown, footnotes, " ".join(caption)).save(job.outputs[0])
+    table = Table("Each claim and its verdict", frame, shown, footnotes, " ".join(caption))
+    table.save(job.outputs[0])

@@ -22,7 +22,8 @@ KEY = (
 
 
 def pieces_a_sentence(job: Job, facts: Facts, sentences: "pd.Series[int]") -> float:
-    gold, scorers = gold_and_trees(job, facts), [scorer_settings(scorer["settings"]) for scorer in facts["scorers"]]
+    gold = gold_and_trees(job, facts)
+    scorers = [scorer_settings(scorer["settings"]) for scorer in facts["scorers"]]
     lengths = [len(gold[number][0].text.scored) for number in sentences]
     return sum(scorer.work(length) for scorer in scorers for length in lengths) / len(lengths)
 
@@ -31,7 +32,8 @@ def levelling(data: pd.DataFrame, name: str, measure: str) -> str:
     """The first rung from which none is measurably below the last. Cost is no guide to their order."""
     if data[f"{measure}_high"].isna().any():
         return f"The sample is too small to say where {name} levels off."
-    level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, reversed(data.to_dict("records"))))
+    from_the_top = reversed(data.to_dict("records"))
+    level = list(takewhile(lambda rung: rung[f"{measure}_high"] >= 0, from_the_top))
     if len(level) < 2:
         return f"{name} has not levelled off: it still rises at the closest estimate."
     return f"{name} levels off at “{level[-1]['run_with']}”."
@@ -52,7 +54,8 @@ with recorded(snakemake, __file__) as job, style():
         rows.append((facts["label"], notes.in_brief(facts), cost, *effect(scores[-1]), *uuas))
     data = pd.DataFrame(rows, columns=COLUMNS)
 
-    title = f"Ever closer estimates, on {len(first) if rungs else 0} sentences of {counts['dataset'][0]}"
+    shared = len(first) if rungs else 0
+    title = f"Ever closer estimates, on {shared} sentences of {counts['dataset'][0]}"
     figure, both = panels(title, PAGE, 2.3, columns=2, sharex=True)
     if data.empty:
         nothing(both[0], "no estimate was run")
@@ -67,14 +70,15 @@ with recorded(snakemake, __file__) as job, style():
         has_a_wide_range = data["pieces"].max() > 100 * data["pieces"].min()
         for axes, measure, name in zip(both, ("d", "uuas"), ("Cohen's d", "UUAS"), strict=True):
             for row in data.to_dict("records"):
-                axes.plot(row["pieces"], row[measure], label=row["run_with"], **look(row["system"], linestyle=""))
-                axes.vlines(row["pieces"], row[f"{measure}_low"], row[f"{measure}_high"], look(row["system"])["color"])
+                point = look(row["system"], linestyle="")
+                axes.plot(row["pieces"], row[measure], label=row["run_with"], **point)
+                low, high = row[f"{measure}_low"], row[f"{measure}_high"]
+                axes.vlines(row["pieces"], low, high, point["color"])
             axes.set(xscale="log", xlabel="pieces through the models, for each sentence", ylabel=name)
             axes.xaxis.set_major_locator(LogLocator(subs=(1,) if has_a_wide_range else (1, 2, 5)))
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.minorticks_off()
             axes.grid()
         legend_above(both[0], 4)
-        Plot(figure, data, [KEY, levelling(data, "Cohen's d", "d_gain"), levelling(data, "UUAS", "gain")]).save(
-            job.outputs[0]
-        )
+        caption = [KEY, levelling(data, "Cohen's d", "d_gain"), levelling(data, "UUAS", "gain")]
+        Plot(figure, data, caption).save(job.outputs[0])

@@ -18,7 +18,8 @@ from deltaparse.treebank.text import Text
 
 def shard_of(job: Job, scorer: Scorer) -> dict[str, tuple[Text, str]]:
     """What the scorer reads, and its origin. Keys are of the sentence alone, so that readers need no treebank."""
-    corpus = [sentence.text for sentence in read(job.input["treebank"])] if job.input["treebank"] else []
+    treebank = job.input["treebank"]
+    corpus = [sentence.text for sentence in read(treebank)] if treebank else []
     inputs = {}
     seed = job.settings["sample_seed"]
     sentences = read_sentences(job.input["sentences"], scorer.subsample, seed).values()
@@ -39,18 +40,22 @@ def keep_earlier_scores(job: Job, journal_keys: dict[str, str]) -> None:
         earlier = read_record(job.root / record_path(job.name))
         if earlier["outputs"] == job.hashed_outputs() and earlier["inputs"] == job.record["inputs"]:
             scores, identity = read_scores(job.outputs[0])
-            still_wanted = {journal_keys[key]: row for key, row in scores.items() if key in journal_keys}
+            wanted = [key for key in scores if key in journal_keys]
+            still_wanted = {journal_keys[key]: scores[key] for key in wanted}
             ((path, checksum),) = earlier["outputs"].items()
-            Journal(job.root / "cache", identity).take_in(still_wanted, taken_from(path, checksum, [earlier]))
+            journal = Journal(job.root / "cache", identity)
+            journal.take_in(still_wanted, taken_from(path, checksum, [earlier]))
 
 
 def score_shard(job: Job, scorer: Scorer, inputs: dict[str, tuple[Text, str]]) -> None:
     resources = job.resources()
     resources.models = {role: fetched_model(job.input[role]) for role in scorer.roles}
     resources.words_by_tag = Lexicon.load(job.input["lexicon"]) if job.input["lexicon"] else None
-    resources.files = {need: job.input[need] for need in ("corpus", "trained", "heads") if job.input[need]}
+    given = [need for need in ("corpus", "trained", "heads") if job.input[need]]
+    resources.files = {need: job.input[need] for need in given}
 
-    texts, saved = {text.key: text for text, _ in inputs.values()}, Saved(job.root / "cache", scorer, resources)
+    texts = {text.key: text for text, _ in inputs.values()}
+    saved = Saved(job.root / "cache", scorer, resources)
     found, runs = saved.read(texts)
     if missing := [(text, origin) for text, origin in inputs.values() if text.key not in found]:
         resources.models = job.resources(*scorer.roles).models
@@ -63,12 +68,15 @@ def score_shard(job: Job, scorer: Scorer, inputs: dict[str, tuple[Text, str]]) -
         found, runs = saved.read(texts)
 
     identity = saved.identity_of(runs)
-    write_scores(job.outputs[0], {key: found[text.key] for key, (text, _) in inputs.items()}, identity)
-    job.facts |= {"sentences": len(inputs), "scored_now": len(missing), "identity": identity, "runs": runs}
+    by_sentence = {key: found[text.key] for key, (text, _) in inputs.items()}
+    write_scores(job.outputs[0], by_sentence, identity)
+    job.facts |= {"sentences": len(inputs), "scored_now": len(missing)}
+    job.facts |= {"identity": identity, "runs": runs}
 
 
 with recorded(snakemake, __file__) as job:
-    method = scorer_settings(job.settings["scorer"] | {"method": job.settings["locations"]["method"]})
+    location = job.settings["locations"]["method"]
+    method = scorer_settings(job.settings["scorer"] | {"method": location})
     dealt = shard_of(job, method)
     # An earlier release may have dealt the sentences among the shards in another way.
     if job.must_run() or read_scores(job.outputs[0])[0].keys() != dealt.keys():

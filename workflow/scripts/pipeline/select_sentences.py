@@ -13,8 +13,12 @@ with recorded(snakemake, __file__) as job:
     name = job.settings["locations"]["treebank"]
     fewest, most = job.settings.get("min_words", 2), job.settings["max_words"]
     numbered = enumerate(read(job.input["treebank"]))
-    eligible = [with_comment(sentence, INDEX, index) for index, sentence in numbered if within(sentence, most, fewest)]
-    chosen = [eligible[index] for index in subsample(eligible, job.settings["subsample"], job.settings["seed"])]
+    eligible = []
+    for index, sentence in numbered:
+        if within(sentence, most, fewest):
+            eligible.append(with_comment(sentence, INDEX, index))
+    sampled = subsample(eligible, job.settings["subsample"], job.settings["seed"])
+    chosen = [eligible[index] for index in sampled]
     for sentence in chosen:
         check_scorable(sentence)
 
@@ -23,7 +27,8 @@ with recorded(snakemake, __file__) as job:
         raise InputError(f"{name}: no sentence has from {fewest} to {most or 'any number of'} words")
     if not annotated:
         raise InputError(f"{name}: no gold trees, since every head is _; `deltaparse parse` needs none")
-    if len(annotated) < len(chosen):
-        log.warning("%s: %d sentences have no gold tree and are left out", name, len(chosen) - len(annotated))
+    if left_out := len(chosen) - len(annotated):
+        log.warning("%s: %d sentences have no gold tree and are left out", name, left_out)
     write_text(job.outputs[0], "".join(map(to_conllu, annotated)))
-    job.facts = {"sentences": len(annotated), "edges": sum(len(sentence.edges) for sentence in annotated)}
+    edges = sum(len(sentence.edges) for sentence in annotated)
+    job.facts = {"sentences": len(annotated), "edges": edges}

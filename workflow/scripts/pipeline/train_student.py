@@ -26,7 +26,9 @@ PROBED_SENTENCES = 600
 
 def sample(sentences: list[Sentence], wanted: TrainingText, training: Teaching, seed: int) -> list[Sentence]:
     usable = [each for each in sentences if each.text.tags and each.text.scored]
-    usable = [each for each in usable if len(each.text) <= training.max_tokens and (training.teacher or each.heads)]
+    usable = [each for each in usable if len(each.text) <= training.max_tokens]
+    if not training.teacher:
+        usable = [each for each in usable if each.heads]
     if not usable:
         kind = "tagged sentence" if training.teacher else "sentence with tags and a tree"
         raise InputError(f"{wanted.source.file}: no {kind} of up to {training.max_tokens} tokens to train on")
@@ -36,7 +38,8 @@ def sample(sentences: list[Sentence], wanted: TrainingText, training: Teaching, 
 def teachers_scores(job: Job, sentences: list[Sentence]) -> list[Scores]:
     """They go through the journal, so that students of one teacher share them."""
     resources = job.resources()
-    resources.models = {"encoder": fetched_model(job.input["teacher"], job.settings["locations"]["teacher"])}
+    encoder = fetched_model(job.input["teacher"], job.settings["locations"]["teacher"])
+    resources.models = {"encoder": encoder}
     resources.files = {"heads": job.input["heads"]} if job.input["heads"] else {}
     teacher = OnePass(**job.settings["teacher"])
     resources.precision = teacher.precision or resources.precision
@@ -44,7 +47,8 @@ def teachers_scores(job: Job, sentences: list[Sentence]) -> list[Scores]:
 
 
 def train(job: Job, weights: Path, summary: Path) -> None:
-    student, training = Student(**job.settings["scorer"]), Teaching(**job.settings["scorer"]["training"])
+    student = Student(**job.settings["scorer"])
+    training = Teaching(**job.settings["scorer"]["training"])
     treebanks, seed = job.input["treebanks"], job.settings["seed"]
     reader = read_without_trees if training.teacher else read
     habits, samples = [], []
@@ -58,7 +62,8 @@ def train(job: Job, weights: Path, summary: Path) -> None:
     if training.teacher:
         lessons, scores = [], iter(teachers_scores(job, everything))
         for of_language, its_habits in zip(texts, habits, strict=True):
-            lessons += from_teacher(of_language, [next(scores) for _ in of_language], its_habits, training)
+            its_scores = [next(scores) for _ in of_language]
+            lessons += from_teacher(of_language, its_scores, its_habits, training)
     else:
         lessons = from_trees(everything)
     lessons += list(short_clauses(lessons))
@@ -74,7 +79,8 @@ def train(job: Job, weights: Path, summary: Path) -> None:
     tuned = fine_tune(lessons, encoder, start, schedule, seed)
     how = training.model_dump(mode="json", exclude={"texts"}) | {"seed": seed}
     credits = list(map(TrainingText.credit, training.texts, treebanks, texts))
-    about = student.made_for(resources) | {"supervised": not training.teacher, "training": how, "texts": credits}
+    about = student.made_for(resources)
+    about |= {"supervised": not training.teacher, "training": how, "texts": credits}
     replace(tuned, about=about).save(weights)
     write_document(summary, "deltaparse-training", 1, about)
     job.facts = {"sentences": len(everything), "short_clauses": len(lessons) - len(everything)}

@@ -51,14 +51,19 @@ SOURCES = [
 
 def sources(rows: pd.DataFrame) -> str:
     data = re.split(r"[ ,]+", " ".join(rows["data"].unique()))
-    is_used = {key: any(word == key or (key in word and ".conllu" in word) for word in data) for key, _ in SOURCES}
-    return " ".join(text for key, text in SOURCES if not key or is_used[key])
+    files = [word for word in data if ".conllu" in word]
+    credits = []
+    for key, text in SOURCES:
+        if not key or key in data or any(key in file for file in files):
+            credits.append(text)
+    return " ".join(credits)
 
 
 def revisions(job: Job) -> dict[str, str]:
     """By each model's label: the hub's commit, or the hash of a folder's files."""
     labels = job.settings.get("models", [])
-    return {label: fetched_model(path).revision for label, path in zip(labels, job.input["models"], strict=True)}
+    files = zip(labels, job.input["models"], strict=True)
+    return {label: fetched_model(path).revision for label, path in files}
 
 
 def how_it_ran(rows: pd.DataFrame, revision: str | None) -> str:
@@ -88,7 +93,8 @@ with recorded(snakemake, __file__) as job:
     models = [words.about_model(of_model) for _, of_model in by_model]
     as_run = [how_it_ran(of_model, revisions(job).get(str(model))) for model, of_model in by_model]
 
-    title = "What syntax these models know" if len(models) > 1 else f"What syntax {rows['model'][0]} knows"
+    subject = "these models know" if len(models) > 1 else f"{rows['model'][0]} knows"
+    title = f"What syntax {subject}"
     document = Document(job.root, job.input["parts"], title, f"deltaparse {__version__}")
     findings = models[0] if len(models) == 1 else map(" ".join, models[:3])
     document.section("What the evidence shows", [*findings, words.on_data(rows, DIRECT, PAIRS)])

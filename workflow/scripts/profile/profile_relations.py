@@ -16,11 +16,15 @@ with recorded(snakemake, __file__) as job, style():
     data = rows[(rows["part"] == LAYERS) & (rows["by"] == "relation") & ~rows["is_best_layer"]]
     shown = data[data["count"] >= FEWEST_EDGES].sort_values("count", ascending=False, kind="stable")
     shown = shown.assign(label=shown["group"] + " (" + shown["count"].astype(str) + ")")
-    labels = shown["label"].unique()[: MOST_RELATIONS if shown["model"].nunique() <= 6 else MOST_IF_CROWDED]
-    figure, panels = panel_for_each("What training adds to each layer, by relation", shown, 0.4 + 0.12 * len(labels))
+    most = MOST_RELATIONS if shown["model"].nunique() <= 6 else MOST_IF_CROWDED
+    labels = shown["label"].unique()[:most]
+    height = 0.4 + 0.12 * len(labels)
+    figure, panels = panel_for_each("What training adds to each layer, by relation", shown, height)
     for model, axes in panels:
-        gains = shown[shown["model"] == model].pivot(index="label", columns="layer", values="gain").loc[labels]
-        cells = axes.pcolormesh(range(gains.shape[1]), range(len(labels)), gains, cmap="RdBu", vmin=-0.6, vmax=0.6)
+        of_model = shown[shown["model"] == model]
+        gains = of_model.pivot(index="label", columns="layer", values="gain").loc[labels]
+        layers, relations = range(gains.shape[1]), range(len(labels))
+        cells = axes.pcolormesh(layers, relations, gains, cmap="RdBu", vmin=-0.6, vmax=0.6)
         axes.set_yticks(range(len(labels)), labels)
         axes.set(xlabel="layer", ylim=(len(labels) - 0.5, -0.5))
         axes.locator_params(axis="x", integer=True)

@@ -41,7 +41,9 @@ def score(texts: Sequence[Text], settings: PosPmi, resources: Resources) -> list
     engine = resources.proposal
     probe = resources.once("probe", lambda: Probe.load(resources.trained).to(engine.device))
     questions = chain_rule_reads(texts, settings.window, engine)
-    steps = [(number, word, read) for (number, word, _), run in questions.items() for read, _ in run]
+    steps = []
+    for (number, word, _), run in questions.items():
+        steps += [(number, word, read) for read, _ in run]
     states, rows = engine.states([read for *_, read in steps])
     counts = np.bincount([number for number, *_ in steps], minlength=len(texts))
     # The bottleneck samples at test time too.
@@ -49,12 +51,17 @@ def score(texts: Sequence[Text], settings: PosPmi, resources: Resources) -> list
         resources.rng(text).standard_normal((count, states.shape[1]), dtype=np.float32)
         for text, count in zip(texts, counts, strict=True)
     ]
-    wanted = engine.tensor([(rows[read], TAG_IDS[(texts[number].tags or ())[word]]) for number, word, read in steps])
-    log_p, _ = probe(states[wanted[:, 0]], torch.from_numpy(np.concatenate(noise)).to(engine.device))
-    values = log_p.gather(1, wanted[:, 1:])[:, 0].cpu().numpy()
+    read_rows = engine.tensor([rows[read] for *_, read in steps])
+    tags = [(texts[number].tags or ())[word] for number, word, _ in steps]
+    tag_ids = engine.tensor([TAG_IDS[tag] for tag in tags])
+    all_noise = torch.from_numpy(np.concatenate(noise)).to(engine.device)
+    log_p, _ = probe(states[read_rows], all_noise)
+    values = log_p.gather(1, tag_ids[:, None])[:, 0].cpu().numpy()
     sizes = {question: len(run) for question, run in questions.items()}
-    both = (differences(texts, sizes, values, pool) for pool in (_intended, _released))
-    return [Scores({"score": intended, "released": released}) for intended, released in zip(*both, strict=True)]
+    intended = differences(texts, sizes, values, _intended)
+    released = differences(texts, sizes, values, _released)
+    both = zip(intended, released, strict=True)
+    return [Scores({"score": ours, "released": theirs}) for ours, theirs in both]
 
 
 TAG_IDS: dict[str, int] = {tag: index for index, tag in enumerate(UPOS)}
@@ -88,14 +95,16 @@ def _examples(sentences: Sequence[Sentence], engine: MaskedEngine) -> list[tuple
     batches, bar = [], progress("embedding the probe's sentences", len(sentences))
     for start in range(0, len(sentences), BATCH):
         reads, tags, batch = [], [], sentences[start : start + BATCH]
-        for sentence, pieces in zip(batch, engine.aligner.align([sentence.text for sentence in batch]), strict=True):
+        aligned = engine.aligner.align([sentence.text for sentence in batch])
+        for sentence, pieces in zip(batch, aligned, strict=True):
             if sentence.text.tags is None:
                 raise InputError(f"{sentence.origin}: the sentence has no tags to train a probe on")
             for word, tag in enumerate(sentence.text.tags):
                 reads += [(pieces.ids, place) for place in pieces.positions(word)]
                 tags += [TAG_IDS[tag]] * len(pieces.positions(word))
         states, rows = engine.states(reads)
-        batches.append((states[engine.tensor([rows[read] for read in reads])].clone(), engine.tensor(tags)))
+        in_order = engine.tensor([rows[read] for read in reads])
+        batches.append((states[in_order].clone(), engine.tensor(tags)))
         bar.update(len(batch))
     return batches
 
@@ -105,7 +114,8 @@ def train(
 ) -> dict[str, Any]:
     fitted, held_out = hold_out(sentences, settings.sentences, seed)
     batches = _examples(fitted, engine)
-    held_states, held_tags = (torch.cat(column) for column in zip(*_examples(held_out, engine), strict=True))
+    held_batches = _examples(held_out, engine)
+    held_states, held_tags = (torch.cat(column) for column in zip(*held_batches, strict=True))
     torch.manual_seed(seed)
     probe = Probe(held_states.shape[1], bottleneck=settings.probe == "bottleneck").to(engine.device)
     optimiser = torch.optim.Adam(probe.parameters(), lr=1e-3, weight_decay=1e-4)
@@ -130,6 +140,8 @@ def train(
         if epoch - best_epoch >= PATIENCE:
             break
         bar.update()
-    save_weights(path, "probe", {name: value.cpu().numpy() for name, value in kept.items()}, {"tags": UPOS})
+    arrays = {name: value.cpu().numpy() for name, value in kept.items()}
+    save_weights(path, "probe", arrays, {"tags": UPOS})
     majority = held_tags.bincount().max().item() / len(held_tags)
-    return {"sentences": len(fitted), "measure": "tagging accuracy", "held_out": best, "baseline": majority}
+    accuracies = {"held_out": best, "baseline": majority}
+    return {"sentences": len(fitted), "measure": "tagging accuracy", **accuracies}

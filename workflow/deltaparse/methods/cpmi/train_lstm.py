@@ -39,7 +39,8 @@ def _batches(sentences: Sequence[Sentence], model: LanguageModel, device: torch.
         return syntactic_distances(sentence.heads, sentence.text.scored)
 
     def stack(rows: list[list[int]]) -> Tensor:
-        return pad_sequence(list(map(torch.tensor, rows)), batch_first=True, padding_value=PAD).to(device)
+        tensors = [torch.tensor(row) for row in rows]
+        return pad_sequence(tensors, batch_first=True, padding_value=PAD).to(device)
 
     ordered, batches = sorted(sentences, key=lambda sentence: len(sentence.text.scored)), []
     for start in range(0, len(ordered), model.settings.batch):
@@ -61,7 +62,8 @@ def _loss(model: LanguageModel, batch: Batch) -> Tensor:
     states, distances = model(batch.inputs)
     real = batch.targets != PAD
     dropped = model.drop(states)[real]
-    penalties: Tensor = 2 * dropped.square().mean() + states.diff(dim=1)[real[:, 1:]].square().mean()
+    changes = states.diff(dim=1)[real[:, 1:]]
+    penalties: Tensor = 2 * dropped.square().mean() + changes.square().mean()
     loss = penalties - model.log_probs(dropped, batch.targets[real]).mean()
     return loss if distances is None else loss + ranking_loss(distances, batch.distances)
 
@@ -69,7 +71,11 @@ def _loss(model: LanguageModel, batch: Batch) -> Tensor:
 @torch.no_grad()
 def perplexity(model: Any, batches: Sequence[Batch]) -> float:
     model.eval()
-    values = [model.log_probs(model(b.inputs)[0], b.targets.clamp_min(0))[b.targets != PAD] for b in batches]
+    values = []
+    for batch in batches:
+        states, _ = model(batch.inputs)
+        log_probs = model.log_probs(states, batch.targets.clamp_min(0))
+        values.append(log_probs[batch.targets != PAD])
     return float(torch.cat(values).mean().neg().exp())
 
 
@@ -80,15 +86,19 @@ def train(
     counts = Counter(word for sentence in fitted for word in plain_words(sentence.text))
     torch.manual_seed(seed)
     # Words seen once stay unknown, so that the model learns what to do with one.
-    model = LanguageModel([word for word, count in counts.most_common(settings.vocabulary) if count > 1], settings)
-    batches, held = _batches(fitted, model.to(device), device), _batches(held_out, model, device)
-    seen, unseen = (torch.cat([b.targets[b.targets != PAD] for b in part]) for part in (batches, held))
+    vocabulary = [word for word, count in counts.most_common(settings.vocabulary) if count > 1]
+    model = LanguageModel(vocabulary, settings).to(device)
+    batches = _batches(fitted, model, device)
+    held = _batches(held_out, model, device)
+    seen = torch.cat([batch.targets[batch.targets != PAD] for batch in batches])
+    unseen = torch.cat([batch.targets[batch.targets != PAD] for batch in held])
     unigram = ((seen.bincount(minlength=len(model.bias)) + 1) / (len(seen) + len(model.bias))).log()
     model.bias.data.copy_(unigram)
     method = torch.optim.SGD if settings.optimiser == "sgd" else torch.optim.Adam
     optimiser = method(model.parameters(), lr=settings.rate, weight_decay=1.2e-6)
     averaged: AveragedModel | None = None
-    best, best_epoch, bar = math.inf, 0, progress(f"training {settings.cell}", settings.epochs * len(batches))
+    best, best_epoch = math.inf, 0
+    bar = progress(f"training {settings.cell}", settings.epochs * len(batches))
     for epoch in range(settings.epochs):
         model.train()
         for index in torch.randperm(len(batches)).tolist():
@@ -110,7 +120,8 @@ def train(
     if best == math.inf:
         raise ModelError(f"training {settings.cell} diverged; lower its rate")
     baseline = float(unigram[unseen].mean().neg().exp())
-    return {"sentences": len(fitted), "measure": "perplexity", "held_out": best, "baseline": baseline}
+    perplexities = {"held_out": best, "baseline": baseline}
+    return {"sentences": len(fitted), "measure": "perplexity", **perplexities}
 
 
 def syntactic_distances(heads: Sequence[int], words: Sequence[int]) -> list[int]:
@@ -118,7 +129,10 @@ def syntactic_distances(heads: Sequence[int], words: Sequence[int]) -> list[int]
 
     Each head makes a bracket of itself and its dependents' brackets, binarised to the right.
     """
-    members = {head: sorted([head, *(w for w, h in enumerate(heads) if h == head)]) for head in range(len(heads))}
+    members = {}
+    for word in range(len(heads)):
+        dependents = [other for other, its_head in enumerate(heads) if its_head == word]
+        members[word] = sorted([word, *dependents])
     # heights[head][member] is that of the node which joins the member to all that follows it in the bracket.
     heights: dict[int, dict[int, int]] = {}
 

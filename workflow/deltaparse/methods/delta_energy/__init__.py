@@ -116,7 +116,11 @@ class DeltaEnergy(Scorer):
         updates = 2 * self.steps
         new_sentences, new_proposals = 3.1 * (updates * self.tries) ** 0.7, 2 * updates**0.6
         # Prefixes are kept, so a new sentence runs only from its second word on. Word j is second in several pairs.
-        words_run = sum(min(j, self.window or j) * min(words - j, self.margin + 1) for j in range(words))
+        words_run = 0
+        for j in range(words):
+            pairs_ending_here = min(j, self.window or j)
+            words_from_here = min(words - j, self.margin + 1)
+            words_run += pairs_ending_here * words_from_here
         words_seen = min(words, 2 * self.margin + (self.window or words))
         return {
             "target": new_sentences * words_run * pieces_per_word,
@@ -134,10 +138,13 @@ class DeltaEnergy(Scorer):
 
     def describe(self) -> list[str]:
         if self.estimator == "mh":
-            phrases = [f"mh with {self.samples} samples", f"one every {self.thinning} steps", f"{self.tries} tries"]
+            phrases = [f"mh with {self.samples} samples"]
+            phrases += [f"one every {self.thinning} steps", f"{self.tries} tries"]
         else:
-            cells = f" and {self.cells_scored(self.draws**2)} cells" if self.estimator != "sweep" else ""
-            phrases = [f"{self.estimator} with {self.draws} candidates{cells}", "not the paper's sampler"]
+            effort = f"{self.draws} candidates"
+            if self.estimator != "sweep":
+                effort += f" and {self.cells_scored(self.draws**2)} cells"
+            phrases = [f"{self.estimator} with {effort}", "not the paper's sampler"]
         if self.conventions == "authors":
             phrases.append("the authors' conventions")
         return [*phrases, *super().describe()]
@@ -155,7 +162,8 @@ class DeltaEnergy(Scorer):
         if self.estimator == "mh":
             estimate, count = metropolis.estimate, AT_ONCE
         else:
-            estimate = {"sweep": sweep.estimate, "joint": joint.estimate, "guided": guided.estimate}[self.estimator]
+            by_name = {"sweep": sweep.estimate, "joint": joint.estimate, "guided": guided.estimate}
+            estimate = by_name[self.estimator]
             count = _PARTS_ON_A_GPU
             texts = [text.in_ascii_punctuation() for text in texts]
             if self.conventions == "authors":

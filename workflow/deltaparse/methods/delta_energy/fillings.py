@@ -46,7 +46,8 @@ class _Chunk:
 
     @classmethod
     def around(cls, text: Text, word: int, members: WordClass) -> tuple["_Chunk", range]:
-        starts = [at for at in range(1, len(text)) if text.spaces[at] and not is_clitic(text.words[at])]
+        after_a_space = [at for at in range(1, len(text)) if text.spaces[at]]
+        starts = [at for at in after_a_space if not is_clitic(text.words[at])]
         start = max((at for at in starts if at <= word), default=0)
         stop = min((at for at in starts if at > word), default=len(text))
         words, spaces, opened = text.words[start:stop], text.spaces[start:stop], start > 0
@@ -55,7 +56,8 @@ class _Chunk:
             words = _OPENER.words
         if opened:
             words, spaces = (*_OPENER.words, *words), (False, *spaces)
-        return cls(Text(words, spaces, ()), word - start + opened, members, opened), range(start, stop)
+        chunk = cls(Text(words, spaces, ()), word - start + opened, members, opened)
+        return chunk, range(start, stop)
 
 
 class Fillings:
@@ -69,16 +71,20 @@ class Fillings:
         self._opener_pieces = len(engine.aligner.ids([_OPENER])[0])
         numbers: dict[_Chunk, int] = {}
         chunks, surroundings, regular = [], [], []
-        running = (engine.frame((), pieces) for pieces in engine.aligner.running([gaps.text for gaps in pairs]))
+        unframed = engine.aligner.running([gaps.text for gaps in pairs])
+        running = (engine.frame((), pieces) for pieces in unframed)
         for gaps, pieces in zip(pairs, running, strict=True):
-            (first, near), (second, far) = map(_Chunk.around, [gaps.text] * 2, gaps.words, gaps.classes)
+            first, near = _Chunk.around(gaps.text, gaps.words[0], gaps.classes[0])
+            second, far = _Chunk.around(gaps.text, gaps.words[1], gaps.classes[1])
             chunks.append([numbers.setdefault(chunk, len(numbers)) for chunk in (first, second)])
             left = pieces.ids[: pieces.spans[near.start][0]]
             middle = pieces.ids[pieces.spans[near.stop - 1][1] : pieces.spans[far.start][0]]
             right = pieces.ids[pieces.spans[far.stop - 1][1] :]
             surroundings.append((left, middle, right))
-            own_first, own_second = self._spell([first, second], [gaps.text.words[at] for at in gaps.words])
-            regular.append(near != far and (*left, *own_first, *middle, *own_second, *right) == pieces.ids)
+            own_words = [gaps.text.words[at] for at in gaps.words]
+            own_first, own_second = self._spell([first, second], own_words)
+            put_together = (*left, *own_first, *middle, *own_second, *right)
+            regular.append(near != far and put_together == pieces.ids)
         self._regular = np.array(regular)
         self._left, self._middle, self._right = map(as_rows, zip(*surroundings, strict=True))
 
@@ -90,9 +96,11 @@ class Fillings:
         self._known, self._usable = np.zeros((2, len(self._table)), dtype=bool)
 
     def _spell(self, chunks: Sequence[_Chunk], words: Sequence[str]) -> list[Ids]:
-        texts = [chunk.text.substitute({chunk.gap: word}) for chunk, word in zip(chunks, words, strict=True)]
+        together = zip(chunks, words, strict=True)
+        texts = [chunk.text.substitute({chunk.gap: word}) for chunk, word in together]
         spelt = self.engine.aligner.ids(texts)
-        return [ids[self._opener_pieces * chunk.opened :] for chunk, ids in zip(chunks, spelt, strict=True)]
+        starts = [self._opener_pieces * chunk.opened for chunk in chunks]
+        return [ids[start:] for start, ids in zip(starts, spelt, strict=True)]
 
     def _learn(self, entries: Integers) -> None:
         numbers = np.searchsorted(self._first_entries, entries, side="right") - 1
@@ -102,9 +110,9 @@ class Fillings:
         spelt = self._spell(chunks, words)
         self._table[entries] = [(*ids, *[PAD] * _LONGEST_CHUNK)[:_LONGEST_CHUNK] for ids in spelt]
         # A clitic joins the chunk before it.
-        self._usable[entries] = [
-            len(ids) <= _LONGEST_CHUNK and not is_clitic(word) for ids, word in zip(spelt, words, strict=True)
-        ]
+        clitics = np.array([is_clitic(word) for word in words], dtype=bool)
+        lengths = np.array([len(ids) for ids in spelt])
+        self._usable[entries] = ~clitics & (lengths <= _LONGEST_CHUNK)
         self._known[entries] = True
 
     def rows(self, pair: Integers, first: Integers, second: Integers) -> Integers:
@@ -113,14 +121,17 @@ class Fillings:
         if len(unknown := np.unique(entries[~self._known[entries]])):
             self._learn(unknown)
         firsts, seconds = self._table[entries.T]
-        parts = np.hstack([self._left[pair], firsts, self._middle[pair], seconds, self._right[pair]])
+        left, middle, right = self._left[pair], self._middle[pair], self._right[pair]
+        parts = np.hstack([left, firsts, middle, seconds, right])
 
         irregular = np.flatnonzero(~(self._regular[pair] & self._usable[entries].all(1)))
         if len(irregular):
-            wanted = zip(*(column[irregular].tolist() for column in (pair, first, second)), strict=True)
+            wanted = np.column_stack([pair, first, second])[irregular].tolist()
             texts = [self.pairs[number].filled(a, b) for number, a, b in wanted]
-            whole = as_rows([(*self.engine.opening, *ids) for ids in self.engine.aligner.ids(texts)])
-            parts = np.pad(parts, ((0, 0), (0, max(whole.shape[1] - parts.shape[1], 0))), constant_values=PAD)
+            spelt = self.engine.aligner.ids(texts)
+            whole = as_rows([(*self.engine.opening, *ids) for ids in spelt])
+            wider_by = max(whole.shape[1] - parts.shape[1], 0)
+            parts = np.pad(parts, ((0, 0), (0, wider_by)), constant_values=PAD)
             parts[irregular] = PAD
             parts[irregular, : whole.shape[1]] = whole
         real = parts != PAD
@@ -128,12 +139,14 @@ class Fillings:
 
     def log_probs(self, pair: Integers, first: Integers, second: Integers) -> Floats:
         """The log probability of each sentence."""
-        parts = [slice(start, start + _SENTENCES_A_CALL) for start in range(0, len(pair), _SENTENCES_A_CALL)]
+        starts = range(0, len(pair), _SENTENCES_A_CALL)
+        parts = [slice(start, start + _SENTENCES_A_CALL) for start in starts]
         return np.concatenate([self._totals(pair[at], first[at], second[at]) for at in parts])
 
     def _totals(self, pair: Integers, first: Integers, second: Integers) -> Floats:
         rows = self.rows(pair, first, second)
         if self._prefixes is None:
             return self.engine.totals(rows)
-        before_second = np.hstack([self._left[pair], self._table[self._entries[pair, 0] + first], self._middle[pair]])
+        firsts = self._table[self._entries[pair, 0] + first]
+        before_second = np.hstack([self._left[pair], firsts, self._middle[pair]])
         return self.engine.totals(rows, (self._prefixes, (before_second != PAD).sum(1)))

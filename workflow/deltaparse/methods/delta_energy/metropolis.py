@@ -42,7 +42,9 @@ def cropped_gaps(pair: Pair, settings: DeltaEnergy, resources: Resources) -> Gap
 
 def sampler_of(pairs: Sequence[Pair], settings: DeltaEnergy, resources: Resources) -> Sampler:
     gaps = [cropped_gaps(pair, settings, resources) for pair in pairs]
-    target = resources.target.with_own_opening if settings.conventions == "authors" else resources.target
+    target = resources.target
+    if settings.conventions == "authors":
+        target = target.with_own_opening
     return Sampler(gaps, settings, target, resources.proposal)
 
 
@@ -68,11 +70,13 @@ def _tables(sentences: Sentences, samples: Integers) -> Iterator[tuple[Matrix, I
         for chain, states in enumerate(samples[start : start + _TABLES_A_CALL], start):
             firsts, rows = np.unique(states[:, 0], return_inverse=True)
             seconds, columns = np.unique(states[:, 1], return_inverse=True)
-            grids.append(np.stack(np.broadcast_arrays(chain, firsts[:, None], seconds)))  # [3, firsts, seconds]
+            grid = np.stack(np.broadcast_arrays(chain, firsts[:, None], seconds))
+            grids.append(grid)  # [3, firsts, seconds]
             cells.append(np.stack([rows, columns]))
         log_probs = sentences.log_probs(*np.hstack([grid.reshape(3, -1) for grid in grids]))
         ends = list(accumulate(grid[0].size for grid in grids))
-        for grid, values, own_cells in zip(grids, np.split(log_probs, ends[:-1]), cells, strict=True):
+        by_chain = np.split(log_probs, ends[:-1])
+        for grid, values, own_cells in zip(grids, by_chain, cells, strict=True):
             yield values.reshape(grid.shape[1:]), own_cells
 
 
@@ -94,7 +98,8 @@ class _Saver:
         # The estimates that follow the last step of a long chain take minutes too.
         if is_due or (self._has_saved and self._walk.steps.min() == self._steps):
             for text, chains in self._chains:
-                self._store.save(text, {name: values[chains] for name, values in vars(self._walk).items()})
+                its_walk = {name: values[chains] for name, values in vars(self._walk).items()}
+                self._store.save(text, its_walk)
             self._saved_at = time.monotonic()
             self._has_saved = True
 
@@ -109,13 +114,16 @@ def estimate_pairs(
     sampler = sampler_of(pairs, settings, resources)
     rngs = [resources.rng(*pair) for pair in pairs]
     if saved_as and resources.unfinished:
-        samples = sampler.sample(rngs, _Saver(resources.unfinished, saved_as, settings, sampler.walk).after_step)
+        saver = _Saver(resources.unfinished, saved_as, settings, sampler.walk)
+        samples = sampler.sample(rngs, saver.after_step)
     else:
         samples = sampler.sample(rngs)
 
     if any(settings.estimate_reads_other_text(*pair) for pair in pairs):
         del sampler  # frees its memory on the device
-        target = resources.target.on_bare_tokens if settings.conventions == "authors" else resources.target
+        target = resources.target
+        if settings.conventions == "authors":
+            target = target.on_bare_tokens
         sentences = Sentences([whole_gaps(pair, settings, resources) for pair in pairs], target)
     else:
         sentences = sampler.sentences
@@ -124,7 +132,10 @@ def estimate_pairs(
 
 
 def estimate(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> list[Scores]:
-    pairs = [(text.in_ascii_punctuation(), i, j) for text in texts for i, j in text.pairs(settings.window)]
+    pairs = []
+    for text in texts:
+        as_read = text.in_ascii_punctuation()
+        pairs += [(as_read, i, j) for i, j in text.pairs(settings.window)]
     found = iter(estimate_pairs(pairs, settings, resources, saved_as=texts))
     results = [Scores.blank(text, settings.quantities) for text in texts]
     for text, result in zip(texts, results, strict=True):

@@ -42,7 +42,8 @@ def masked_reads(texts: Sequence[Text], settings: DeltaEnergy, resources: Resour
     maskings: list[Masking] = []
     for number, text in enumerate(texts):
         pairs = text.pairs(settings.window)
-        maskings += [(number, words) for words in (*sorted({(word,) for pair in pairs for word in pair}), *pairs)]
+        alone = sorted({(word,) for pair in pairs for word in pair})
+        maskings += [(number, words) for words in (*alone, *pairs)]
     inputs = resources.proposal.slots([(texts[number], words) for number, words in maskings])
     return {
         masking: {word: (ids, place) for word, place in places.items()}
@@ -60,18 +61,21 @@ def by_slot(reads: dict[Masking, dict[int, Read]]) -> dict[Slot, list[Read]]:
 
 def draw_from(log_q: Matrix, members: WordClass, count: int, rng: np.random.Generator) -> Draw:
     drawn, log_weights = gumbel_top_k(log_q, count, rng)
-    return Draw(WordClass(members.ids[drawn], [members.words[index] for index in drawn]), log_weights)
+    words = [members.words[index] for index in drawn]
+    return Draw(WordClass(members.ids[drawn], words), log_weights)
 
 
 def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Resources) -> dict[Slot, Draw]:
     """The proposal at i is the masked model's, averaged over masking i alone and i with each partner."""
     groups = by_slot(masked_reads(texts, settings, resources))
-    classes = [word_class(resources, texts[number], word, pos=settings.pos) for number, word in groups]
+    slots = [(texts[number], word) for number, word in groups]
+    classes = [word_class(resources, *slot, pos=settings.pos) for slot in slots]
     proposals = mean_proposals(resources, list(groups.values()), classes)
-    return {
-        (number, word): draw_from(log_q, members, settings.draws, resources.rng(texts[number], word))
-        for (number, word), members, log_q in zip(groups, classes, proposals, strict=True)
-    }
+    draws = {}
+    for (number, word), members, log_q in zip(groups, classes, proposals, strict=True):
+        rng = resources.rng(texts[number], word)
+        draws[number, word] = draw_from(log_q, members, settings.draws, rng)
+    return draws
 
 
 def tables(
@@ -94,9 +98,13 @@ def tables(
         return min(encoded[variant].spans[word][0], len(encoded[variant].ids) - 1)
 
     # One pass gives the probability of each variant, and that of each candidate's first piece at every later j.
-    first_pieces = {slot: np.array([encoded[k].ids[start(k, slot[1])] for k in rows]) for slot, rows in members.items()}
+    first_pieces = {}
+    for (number, word), rows in members.items():
+        first_pieces[number, word] = np.array([encoded[k].ids[start(k, word)] for k in rows])
     pairs = [(number, i, j) for number, text in enumerate(texts) for i, j in text.pairs(window)]
-    asked = [(k, max(start(k, j), 1), first_pieces[number, j]) for number, i, j in pairs for k in members[number, i]]
+    asked = []
+    for number, i, j in pairs:
+        asked += [(k, max(start(k, j), 1), first_pieces[number, j]) for k in members[number, i]]
     running_totals, answers = engine.log_probs([pieces.ids for pieces in encoded], asked, keep)
 
     def after_first_piece(variant: int, word: int) -> float:
@@ -106,11 +114,14 @@ def tables(
         total, (first, stop) = running_totals[variant], encoded[variant].spans[word]
         return float(total[-1] - total[stop - 1] + total[first - 1])
 
-    tails = {slot: np.array([after_first_piece(k, slot[1]) for k in rows]) for slot, rows in members.items()}
+    tails = {}
+    for (number, word), rows in members.items():
+        tails[number, word] = np.array([after_first_piece(k, word) for k in rows])
     done = 0
     for number, i, j in pairs:
         by_a, by_b = np.array([without(k, j) for k in members[number, i]]), tails[number, j]
-        next_piece = answers[done : done + len(by_a) * len(by_b)].reshape(len(by_a), len(by_b))  # [a, b]
+        in_a_row = answers[done : done + len(by_a) * len(by_b)]
+        next_piece = in_a_row.reshape(len(by_a), len(by_b))  # [a, b]
         done += next_piece.size
         yield number, i, j, by_a[:, None] + next_piece + by_b
 
@@ -151,12 +162,15 @@ def dependence(log_weights: Matrix) -> Dependence:
     rows, columns = log_sum_exp(joint, 1), log_sum_exp(joint, 0)
     pmi = joint - rows - columns
     forward, reverse = (np.exp(joint) * pmi).sum(), -(np.exp(rows + columns) * pmi).sum()
-    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), (np.exp(joint - rows) * pmi).sum(1))
+    by_row = (np.exp(joint - rows) * pmi).sum(1)
+    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), by_row)
 
 
 def with_marginals(log_weights: Matrix, rows: Matrix, columns: Matrix) -> Matrix:
     """Rescale rows and columns, which leaves the interaction alone, until the marginals are those given."""
-    table, log_rows, log_columns = log_weights, np.log(rows / rows.sum())[:, None], np.log(columns / columns.sum())
+    table = log_weights
+    log_rows = np.log(rows / rows.sum())[:, None]
+    log_columns = np.log(columns / columns.sum())
     for _ in range(1000):
         table = table + log_rows - log_sum_exp(table, 1)
         gap = log_columns - log_sum_exp(table, 0)

@@ -47,7 +47,8 @@ def inside(weights: Potentials, depth: int | None = None, chunk: int = 1, reduce
     def in_contexts(half: Tensor, width: int, count: int) -> Tensor:
         """[batch, start, depth] to [batch, start, depth, context]."""
         deeper = torch.nn.functional.pad(half[:, :, 1:], (0, 1), value=IMPOSSIBLE)
-        return torch.stack([deeper if context and context + width > chunk else half for context in range(count)], -1)
+        goes_deeper = [context and context + width > chunk for context in range(count)]
+        return torch.stack([deeper if does else half for does in goes_deeper], -1)
 
     def join(firsts: Sequence[Tensor], seconds: Sequence[Tensor]) -> Tensor:
         return reduce(torch.stack(list(firsts)) + torch.stack(list(seconds)))
@@ -64,26 +65,30 @@ def inside(weights: Potentials, depth: int | None = None, chunk: int = 1, reduce
         count, valence, splits = size - width, min(width, 1), range(width)
         if width:
             after = [(width - 1 - split, slice(split + 1, split + 1 + count)) for split in splits]
-            left_arcs.append(
-                weights.attach.diagonal(-width, 1, 2)[..., None, None]
-                + join([right_inner[a][:, :count] for a in splits], [left_going[b][:, at, :, -1:] for b, at in after])
-            )
-            right_arcs.append(
-                weights.attach.diagonal(width, 1, 2)[..., None, None]
-                + join([right_going[a][:, :count] for a in splits], [left_done[b][:, at, :, -1:] for b, at in after])
-            )
-            left = join(
-                [left_done[a][:, :count, :, :1] for a in splits],
-                [left_arcs[width - a][:, a : a + count][..., [0, 1 + min(a, chunk)][:pending]] for a in splits],
-            )
-            right = join(
-                [right_arcs[a + 1][:, :count] for a in splits], [right_done[b][:, at, :, -1:] for b, at in after]
-            )
+            dependents = [right_inner[a][:, :count] for a in splits]
+            heads = [left_going[b][:, at, :, -1:] for b, at in after]
+            attach = weights.attach.diagonal(-width, 1, 2)[..., None, None]
+            left_arcs.append(attach + join(dependents, heads))
+
+            heads = [right_going[a][:, :count] for a in splits]
+            dependents = [left_done[b][:, at, :, -1:] for b, at in after]
+            attach = weights.attach.diagonal(width, 1, 2)[..., None, None]
+            right_arcs.append(attach + join(heads, dependents))
+
+            arcs = []
+            for a in splits:
+                its_contexts = [0, 1 + min(a, chunk)][:pending]
+                arcs.append(left_arcs[width - a][:, a : a + count][..., its_contexts])
+            left = join([left_done[a][:, :count, :, :1] for a in splits], arcs)
+
+            arcs = [right_arcs[a + 1][:, :count] for a in splits]
+            right = join(arcs, [right_done[b][:, at, :, -1:] for b, at in after])
         left_done.append(left + weights.stop[:, width:, LEFT, valence, None, None])
         left_going.append(left + weights.go[:, width:, LEFT, valence, None, None])
         right_done.append(right + weights.stop[:, :count, RIGHT, valence, None, None])
         right_inner.append(in_contexts(right_done[-1][..., 0], width, contexts))
-        right_going.append(in_contexts(right[..., 0] + weights.go[:, :count, RIGHT, valence, None], width, pending))
+        going_on = right[..., 0] + weights.go[:, :count, RIGHT, valence, None]
+        right_going.append(in_contexts(going_on, width, pending))
     return join(
         [weights.root[:, word] + left_done[word][:, 0, 0, 0] for word in range(size)],
         [right_done[size - 1 - word][:, word, 0, 0] for word in range(size)],
@@ -93,7 +98,8 @@ def inside(weights: Potentials, depth: int | None = None, chunk: int = 1, reduce
 def best_heads(weights: Potentials, depth: int | None = None, chunk: int = 1) -> list[list[int]]:
     """The Viterbi trees, with -1 for the root: the arcs on which the best score depends."""
     with torch.enable_grad():
-        attach, root = (tensor.detach().clone().requires_grad_() for tensor in (weights.attach, weights.root))
+        attach = weights.attach.detach().clone().requires_grad_()
+        root = weights.root.detach().clone().requires_grad_()
         best = inside(replace(weights, attach=attach, root=root), depth, chunk, _max).sum()
         arcs, roots = torch.autograd.grad(best, (attach, root), materialize_grads=True)
     heads: list[list[int]] = torch.where(roots > 0, -1, arcs.argmax(1)).tolist()

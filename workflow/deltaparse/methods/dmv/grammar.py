@@ -64,14 +64,14 @@ class Grammar:
     @classmethod
     def load(cls, path: Path) -> "Grammar":
         document = read_document(path, FORMAT, VERSION)
-        return cls(*(torch.tensor(document[name], dtype=torch.float64) for name in ("root", "attach", "decide")))
+        tables = [document[name] for name in ("root", "attach", "decide")]
+        return cls(*(torch.tensor(table, dtype=torch.float64) for table in tables))
 
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
 # [tag, class]: each tag itself, then noun, verb, and noun or verb.
-_CLASSES = torch.tensor(
-    [[tag in members for members in (*zip(TAGS), _NOUNS, ("VERB",), (*_NOUNS, "VERB"))] for tag in TAGS]
-).double()
+_GROUPS = *zip(TAGS), _NOUNS, ("VERB",), (*_NOUNS, "VERB")
+_CLASSES = torch.tensor([[tag in members for members in _GROUPS] for tag in TAGS]).double()
 _HEADS = torch.block_diag(_CLASSES, torch.ones(1, 1).double())  # the last head is the root
 _SHAPES = [(_HEADS.shape[1], 3, _CLASSES.shape[1]), (_CLASSES.shape[1], 3, 3, 2)]
 # Each of side and valence either counts or is ignored: [value, feature].
@@ -84,8 +84,8 @@ def grammar_of(weights: Tensor) -> Grammar:
     parts = weights.split(list(map(math.prod, _SHAPES)))
     arcs, stops = (part.view(shape) for part, shape in zip(parts, _SHAPES, strict=True))
     attach = torch.einsum("ha,sb,abc,dc->hsd", _HEADS, _BACK_OFF, arcs, _CLASSES).log_softmax(-1)
-    decide = torch.einsum("ha,sb,vc,abcd->hsvd", _CLASSES, _BACK_OFF, _BACK_OFF, stops).log_softmax(-1)
-    return Grammar(attach[-1, RIGHT], attach[:-1], decide)
+    decide = torch.einsum("ha,sb,vc,abcd->hsvd", _CLASSES, _BACK_OFF, _BACK_OFF, stops)
+    return Grammar(attach[-1, RIGHT], attach[:-1], decide.log_softmax(-1))
 
 
 def log_likelihood(grammar: Grammar, tags: Tensor, settings: GrammarTraining) -> Tensor:
@@ -105,7 +105,9 @@ def train(texts: Iterable[Text], settings: GrammarTraining, name: str) -> tuple[
             by_length[len(text.scored)][tag_ids(text, name)] += 1
     if not by_length:
         raise InputError(f"{name}: no tagged sentence of at most {settings.max_words} words to train a grammar on")
-    batches = [(torch.tensor(list(seen)), torch.tensor(list(seen.values()))) for seen in by_length.values()]
+    batches = []
+    for seen in by_length.values():
+        batches.append((torch.tensor(list(seen)), torch.tensor(list(seen.values()))))
     bar = progress("training the grammar", settings.iterations)
 
     def objective(values: Any) -> tuple[float, Any]:
@@ -118,11 +120,13 @@ def train(texts: Iterable[Text], settings: GrammarTraining, name: str) -> tuple[
             loss.backward()
             total += loss.item()
         assert weights.grad is not None
-        return total + settings.l2 / 2 * values @ values, weights.grad.numpy() + settings.l2 * values
+        penalty = settings.l2 / 2 * values @ values
+        return total + penalty, weights.grad.numpy() + settings.l2 * values
 
     options = {"maxiter": settings.iterations, "gtol": 1e-5}
     fit = minimize(
         objective, np.zeros(SIZE), jac=True, method="L-BFGS-B", options=options, callback=lambda _: bar.update()
     )
-    facts = {"sentences": sum(seen.total() for seen in by_length.values()), "iterations": fit.nit, "loss": fit.fun}
+    sentences = sum(seen.total() for seen in by_length.values())
+    facts = {"sentences": sentences, "iterations": fit.nit, "loss": fit.fun}
     return grammar_of(torch.tensor(fit.x)), facts

@@ -44,7 +44,8 @@ class Example:
         """From all layers' states side by side, one layer's, with the attention that made them."""
         maps_a_layer = self.attention.shape[-1] // depth
         maps = slice(max(layer - 1, 0) * maps_a_layer, layer * maps_a_layer)
-        return replace(self, states=self.states[:, layer], attention=self.attention[..., maps].clone())
+        attention = self.attention[..., maps].clone()
+        return replace(self, states=self.states[:, layer], attention=attention)
 
 
 def training_texts(treebanks: Sequence[Path], settings: CoTraining, seed: int) -> list[tuple[list[Text], Rulebook]]:
@@ -59,7 +60,8 @@ def training_texts(treebanks: Sequence[Path], settings: CoTraining, seed: int) -
                 f"{wanted.source.file}: no tagged sentence of 3 to {settings.max_tokens} words to train on"
             )
         texts = [usable[index].text for index in subsample(usable, wanted.sentences, seed)]
-        languages.append((texts, Rulebook(settings.rules, WordOrder.learn(sentence.text for sentence in tagged))))
+        order = WordOrder.learn(sentence.text for sentence in tagged)
+        languages.append((texts, Rulebook(settings.rules, order)))
     return languages
 
 
@@ -69,12 +71,17 @@ def examples_of(
     """With the mean of these layers' states. For None, states are [token, layer, width] with every layer's."""
     found = {}
     for reading in encoder.read(texts):
-        states = reading.states.movedim(0, 2) if layers is None else reading.states[list(layers)].mean(0)
+        if layers is None:
+            states = reading.states.movedim(0, 2)
+        else:
+            states = reading.states[list(layers)].mean(0)
         states, attention = states.cpu(), reading.attention.half().cpu()
         for row, number in enumerate(reading.numbers):
             text = texts[number]
             words = list(text.scored)
-            found[number] = Example(text, rulebook, states[row, : len(text)].clone(), attention[row, words][:, words])
+            own_states = states[row, : len(text)].clone()
+            among_words = attention[row, words][:, words]
+            found[number] = Example(text, rulebook, own_states, among_words)
     return [found[number] for number in range(len(texts))]
 
 
@@ -107,18 +114,19 @@ class _Trainer:
     def __init__(self, examples: Sequence[Example], settings: CoTraining, readout: Readout) -> None:
         self.examples, self.settings, self.readout = examples, settings, readout
         order = sorted(range(len(examples)), key=lambda number: len(examples[number].text.scored))
-        self.batches = [order[start : start + settings.batch] for start in range(0, len(order), settings.batch)]
+        starts = range(0, len(order), settings.batch)
+        self.batches = [order[start : start + settings.batch] for start in starts]
         self.grammar = [example.rulebook.grammar(example.text) for example in examples]
 
     def _log_probabilities(self, views: Views, batch: int, *, dropout: bool) -> Tensor:
         """[view, sentence, head, dependent]: each word's distribution over its heads."""
         examples = [self.examples[number] for number in self.batches[batch]]
-        states = self.readout.standardise(pad_sequence([example.word_states for example in examples], batch_first=True))
+        word_states = [example.word_states for example in examples]
+        states = self.readout.standardise(pad_sequence(word_states, batch_first=True))
         attention = _padded([example.attention for example in examples]).float()
         scores: Tensor = views(_with_dropout(states) if dropout else states, attention)
-        is_padding = (
-            torch.arange(states.shape[1]) >= torch.tensor([len(example.attention) for example in examples])[:, None]
-        )
+        lengths = torch.tensor([len(example.attention) for example in examples])
+        is_padding = torch.arange(states.shape[1]) >= lengths[:, None]
         return scores.masked_fill(is_padding[:, :, None], -1e4).log_softmax(-2)
 
     def _opinions(self, views: Views) -> list[Matrix]:
@@ -133,7 +141,8 @@ class _Trainer:
         return [found[number] for number in range(len(self.examples))]
 
     def _by_language(self) -> Iterator[tuple[Rulebook, list[int], list[Text]]]:
-        for rulebook, run in groupby(range(len(self.examples)), key=lambda number: self.examples[number].rulebook):
+        rulebooks = [example.rulebook for example in self.examples]
+        for rulebook, run in groupby(range(len(rulebooks)), key=rulebooks.__getitem__):
             numbers = list(run)
             yield rulebook, numbers, [self.examples[number].text for number in numbers]
 
@@ -141,15 +150,19 @@ class _Trainer:
         """`targets` has, for each view and example, the arcs' probabilities under that view's teacher."""
 
         def loss(batch: int) -> Tensor:
-            wanted = [
-                _padded([torch.from_numpy(of_view[number]) for number in self.batches[batch]]) for of_view in targets
-            ]
-            return -(torch.stack(wanted).float() * self._log_probabilities(views, batch, dropout=True)).sum()
+            wanted = []
+            for of_view in targets:
+                matrices = [torch.from_numpy(of_view[number]) for number in self.batches[batch]]
+                wanted.append(_padded(matrices))
+            log_probabilities = self._log_probabilities(views, batch, dropout=True)
+            return -(torch.stack(wanted).float() * log_probabilities).sum()
 
         _fit(views, loss, len(self.batches), epochs, self.settings.rate)
 
     def first_targets(self) -> list[Matrix]:
-        scores = [matrix for rulebook, _, texts in self._by_language() for matrix in rulebook.scores(texts)]
+        scores = []
+        for rulebook, _, texts in self._by_language():
+            scores += rulebook.scores(texts)
         return in_batches(marginals, [_FIRST_SHARPNESS * matrix for matrix in scores])
 
     def _next_targets(self, views: Views) -> list[list[Matrix]]:
@@ -159,13 +172,17 @@ class _Trainer:
             believed = [self.grammar[number] + opinions[number].mean(0) for number in numbers]
             corrections = zip(numbers, rulebook.corrections(texts, believed), strict=True)
             rules += [self.grammar[number] + correction for number, correction in corrections]
-        teachers = [
-            [by_rules + both[other] for by_rules, both in zip(rules, opinions, strict=True)] for other in (1, 0)
-        ]
-        return [in_batches(marginals, [self.settings.sharpness * matrix for matrix in teacher]) for teacher in teachers]
+        targets = []
+        for other in (1, 0):
+            together = zip(rules, opinions, strict=True)
+            teacher = [by_rules + both[other] for by_rules, both in together]
+            sharpened = [self.settings.sharpness * matrix for matrix in teacher]
+            targets.append(in_batches(marginals, sharpened))
+        return targets
 
     def train_views(self, first_targets: Sequence[Matrix], label: str) -> Views:
-        views = Views(len(self.readout.mean), self.examples[0].attention.shape[-1], self.settings.rank)
+        attention_maps = self.examples[0].attention.shape[-1]
+        views = Views(len(self.readout.mean), attention_maps, self.settings.rank)
         bar = progress(label, self.settings.rounds)
         self._learn(views, [first_targets] * 2, _FIRST_EPOCHS)
         for _ in range(self.settings.rounds):
@@ -176,9 +193,12 @@ class _Trainer:
     def train_tagger(self) -> None:
         def loss(batch: int) -> Tensor:
             examples = [self.examples[number] for number in self.batches[batch]]
-            states = _with_dropout(self.readout.standardise(torch.cat([example.states for example in examples])))
-            tags = torch.tensor([UPOS.index(tag) for example in examples for tag in example.text.tags or ()])
-            return nn.functional.cross_entropy(self.readout.tag_scores(states), tags, reduction="sum")
+            states = torch.cat([example.states for example in examples])
+            states = _with_dropout(self.readout.standardise(states))
+            tags = [tag for example in examples for tag in example.text.tags or ()]
+            wanted = torch.tensor([UPOS.index(tag) for tag in tags])
+            scores = self.readout.tag_scores(states)
+            return nn.functional.cross_entropy(scores, wanted, reduction="sum")
 
         _fit(self.readout.tagger, loss, len(self.batches), _TAGGER_EPOCHS, 2 * self.settings.rate)
 

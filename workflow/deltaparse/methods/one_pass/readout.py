@@ -34,7 +34,8 @@ class Views(nn.Module):
     def __init__(self, width: int, attention_maps: int, rank: int) -> None:
         super().__init__()
         self.projection = nn.Linear(width, rank, bias=False)
-        self.steepness, self.root = nn.Parameter(torch.tensor(3.0)), nn.Parameter(torch.tensor(-8.0))
+        self.steepness = nn.Parameter(torch.tensor(3.0))
+        self.root = nn.Parameter(torch.tensor(-8.0))
         self.directions = nn.Parameter(torch.zeros(attention_maps, 2))
         self.unary = _from_zero(width, 3)
 
@@ -92,14 +93,17 @@ class StoredReadout:
     """The encoder and its layers, the settings, and the training text."""
 
     def save(self, path: Path) -> None:
-        arrays = {name: values.half().cpu().numpy() for name, values in self.readout.state_dict().items()}
+        state = self.readout.state_dict()
+        arrays = {name: values.half().cpu().numpy() for name, values in state.items()}
         save_weights(path, KIND, arrays, self.about)
 
     @classmethod
     def load(cls, path: Path) -> "StoredReadout":
         arrays, about = load_weights(path, KIND)
-        (rank, width), count = arrays["views.0.projection.weight"].shape, len(arrays["views.0.directions"])
-        readout = Readout(width, [Views(width, count, rank) for _ in range(about["training"]["seeds"])])
+        rank, width = arrays["views.0.projection.weight"].shape
+        attention_maps = len(arrays["views.0.directions"])
+        seeds = about["training"]["seeds"]
+        readout = Readout(width, [Views(width, attention_maps, rank) for _ in range(seeds)])
         readout.load_state_dict({name: torch.tensor(values) for name, values in arrays.items()})
         return cls(readout.eval().requires_grad_(False), about)
 
@@ -111,12 +115,12 @@ def encoder_of(settings: OnePass, resources: Resources) -> Encoder:
 def untrained_readout(settings: OnePass, resources: Resources) -> StoredReadout:
     """For timing, and for comparing devices."""
     config = resources.encoder.config
-    settings = settings.model_copy(update={"layers": tuple(min(n, config.num_hidden_layers) for n in settings.layers)})
+    layers = tuple(min(layer, config.num_hidden_layers) for layer in settings.layers)
+    settings = settings.model_copy(update={"layers": layers})
     views = Views(config.hidden_size, max(settings.layers) * config.num_attention_heads, rank=32)
     torch.nn.init.normal_(views.directions, std=0.1)
-    return StoredReadout(
-        Readout(config.hidden_size, [views]), settings.made_for(resources) | {"training": {"seeds": 1}}
-    )
+    about = settings.made_for(resources) | {"training": {"seeds": 1}}
+    return StoredReadout(Readout(config.hidden_size, [views]), about)
 
 
 def _fitting_readout(settings: OnePass, resources: Resources) -> Readout:
@@ -136,7 +140,8 @@ def score(texts: Sequence[Text], settings: OnePass, resources: Resources) -> lis
             arcs = [readout.arcs(states, reading.attention, seed).cpu().numpy() for seed in seeds]
         for row, number in enumerate(reading.numbers):
             size = len(texts[number])
-            matrices = {seeded("score", seed): arcs[seed][row, :size, :size].copy() for seed in seeds}
+            by_seed = [of_seed[row, :size, :size].copy() for of_seed in arcs]
+            matrices = {seeded("score", seed): by_seed[seed] for seed in seeds}
             results[number] = Scores(matrices, tags=[UPOS[tag] for tag in tags[row][:size]])
             results[number].keep_within(settings.window)
     return [results[number] for number in range(len(texts))]

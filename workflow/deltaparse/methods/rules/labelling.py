@@ -52,17 +52,21 @@ class _RefinedTree(LabelledTree):
         if habits.is_head_final and not case:
             # The roles are marked by particles or endings that no tag tells apart.
             is_marked = self.has(word, "ADP")
-            return ("obl", "nsubj", "obj") if is_marked else (self.relation(word), "nsubj", "obj", "obl", "compound")
+            if is_marked:
+                return "obl", "nsubj", "obj"
+            return self.relation(word), "nsubj", "obj", "obl", "compound"
         if word not in self.arguments(head):
             return ("obl",)
         if case == "Dat":
             return "iobj", "obl"
         if case and case not in (*_SUBJECT_CASES, *_OBJECT_CASES):
             return ("obl",)
-        core = [other for other in self.arguments(head) if self.cases[other] in ("", *_SUBJECT_CASES, *_OBJECT_CASES)]
+        core_cases = "", *_SUBJECT_CASES, *_OBJECT_CASES
+        core = [other for other in self.arguments(head) if self.cases[other] in core_cases]
         subject = self._subject(head, core)
         if word == subject:
-            may_be_object = self.habits.order.verb_final and self.tags[head] == "VERB" and self.tags[word] != "PRON"
+            precedes_its_verb = self.habits.order.verb_final and self.tags[head] == "VERB"
+            may_be_object = precedes_its_verb and self.tags[word] != "PRON"
             return ("nsubj", "obj", "compound") if may_be_object and len(core) == 1 else ("nsubj",)
         if self.tags[head] != "VERB":
             return ("obl",)
@@ -77,17 +81,21 @@ class _RefinedTree(LabelledTree):
     def _subject(self, head: int, core: list[int]) -> int | None:
         """The nearest one before the predicate that can be, or in a verb-final language the first. Case comes first."""
         possible = [word for word in core if self.cases[word] not in _OBJECT_CASES]
-        copulas = [word for word in self.dependents[head] if self.tags[word] == "AUX" and self.tags[head] != "VERB"]
+        auxiliaries = [word for word in self.dependents[head] if self.tags[word] == "AUX"]
+        copulas = [] if self.tags[head] == "VERB" else auxiliaries
         before = [word for word in possible if word < min([head, *copulas])]
         if before:
-            return before[0] if self.habits.order.verb_final or "Rel" in self.kinds[before[-1]] else before[-1]
+            takes_the_first = self.habits.order.verb_final or "Rel" in self.kinds[before[-1]]
+            return before[0] if takes_the_first else before[-1]
         for word in possible:
-            if self.tags[head] != "VERB" or (self.cases[word] and self.habits.marks_nouns_as_objects):
+            case_shows_it = self.cases[word] and self.habits.marks_nouns_as_objects
+            if self.tags[head] != "VERB" or case_shows_it:
                 return word
         return None
 
     def _of_object(self, word: int, head: int, others: list[int]) -> Choices:
-        by_case = [other for other in others if self.cases[other] in _OBJECT_CASES and self.tags[other] in NOUNS]
+        nouns = [other for other in others if self.tags[other] in NOUNS]
+        by_case = [other for other in nouns if self.cases[other] in _OBJECT_CASES]
         after = [other for other in others if other > head]
         if by_case:
             return ("obj",) if word == by_case[0] else ("obl", "iobj", "nsubj")
@@ -95,8 +103,12 @@ class _RefinedTree(LabelledTree):
             return ("obj", "compound") if word == others[-1] else ("obl", "obj")
         if word < head:
             return ("obj", "iobj", "expl") if self.tags[word] == "PRON" and not after else ("obl",)
-        takes_two = len(after) > 1 and self.tags[after[1]] == "NOUN" and self.has(after[1], "DET", "PRON")
-        roles = ["iobj", "obj"] if takes_two and "PUNCT" not in self.tags[head : after[1]] else ["obj"]
+        roles = ["obj"]
+        if len(after) > 1:
+            second = after[1]
+            is_a_noun_phrase = self.tags[second] == "NOUN" and self.has(second, "DET", "PRON")
+            if is_a_noun_phrase and "PUNCT" not in self.tags[head:second]:
+                roles = ["iobj", "obj"]
         return (dict(zip(after, roles, strict=False)).get(word, "obl"),)
 
     def _of_dependent_clause(self, word: int, head: int, plain: str) -> Choices:
@@ -106,7 +118,8 @@ class _RefinedTree(LabelledTree):
         if word < head:
             return "advcl", "ccomp", "xcomp", "csubj"
         start = min([word, *self.dependents[word]])
-        follows_at_once = all(tag in ("PUNCT", "ADV", "PRON", "PART") for tag in self.tags[head + 1 : start])
+        between = self.tags[head + 1 : start]
+        follows_at_once = all(tag in ("PUNCT", "ADV", "PRON", "PART") for tag in between)
         if self.has(word, "SCONJ", "ADP") and not follows_at_once:
             return ("advcl",)
         if self.has(word, "SCONJ"):
@@ -125,7 +138,8 @@ class _RefinedTree(LabelledTree):
             return "nummod", "nmod"
         if plain == "nmod" and word > head and tag != "PRON" and not self.has(word, "ADP", "PART"):
             return ("nmod", "appos", "flat") if tag == "PROPN" else ("nmod", "compound", "appos")
-        if plain == "compound" and not self.habits.has_many_postpositions and self.habits.is_head_final:
+        lacks_postpositions = not self.habits.has_many_postpositions
+        if plain == "compound" and lacks_postpositions and self.habits.is_head_final:
             return "nmod", "compound"
         return (plain,)
 

@@ -29,7 +29,8 @@ class _Words:
         self.unbroken = marks_before[:, None] == marks_before
         self.beside = (np.abs(offsets) == 1) & self.unbroken
         self.after_mark = (np.diff(marks_before, prepend=marks_before[:1]) > 0).astype(float)
-        self.any, self.noun, self.verb = np.ones(len(places)), self.tagged(*NOUNS), self.tagged("VERB")
+        self.any = np.ones(len(places))
+        self.noun, self.verb = self.tagged(*NOUNS), self.tagged("VERB")
         self.pronoun, self.relative = self.tagged("PRON"), self.having("PronType", "Rel")
 
     def tagged(self, *tags: str) -> Matrix:
@@ -37,11 +38,13 @@ class _Words:
 
     def having(self, feature: str, value: str) -> Matrix:
         values = self.text.feature(feature)
-        return np.array([value in values[word].split(",") for word in self.text.scored], dtype=float)
+        has_it = [value in values[word].split(",") for word in self.text.scored]
+        return np.array(has_it, dtype=float)
 
     def liking(self, likings: Mapping[Word, float]) -> Matrix:
         forms = (self.text.words[word].lower() for word in self.text.scored)
-        return np.array([likings.get(word, 0.0) for word in zip(forms, self.text.scored_tags, strict=True)])
+        tagged = zip(forms, self.text.scored_tags, strict=True)
+        return np.array([likings.get(word, 0.0) for word in tagged])
 
     def just_before(self, marked: Matrix) -> Matrix:
         found: Matrix = marked @ (self.beside & self.head_after)
@@ -81,7 +84,8 @@ def _by_position(words: _Words, habits: Habits) -> dict[str, Matrix]:
     if habits.has_many_postpositions:
         part = noun + words.tagged("NUM")
         one_run = words.unbroken & (words.between(1 - part) == 0)
-        terms["last_of_compound"] = np.outer(noun * (1 - words.just_before(noun)), part) * (one_run & after)
+        last_noun = noun * (1 - words.just_before(noun))
+        terms["last_of_compound"] = np.outer(last_noun, part) * (one_run & after)
     else:
         terms["argument_of_noun"] = np.outer(noun, noun + words.pronoun) * after
     return terms
@@ -99,12 +103,14 @@ def _by_dependents(words: _Words, habits: Habits, probabilities: Matrix) -> dict
     adposition, auxiliary = has(words.tagged("ADP")), has(words.tagged("AUX"))
     clause, bare_noun = np.maximum(verb, auxiliary), noun * (1 - adposition)
     cases = np.array(words.text.feature("Case"))[list(words.text.scored)]
-    genitive, cases_differ = words.having("Case", "Gen"), np.outer(cases != "", cases != "") & (cases[:, None] != cases)
+    genitive = words.having("Case", "Gen")
+    cases_differ = np.outer(cases != "", cases != "") & (cases[:, None] != cases)
     no_verb = words.between(verb) == 0
     possessed = no_verb & (words.between(noun) == 0) & (words.side == habits.possessed_noun)
     subordinators = words.between(words.tagged("SCONJ") + words.relative)
     adnominal = after if habits.is_head_final else before
-    non_finite = verb * sum(words.having("VerbForm", form) for form in ("Inf", "Part", "Ger", "Conv")) * (1 - auxiliary)
+    has_such_a_form = sum(words.having("VerbForm", form) for form in ("Inf", "Part", "Ger", "Conv"))
+    non_finite = verb * has_such_a_form * (1 - auxiliary)
     terms = {
         "clause_root": np.diag(clause),
         "non_finite_root": np.diag(np.maximum(non_finite, has(words.relative))),
@@ -134,7 +140,8 @@ class RefinedRulebook(Rulebook):
         self.refinements, self.habits = refinements, habits
 
     def _weighted(self, terms: Mapping[str, Matrix]) -> Matrix:
-        total: Matrix = np.sum([getattr(self.refinements, name) * where for name, where in terms.items()], axis=0)
+        weighted = [getattr(self.refinements, name) * where for name, where in terms.items()]
+        total: Matrix = np.sum(weighted, axis=0)
         return total
 
     def grammar(self, text: Text) -> Matrix:

@@ -65,11 +65,12 @@ class WordOrder:
             content = [tag for tag in tags if tag in ("NOUN", "PROPN", "VERB")]
             if "VERB" in content and len(set(content)) > 1:
                 last_words[content[-1]] += 1
-        sides = {
-            tag: (opens[tag] - closes[tag]) / (seen + _NEUTRAL_SIGHTINGS) for tag, seen in (opens + closes).items()
-        }
+        sides = {}
+        for tag, seen in (opens + closes).items():
+            sides[tag] = (opens[tag] - closes[tag]) / (seen + _NEUTRAL_SIGHTINGS)
         verb_final = last_words["VERB"] > _VERB_FINAL_SHARE * last_words.total()
-        return cls(sides, verb_final, int(np.sign(neighbours["ADJ", "NOUN"] - neighbours["NOUN", "ADJ"])))
+        adjective_leads_by = neighbours["ADJ", "NOUN"] - neighbours["NOUN", "ADJ"]
+        return cls(sides, verb_final, int(np.sign(adjective_leads_by)))
 
 
 class Rulebook:
@@ -82,13 +83,16 @@ class Rulebook:
             self.by_tags += rule.score * np.outer(_among(*rule.heads), _among(*rule.dependents))
         self.as_root = np.array([table.roots.get(tag, 0.0) for tag in UPOS])
         fixed = {None: 0, "left": LEFT, "right": RIGHT}
-        self.sides = np.array([fixed.get(table.sides.get(tag), order.sides.get(tag, 0)) for tag in UPOS])
+        sides = [fixed.get(table.sides.get(tag), order.sides.get(tag, 0)) for tag in UPOS]
+        self.sides = np.array(sides)
 
     def grammar(self, text: Text) -> Matrix:
         """The first-order terms that do not favour near words."""
         table, ids = self.table, _ids(text.scored_tags)
-        side, nominal, name = np.sign(_head_offsets(len(ids))), _NOMINAL[ids], _NAME[ids]
-        scores: Matrix = self.by_tags[np.ix_(ids, ids)] + table.wrong_side * np.maximum(-side * self.sides[ids], 0)
+        side = np.sign(_head_offsets(len(ids)))
+        nominal, name = _NOMINAL[ids], _NAME[ids]
+        on_wrong_side = np.maximum(-side * self.sides[ids], 0)
+        scores: Matrix = self.by_tags[np.ix_(ids, ids)] + table.wrong_side * on_wrong_side
         if self.order.verb_final:
             scores += table.verb_final * (side == LEFT) * _CONTENT[ids]
 
@@ -130,18 +134,24 @@ class Rulebook:
         first_clause_leads = not self.order.verb_final
         head_follows, on_adpositions_side = offsets > 0, offsets * self.sides[_INDEX["ADP"]] > 0
 
-        verbs_lead = np.maximum(self.by_tags[_INDEX["VERB"], ids] - self.by_tags[np.ix_(ids, ids)].clip(0), 0)
+        under_a_verb = self.by_tags[_INDEX["VERB"], ids]
+        under_each_word = self.by_tags[np.ix_(ids, ids)].clip(0)
+        verbs_lead = np.maximum(under_a_verb - under_each_word, 0)
         scores: Matrix = weights.copular * copular[:, None] * verbs_lead
         scores += weights.conjunct_before_head * conjunct * head_follows
         scores += weights.conjunct_of_another_tag * conjunct * (names[:, None] != names)
-        scores += weights.clause_before_head * first_clause_leads * np.outer(clause, clause * (1 - mark)) * head_follows
-        scores += weights.across_adposition * np.outer(case, noun * (1 - case)) * on_adpositions_side
+        over_unmarked_clause = np.outer(clause, clause * (1 - mark))
+        scores += weights.clause_before_head * first_clause_leads * over_unmarked_clause * head_follows
+        over_bare_noun = np.outer(case, noun * (1 - case))
+        scores += weights.across_adposition * over_bare_noun * on_adpositions_side
         scores += weights.noun_over_verb * np.outer(noun, verb)
 
         main_clause = clause * (1 - mark) * (1 - conjunct)
         marked = case * (1 - auxiliary) + verb * mark + conjunct * (np.arange(len(tags)) > 1)
-        roots = weights.copular * copular * self.as_root[_INDEX["VERB"]] + weights.marked_root * marked
-        roots += weights.later_root * first_clause_leads * np.minimum(main_clause.cumsum() - main_clause, 2)
+        verb_as_root = self.as_root[_INDEX["VERB"]]
+        roots = weights.copular * copular * verb_as_root + weights.marked_root * marked
+        main_clauses_before = np.minimum(main_clause.cumsum() - main_clause, 2)
+        roots += weights.later_root * first_clause_leads * main_clauses_before
         np.fill_diagonal(scores, roots)
         return scores
 
@@ -150,16 +160,19 @@ class Rulebook:
         if not (weights := self.table.second_order):
             return [np.zeros(matrix.shape) for matrix in scores]
         together = zip(texts, in_batches(marginals, scores), strict=True)
-        return [self.second_order(text.scored_tags, probabilities, weights) for text, probabilities in together]
+        return [self.second_order(text.scored_tags, chances, weights) for text, chances in together]
 
     def scores(self, texts: Sequence[Text]) -> list[Matrix]:
         first = [self.grammar(text) + self.nearness(text) for text in texts]
-        return [matrix + more for matrix, more in zip(first, self.corrections(texts, first), strict=True)]
+        corrections = self.corrections(texts, first)
+        return [matrix + more for matrix, more in zip(first, corrections, strict=True)]
 
     def added_to(self, texts: Sequence[Text], scores: Sequence[Matrix], weight: float) -> list[Matrix]:
         """A model's scores, with the rules as a prior. The model knows better than they do which words are near."""
-        first = [matrix + weight * self.grammar(text) for text, matrix in zip(texts, scores, strict=True)]
-        corrections = self.corrections(texts, [constrained(matrix, (), Constraints()) for matrix in first])
+        together = zip(texts, scores, strict=True)
+        first = [matrix + weight * self.grammar(text) for text, matrix in together]
+        without_gaps = [constrained(matrix, (), Constraints()) for matrix in first]
+        corrections = self.corrections(texts, without_gaps)
         return [matrix + weight * more for matrix, more in zip(first, corrections, strict=True)]
 
 
@@ -177,7 +190,8 @@ def _head_offsets(size: int) -> Matrix:
 
 
 def score(texts: Sequence[Text], settings: Rules, resources: Resources) -> list[Scores]:
-    rulebook = Rulebook(settings.table, resources.once("order", lambda: WordOrder.learn(resources.tagged_text())))
+    order = resources.once("order", lambda: WordOrder.learn(resources.tagged_text()))
+    rulebook = Rulebook(settings.table, order)
     results = [Scores.blank(text) for text in texts]
     for text, result, matrix in zip(texts, results, rulebook.scores(texts), strict=True):
         result.matrices["score"][np.ix_(text.scored, text.scored)] = matrix

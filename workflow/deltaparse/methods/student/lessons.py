@@ -34,7 +34,8 @@ class Lesson:
 
 def _marked(choices: Sequence[Sequence[str]]) -> Mask:
     """`dep` says only that the relation is not known."""
-    return np.array([[relation in known and relation != "dep" for relation in RELATIONS] for known in choices])
+    named = [set(known) - {"dep"} for known in choices]
+    return np.array([[relation in known for relation in RELATIONS] for known in named])
 
 
 def from_teacher(texts: Sequence[Text], scores: Sequence[Scores], habits: Habits, settings: Teaching) -> list[Lesson]:
@@ -43,10 +44,12 @@ def from_teacher(texts: Sequence[Text], scores: Sequence[Scores], habits: Habits
         np.mean(list(row.matrices.values()), axis=0, dtype=float)[np.ix_(text.scored, text.scored)]
         for text, row in zip(texts, scores, strict=True)
     ]
-    totals = RefinedRulebook(settings.rules, settings.refinements, habits).added_to(texts, views, settings.rules_weight)
+    rulebook = RefinedRulebook(settings.rules, settings.refinements, habits)
+    totals = rulebook.added_to(texts, views, settings.rules_weight)
     chances = in_batches(marginals, [settings.sharpness * total for total in totals])
     lessons = []
-    for text, of_words, (heads, _) in zip(texts, chances, best_trees(totals, "projective"), strict=True):
+    trees = best_trees(totals, "projective")
+    for text, of_words, (heads, _) in zip(texts, chances, trees, strict=True):
         arcs = np.zeros((len(text), len(text)), dtype=np.float32)
         arcs[np.ix_(text.scored, text.scored)] = of_words
         lessons.append(Lesson(text, arcs, _marked(relation_choices(text, heads, habits))))
@@ -75,9 +78,12 @@ def _bare_clause(lesson: Lesson) -> list[int]:
 
     def under(head: int, *relations: str) -> list[int]:
         may_be = lesson.relations[:, [RELATIONS.index(relation) for relation in relations]].sum(1)
-        return [word for word in text.scored if word != head and heads[word] == head and may_be[word]]
+        dependents = [word for word in text.scored if word != head and heads[word] == head]
+        return [word for word in dependents if may_be[word]]
 
-    if not text.tags or text.tags[root] != "VERB" or not under(root, "nsubj") or under(root, "ccomp", "xcomp"):
+    if not text.tags or text.tags[root] != "VERB":
+        return []
+    if not under(root, "nsubj") or under(root, "ccomp", "xcomp"):
         return []
     arguments = under(root, "nsubj", "obj")
     function_words = [word for argument in arguments for word in under(argument, "det", "case")]
@@ -91,7 +97,8 @@ def short_clauses(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
         if not 2 <= len(kept) <= min(_LONGEST_CLAUSE, len(text.scored) - 1):
             continue
         kept += [len(text) - 1] if text.punctuation[-1] else []
-        words, tags = [text.words[token] for token in kept], [(text.tags or ())[token] for token in kept]
+        words = [text.words[token] for token in kept]
+        tags = [(text.tags or ())[token] for token in kept]
         words[0] = words[0][:1].upper() + words[0][1:]
         spaces = guess_spaces(words) if any(text.spaces) else (False,) * len(words)
         arcs = lesson.arcs[np.ix_(kept, kept)]

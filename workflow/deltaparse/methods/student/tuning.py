@@ -55,17 +55,20 @@ def _share_of_rate(step: int, steps: int) -> float:
 
 def _loss(opinion: Opinion, lessons: Sequence[Lesson]) -> Tensor:
     """Summed over tokens. Where a lesson allows several relations, it is their total probability that counts."""
-    arcs, allowed = torch.zeros(opinion.arcs.shape), torch.zeros(opinion.relations.shape, dtype=torch.bool)
+    arcs = torch.zeros(opinion.arcs.shape)
+    allowed = torch.zeros(opinion.relations.shape, dtype=torch.bool)
     tags = torch.full(opinion.tags.shape[:2], _NO_TAG)
     for row, lesson in enumerate(lessons):
         size = len(lesson.text)
-        arcs[row, :size, :size], allowed[row, :size] = torch.from_numpy(lesson.arcs), torch.from_numpy(lesson.relations)
+        arcs[row, :size, :size] = torch.from_numpy(lesson.arcs)
+        allowed[row, :size] = torch.from_numpy(lesson.relations)
         if lesson.text.tags:
             tags[row, :size] = torch.tensor([UPOS.index(tag) for tag in lesson.text.tags])
             tags[row, list(lesson.untagged)] = _NO_TAG
     allowed |= ~allowed.any(-1, keepdim=True)
     arcs, allowed, tags = (send(wanted, opinion.arcs.device) for wanted in (arcs, allowed, tags))
-    of_tags = nn.functional.nll_loss(opinion.tags.mT, tags, ignore_index=_NO_TAG, reduction="none").sum()
+    by_token = nn.functional.nll_loss(opinion.tags.mT, tags, ignore_index=_NO_TAG, reduction="none")
+    of_tags = by_token.sum()
     of_relations = -opinion.relations.masked_fill(~allowed, -torch.inf).logsumexp(-1).sum()
     return -(arcs * opinion.arcs).sum() + _TAG_WEIGHT * of_tags + _RELATION_WEIGHT * of_relations
 
@@ -92,7 +95,8 @@ def _thawed(encoder: Encoder, count: int, *, in_bfloat16: bool) -> tuple[Any, di
     if in_bfloat16 and computing_type(encoder.device, torch.bfloat16) == torch.bfloat16:
         for layer in layers[-count:]:
             layer.forward = torch.autocast(encoder.device.type, torch.bfloat16)(layer.forward)
-    return model, {name: values for name, values in model.named_parameters() if values.requires_grad}
+    thawed = {name: values for name, values in model.named_parameters() if values.requires_grad}
+    return model, thawed
 
 
 def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, schedule: Schedule, seed: int) -> Weights:
@@ -100,7 +104,9 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
     encoder.alter = start.alter
     rng = np.random.default_rng(seed)
     encoded = encoder.encode([lesson.text for lesson in lessons])
-    batches = [batch for _ in range(schedule.epochs) for batch in _batches(encoded, schedule.batch, rng)]
+    batches: list[list[int]] = []
+    for _ in range(schedule.epochs):
+        batches += _batches(encoded, schedule.batch, rng)
     model, tuned = _thawed(encoder, schedule.tuned_layers, in_bfloat16=schedule.bfloat16)
     before = {name: values.detach().clone() for name, values in tuned.items()}
     mask = encoder.aligner.tokenizer.mask_token_id
@@ -113,10 +119,12 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        readout = (readout_of(start) if start.readout else Readout(encoder.config.hidden_size)).to(encoder.device)
+        readout = readout_of(start) if start.readout else Readout(encoder.config.hidden_size)
+        readout.to(encoder.device)
         if not start.readout:
             with torch.no_grad():
-                sample = torch.cat([states_of(batch).flatten(0, 1) for batch in batches[:_SAMPLED_BATCHES]])
+                sampled = batches[:_SAMPLED_BATCHES]
+                sample = torch.cat([states_of(batch).flatten(0, 1) for batch in sampled])
             sample = sample[sample.any(1)]
             readout.mean, readout.deviation = sample.mean(0), sample.std(0).clamp(min=1e-3)
         groups = [
@@ -124,7 +132,8 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
             {"params": list(readout.parameters()), "lr": _READOUT_RATE * schedule.rate},
         ]
         optimiser = torch.optim.AdamW(groups, weight_decay=0, fused=True)
-        rates = torch.optim.lr_scheduler.LambdaLR(optimiser, partial(_share_of_rate, steps=len(batches)))
+        share_of_rate = partial(_share_of_rate, steps=len(batches))
+        rates = torch.optim.lr_scheduler.LambdaLR(optimiser, share_of_rate)
         bar = progress("training", len(batches))
         for batch in batches:
             states, taught = states_of(batch), [lessons[number] for number in batch]
@@ -141,6 +150,5 @@ def fine_tune(lessons: Sequence[Lesson], encoder: Encoder, start: Weights, sched
     changes = dict(start.changes)
     for name, values in tuned.items():
         changes[name] = changes.get(name, 0) + (values.detach() - before[name]).cpu()
-    return replace(
-        start, changes=changes, readout={name: values.cpu() for name, values in readout.state_dict().items()}
-    )
+    learnt = {name: values.cpu() for name, values in readout.state_dict().items()}
+    return replace(start, changes=changes, readout=learnt)

@@ -101,13 +101,15 @@ class Wording:
         if notes.is_a_sample(facts) or (notes.sample(facts) and not self._is_other_data):
             yield f"a sample of {facts['sentences']} sentences"
         name = f"{facts['cite']}/{facts['label']}"
-        theirs = next((setup for pattern, setup in self._setups if fnmatchcase(name, pattern)), None)
+        matching = (setup for pattern, setup in self._setups if fnmatchcase(name, pattern))
+        theirs = next(matching, None)
         if theirs is None:
             return
         for scorer in facts["scorers"]:
             # Another language needs other models, which the first page names.
             published_models = () if self._is_other_data else theirs["models"]
-            for model, published in zip(map(notes.short_name, scorer["models"]), published_models, strict=False):
+            our_models = map(notes.short_name, scorer["models"])
+            for model, published in zip(our_models, published_models, strict=False):
                 if model != published:
                     yield f"{model} in place of {published}"
             if "int8" in scorer["precisions"]:
@@ -120,8 +122,9 @@ class Wording:
 
     def differs(self, results: Sequence[Facts]) -> str:
         departures = dict.fromkeys(part for facts in results for part in self._departures(facts))
-        sizes = sorted(int(part.split()[3]) for part in departures if part.startswith("a sample of "))
-        others = [part for part in departures if not part.startswith("a sample of ")]
+        samples = [part for part in departures if part.startswith("a sample of ")]
+        sizes = sorted(int(part.split()[3]) for part in samples)
+        others = [part for part in departures if part not in samples]
         if len({facts["dataset"] for facts in results}) > 1 and len(sizes) > 1:
             others.append(f"samples of {sizes[0]} to {sizes[-1]} sentences")
         elif sizes:
@@ -137,7 +140,8 @@ class Wording:
             edges = tuple(edge for check in checks for edge in check.edges)
             measured = _measured(claim, first, edges, with_settings=with_settings)
             measured += ", one by one" if edges else ", in each language"
-            return [replace(_summary(claim, checks, measured), differs=self.differs(finding.results))]
+            summary = _summary(claim, checks, measured)
+            return [replace(summary, differs=self.differs(finding.results))]
 
         lines = []
         for check in checks:
@@ -151,7 +155,8 @@ class Wording:
                 lines.append(Line(measured, "too few edges", "open"))
             else:
                 ours = f"{value} [{low}, {high}]"
-                lines.append(Line(measured, ours, _OUTCOMES[check.outcome], differs=self.differs(check.results)))
+                differs = self.differs(check.results)
+                lines.append(Line(measured, ours, _OUTCOMES[check.outcome], differs=differs))
         return lines
 
     def deciding_lines(self, judgement: Judgement) -> list[Line]:
@@ -161,7 +166,8 @@ class Wording:
         figures = re.split(", | and ", judgement.claim.published)
         if len(figures) != len(lines):
             figures = [judgement.claim.published] * len(lines)
-        return [replace(line, published=figure) for line, figure in zip(lines, figures, strict=True)]
+        together = zip(lines, figures, strict=True)
+        return [replace(line, published=figure) for line, figure in together]
 
     def further_lines(self, judgement: Judgement) -> list[Line]:
         """The lines of the estimator that does not decide, and of our own variants."""
@@ -204,7 +210,8 @@ class Wording:
         if claim.against:
             ours = first.found.levels[0]
             rivals = [(check.found.levels[1], check.results[1]["title"]) for check in checks]
-            others = notes.listed(f"{level:{form}} for {notes.in_prose(title)}" for level, title in rivals)
+            phrases = (f"{level:{form}} for {notes.in_prose(title)}" for level, title in rivals)
+            others = notes.listed(phrases)
         else:
             ours = first.found.value
             others = f"the published {claim.published}"

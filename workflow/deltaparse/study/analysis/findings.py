@@ -26,7 +26,8 @@ def on_the_data(data: Mapping[str, str], results: Sequence[Facts], others: Seque
     size = f"a seeded sample of {count:,}" if first["subsample"] == count else f"the {count:,}"
     selection = " ".join(filter(None, [size, data["language"], "sentences", data["lengths"]]))
     sentence = f"This run is on {selection} in {data['source']}, here called {first['dataset']}"
-    if first["cite"] != first["dataset"] and pd.notna([facts["published"] for facts in results]).any():
+    has_published_figures = pd.notna([facts["published"] for facts in results]).any()
+    if first["cite"] != first["dataset"] and has_published_figures:
         sentence += f", which stand in for the paper's {first['cite']}"
     if data["lexicon"] and any(facts["pos"] for facts in results):
         sentence += f", with a lexicon from {data['lexicon']}"
@@ -53,7 +54,8 @@ def on_the_models(results: Sequence[Facts], *, is_other_data: bool) -> str:
 
 def on_the_sampler(main: Facts, sampled: Facts | None) -> str:
     """Whether the paper's sampler made the `main` result, or a `sampled` one beside it."""
-    settings = [scorer["settings"] for scorer in main["scorers"] if "estimator" in scorer["settings"]]
+    of_scorers = [scorer["settings"] for scorer in main["scorers"]]
+    settings = [values for values in of_scorers if "estimator" in values]
     if not settings:
         return ""
     if is_by_the_sampler(main):
@@ -71,8 +73,9 @@ def on_the_verdicts(claims: pd.DataFrame, wording: Wording) -> str:
     verdicts = claims["verdict"].value_counts()
     if verdicts.empty:
         return ""
-    tally = [f"{verdicts.get(name, 0)} {wording.word_for(name)}" for name in (REPRODUCED, NOT_REPRODUCED, UNDECIDED)]
-    return f"Of the paper's {len(claims)} claims, this run tests {verdicts.sum()}: {notes.listed(tally)}."
+    names = REPRODUCED, NOT_REPRODUCED, UNDECIDED
+    tally = notes.listed(f"{verdicts.get(name, 0)} {wording.word_for(name)}" for name in names)
+    return f"Of the paper's {len(claims)} claims, this run tests {verdicts.sum()}: {tally}."
 
 
 def on_the_control(row: Row) -> str:
@@ -93,13 +96,15 @@ def on_equal_terms(grid: Sequence[Result], main: str) -> str:
     titles = {facts["label"]: notes.in_prose(facts["title"]) for facts, _ in grid}
     for facts, counts in grid:
         by_set.setdefault(facts["constraints"], {})[facts["label"]] = counts
-    by_set = {name: systems for name, systems in by_set.items() if main in systems and len(systems) > 1}
+    with_main = {name: systems for name, systems in by_set.items() if main in systems}
+    by_set = {name: systems for name, systems in with_main.items() if len(systems) > 1}
     if not by_set:
         return ""
 
     leaders, is_clear = [], []
     for systems in by_set.values():
-        gains = {label: paired(counts, systems[main]) for label, counts in systems.items() if label != main}
+        rivals = {label: counts for label, counts in systems.items() if label != main}
+        gains = {label: paired(counts, systems[main]) for label, counts in rivals.items()}
         best = max(gains, key=lambda label: gains[label]["gain"])
         leaders.append(best if gains[best]["gain"] > 0 else main)
         is_clear.append(gains[best]["gain_low"] > 0 or gains[best]["gain_high"] < 0)
@@ -123,5 +128,6 @@ def on_the_best(systems: pd.DataFrame) -> str:
     if best["system"] == "rules":
         sentence += ", which use no language model"
     elif len(rules):
-        sentence += f", and rules over gold tags get {rules['uuas'].iloc[0]:.3f} with no language model"
+        by_rules = rules["uuas"].iloc[0]
+        sentence += f", and rules over gold tags get {by_rules:.3f} with no language model"
     return f"{sentence}."

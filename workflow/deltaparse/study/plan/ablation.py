@@ -1,7 +1,7 @@
 """The ablation of Table 3 and Figure 5: one system, with each of config's switches on and off."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import compress, product
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -23,7 +23,7 @@ def _combinations(switches: Sequence[str]) -> list[list[str]]:
     [[], ['b'], ['a'], ['a', 'b']]
     """
     choices = product([False, True], repeat=len(switches))
-    return [[name for name, is_off in zip(switches, choice, strict=True) if is_off] for choice in choices]
+    return [list(compress(switches, are_off)) for are_off in choices]
 
 
 def _name_without(name: str, switches: Sequence[str]) -> str:
@@ -71,21 +71,24 @@ class Ablation:
     def under_its_sets(self, results: Results, system: str) -> list[Facts]:
         """The rows of another system under each of the ablated constraint sets. The first has every switch on."""
         rows = results.ask([self._dataset], [system], self._sets)
-        return [row | {"title": self._title(system, self._sets[row["constraints"]])} for row in rows]
+        titles = {name: self._title(system, off) for name, off in self._sets.items()}
+        return [row | {"title": titles[row["constraints"]]} for row in rows]
 
     @property
     def switches(self) -> list[Facts]:
         """What the table and the figure need to know of each switch."""
-        return [
-            {"name": name, "title": switch.title or name, "of_constraints": bool(switch.constraints)}
-            for name, switch in self._switches.items()
-        ]
+        described: list[Facts] = []
+        for name, switch in self._switches.items():
+            title = switch.title or name
+            described.append({"name": name, "title": title, "of_constraints": bool(switch.constraints)})
+        return described
 
     def _scorer_changes(self, scorer: str, switch: str) -> dict[str, Any]:
         """What a switch changes in one scorer. A setting that the scorer does not have is passed over."""
         settings = self._inventory.scorer(self._dataset, scorer)
         wanted = self._switches[switch].scorer
-        changes = {key: value for key, value in wanted.items() if key in type(settings).model_fields}
+        its_keys = type(settings).model_fields
+        changes = {key: value for key, value in wanted.items() if key in its_keys}
         return changes if changed(settings, changes) != settings else {}
 
     def _changes_something(self, name: str) -> bool:
@@ -121,7 +124,8 @@ class Ablation:
         # Config may define it too, to give it a subsample or shards of its own.
         defined = inventory.scorer(self._dataset, name)
         wanted = changed(inventory.scorer(self._dataset, original), changes)
-        same_models = inventory.models(self._dataset, defined) == inventory.models(self._dataset, wanted)
+        its_models = inventory.models(self._dataset, defined)
+        same_models = its_models == inventory.models(self._dataset, wanted)
         if defined.identity() != wanted.identity() or not same_models:
             raise self._conflict("scorers", original, off)
         return name
@@ -143,4 +147,5 @@ class Ablation:
 
     def _conflict(self, section: str, original: str, off: Sequence[str]) -> ConfigError:
         key = f"{section}.{_name_without(original, off)}"
-        return ConfigError(f"config: {key}: Table 3 needs it to be {original} without {' and '.join(off)}")
+        wanted = f"{original} without {' and '.join(off)}"
+        return ConfigError(f"config: {key}: Table 3 needs it to be {wanted}")

@@ -40,7 +40,8 @@ class CpmiPlan:
         for language, release in config.releases.items():
             pud("cpmi.releases", language, release, self._inventory.datasets)
 
-        at_hand = [name for name in config.english if self._inventory.datasets[name].source.available]
+        datasets = self._inventory.datasets
+        at_hand = [name for name in config.english if datasets[name].source.available]
         self.english = next(iter([*at_hand, *config.english]), "")
         """The English dataset: the first of config's choices that has a source."""
         self.languages = {self._dataset_of(language): config.label(language) for language in config.languages}
@@ -70,7 +71,9 @@ class CpmiPlan:
         release = config.releases.get(language, config.release)
         source = pud("cpmi.languages", language, release, inventory.datasets)
         # Random trees are drawn for the sentences that the model scores.
-        scored = inventory.scorer(None, config.multilingual).subsample if config.multilingual else None
+        scored = None
+        if config.multilingual:
+            scored = inventory.scorer(None, config.multilingual).subsample
         dataset = Dataset(
             source=source,
             max_words=config.max_words,
@@ -85,20 +88,24 @@ class CpmiPlan:
 
     def _with_method(self, methods: Collection[str]) -> list[str]:
         """Those of the compared scorers that have one of these methods."""
-        scorers = {name: self._inventory.scorer(self.english, name) for name in self._config.compare}
+        compared = self._config.compare
+        scorers = {name: self._inventory.scorer(self.english, name) for name in compared}
         return [name for name, scorer in scorers.items() if scorer.method in methods]
 
     def trained_scorers(self) -> list[str]:
         """The probes and recurrent models that can be trained for the English dataset."""
         names = self._with_method(["pos-pmi", "lstm-pmi"])
-        return [name for name in names if not self._inventory.obstacle(self.english, System.of(name))]
+        obstacles = {name: self._inventory.obstacle(self.english, System.of(name)) for name in names}
+        return [name for name, obstacle in obstacles.items() if not obstacle]
 
     def _readings(self, dataset: str, name: str, readings: str) -> list[Reading]:
         scorer = self._inventory.scorer(dataset, name)
         if readings == "all":
             wanted = ["headline", "languages"]
             if name in self._config.compare and dataset == self.english:
-                wanted += ["variants", "released"] if "released" in scorer.quantities else ["variants"]
+                wanted.append("variants")
+                if "released" in scorer.quantities:
+                    wanted.append("released")
             found = (reading for part in wanted for reading in self._readings(dataset, name, part))
             return list(dict.fromkeys(found))
         if name == "random":
@@ -109,19 +116,23 @@ class CpmiPlan:
             return [Reading()]
         # A model that reads left to right scores one direction only, so all four symmetrisations are one.
         is_one_way = isinstance(scorer, LstmPmi) or (isinstance(scorer, Pmi) and scorer.causal)
-        symmetrisations = ("sum",) if is_one_way or readings == "languages" else get_args(Symmetrisation)
+        only_sums = is_one_way or readings == "languages"
+        symmetrisations = ("sum",) if only_sums else get_args(Symmetrisation)
         choices = product(("signed", "abs"), symmetrisations, _DECODERS)
-        return [Reading("score", sign, symmetrise, decoder) for sign, symmetrise, decoder in choices]
+        return [Reading("score", *choice) for choice in choices]
 
     def decodings(self, dataset: str, scorer: str, readings: str) -> list[Decoding]:
         """A scorer under a named set of readings."""
         found = []
         for reading in self._readings(dataset, scorer, readings):
             term = Term(scorer=scorer, quantity=reading.quantity)
-            system = System(scores=(term,), absolute=reading.sign == "abs", symmetrise=reading.symmetrise)
-            facts = self._results.facts(dataset, f"cpmi-{scorer}", system, f"cpmi-{reading.decoder}")
+            is_absolute = reading.sign == "abs"
+            system = System(scores=(term,), absolute=is_absolute, symmetrise=reading.symmetrise)
+            constraints = f"cpmi-{reading.decoder}"
+            facts = self._results.facts(dataset, f"cpmi-{scorer}", system, constraints)
             facts["variant"] = "-".join(reading)
-            facts |= {"sign": reading.sign, "symmetrise": reading.symmetrise, "decoder": reading.decoder}
+            facts |= {"sign": reading.sign, "symmetrise": reading.symmetrise}
+            facts["decoder"] = reading.decoder
             found.append((system, facts))
         return found
 

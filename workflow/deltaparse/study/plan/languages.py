@@ -40,7 +40,8 @@ class LanguagesPlan:
         languages = [language for language in config.compare if language not in small]
         self.compared = {language: self._whole_treebank(language) for language in languages}
         """The name of each language's dataset."""
-        self.samples = [self._sample_of(language) for language in self.compared] if config.kept else []
+        kept = self.compared if config.kept else {}
+        self.samples = [self._sample_of(language) for language in kept]
         """The datasets on which an archive keeps trees."""
 
         self.layered: list[str] = []
@@ -55,14 +56,16 @@ class LanguagesPlan:
 
     def rows(self, dataset: str, systems: tuple[str, ...] | None = None) -> list[Facts]:
         """These systems, or else all the study's. It sets them against one of them, and so needs no other control."""
-        of_its_group = self.config.small_systems if dataset in self.small.values() else self.config.systems
+        is_small = dataset in self.small.values()
+        of_its_group = self.config.small_systems if is_small else self.config.systems
         return self._results.ask([dataset], systems or of_its_group, with_control=False)
 
     def _test_file(self, treebank: str) -> str:
         """The name of a new dataset that has all of a UD treebank's test file."""
         release = self.config.releases.get(treebank, _RELEASE_OF_SMALL)
         name = f"whole-{treebank.lower()}"
-        self._inventory.add_dataset(name, Dataset(source=Source(ud=treebank, release=release), tables=False))
+        source = Source(ud=treebank, release=release)
+        self._inventory.add_dataset(name, Dataset(source=source, tables=False))
         return name
 
     def small_count_files(self) -> dict[str, str]:
@@ -87,7 +90,8 @@ class LanguagesPlan:
         whole = self._inventory.datasets[self.compared[language]]
         size = min(whole.subsample or _KEPT_SENTENCES, _KEPT_SENTENCES)
         name = f"{language.lower()}-{_KEPT_SENTENCES}"
-        self._inventory.add_dataset(name, whole.model_copy(update={"subsample": size, "tables": False}))
+        sample = whole.model_copy(update={"subsample": size, "tables": False})
+        self._inventory.add_dataset(name, sample)
         return name
 
     def count_files(self) -> dict[str, dict[str, str]]:
@@ -125,5 +129,6 @@ class LanguagesPlan:
             "subsample": data.subsample or 0,
             "max_words": data.max_words or 0,
         }
-        settings = {"training": CoTraining.model_validate({"texts": [text]}).recorded(), "facts": facts}
+        training = CoTraining.model_validate({"texts": [text]})
+        settings = {"training": training.recorded(), "facts": facts}
         return in_order(settings | Settings(self._inventory).encoding(model))

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -81,8 +82,8 @@ class Audit:
 
     @property
     def verdict(self) -> str:
-        states = list(self.files.values())
-        counts = ", ".join(f"{states.count(state)} {state}" for state in ("ok", "absent", "altered"))
+        states = Counter(self.files.values())
+        counts = ", ".join(f"{states[state]} {state}" for state in ("ok", "absent", "altered"))
         outcome = "FAILED" if self.problems else "passed"
         return f"{self.target}: audit {outcome}; {len(self.jobs)} jobs; files: {counts}"
 
@@ -100,7 +101,9 @@ class Audit:
         return advised
 
     def complaint(self) -> str:
-        lines = [f"{os.path.relpath(self.root / path)}: {advice}" for path, advice in self.advice().items()]
+        lines = []
+        for path, advice in self.advice().items():
+            lines.append(f"{os.path.relpath(self.root / path)}: {advice}")
         return "\n".join(lines)
 
     def _in_full(self, record: Record) -> list[str]:
@@ -129,7 +132,8 @@ class Audit:
         lines = []
         for record in self.jobs.values():
             lines += [*self._in_full(record), ""]
-        lines += [f"absent: {path}" for path, state in sorted(self.files.items()) if state == "absent"]
+        absent = sorted(path for path, state in self.files.items() if state == "absent")
+        lines += [f"absent: {path}" for path in absent]
         lines += [f"FAILED: {path}: {problem}" for path, problem in self.advice().items()]
         return "\n".join([*lines, self.verdict])
 

@@ -48,14 +48,18 @@ def unrecorded_precision(run: Mapping[str, Any], asked: str) -> str:
 def _facts(entry: Mapping[str, Any]) -> Values:
     """Those releases kept a result's models and settings only as prose."""
     same = ("dataset", "system", "variant", "constraints", "label", "cite", "target", "is_own")
-    facts = {key: entry[key] for key in (*same, "subsample", "max_words") if entry.get(key) is not None}
+    keys = *same, "subsample", "max_words"
+    facts = {key: entry[key] for key in keys if entry.get(key) is not None}
     facts["published"] = entry["published"]
-    return {**facts, **entry["extra"], "wording": entry["remarks"], "not_run": entry["obstacle"] or ""}
+    facts |= entry["extra"]
+    return facts | {"wording": entry["remarks"], "not_run": entry["obstacle"] or ""}
 
 
 def facts_in(header: Mapping[str, Any]) -> list[Values]:
     """From the header of a tree file or a count file. Tree files of release 0.1.0 have none."""
-    return list(header["facts"]) if "facts" in header else [_facts(entry) for entry in header.get("about", ())]
+    if "facts" in header:
+        return list(header["facts"])
+    return [_facts(entry) for entry in header.get("about", ())]
 
 
 def todays_counts(counts: "pd.DataFrame") -> "pd.DataFrame":
@@ -66,7 +70,8 @@ def todays_counts(counts: "pd.DataFrame") -> "pd.DataFrame":
 
 
 def _paths(record: Values, folder: str) -> list[str]:
-    return [source["path"] for source in record["inputs"].values() if source["path"].startswith(f"{folder}/")]
+    paths = [source["path"] for source in record["inputs"].values()]
+    return [path for path in paths if path.startswith(f"{folder}/")]
 
 
 def _listed(**roles: Iterable[str]) -> Values:
@@ -82,7 +87,8 @@ def _first_releases_rows(record: Values) -> list[Values]:
     """Its tables described their own rows. A system had one tree file, and so had a dataset's controls."""
     rows = []
     for facts in map(_facts, record["settings"].get("entries", ())):
-        files = {"file": f"trees/{facts['dataset']}/{facts['system']}", "control": f"trees/{facts['dataset']}/control"}
+        folder = f"trees/{facts['dataset']}"
+        files = {"file": f"{folder}/{facts['system']}", "control": f"{folder}/control"}
         is_own = record["name"] in ("tables/table2", "tables/table4")
         rows.append(facts if facts["not_run"] else facts | files | {"is_own": is_own})
     return rows
@@ -106,18 +112,27 @@ def _decoding(record: Values, described: Sequence[Values], precision: Callable[[
         by_scorer = {path.split("/")[2]: path for path in scores}
         settings["facts"] = [_facts(entry) for entry in settings.pop("about")]
         for facts in settings["facts"]:
-            facts["wording"] = _PLACEHOLDER.sub(lambda found: precision(by_scorer[found[1]]), facts["wording"])
+            wording = facts["wording"]
+            facts["wording"] = _PLACEHOLDER.sub(lambda gap: precision(by_scorer[gap[1]]), wording)
     else:
-        rows = {row["variant"]: row for row in sorted(described, key=lambda row: row["is_own"]) if row["file"] == name}
+        own_last = sorted(described, key=lambda row: row["is_own"])
+        rows = {row["variant"]: row for row in own_last if row["file"] == name}
         _, dataset, system = name.split("/")
         bare = {"dataset": dataset, "system": "distance" if system == "control" else system}
-        settings["facts"] = [rows.get(key, bare | {"variant": key, "constraints": key}) for key in settings["variants"]]
+        settings["facts"] = []
+        for variant in settings["variants"]:
+            undescribed = bare | {"variant": variant, "constraints": variant}
+            settings["facts"].append(rows.get(variant, undescribed))
     unstored = settings.pop("unstored").items()
-    settings["scorers"] = [{"name": scorer, "settings": values, "models": []} for scorer, values in unstored]
+    settings["scorers"] = []
+    for scorer, values in unstored:
+        settings["scorers"].append({"name": scorer, "settings": values, "models": []})
     settings.setdefault("directed", [])
-    inputs = {role: source for role, source in record["inputs"].items() if "/" not in role} | _listed(scores=scores)
+    inputs = {role: source for role, source in record["inputs"].items() if "/" not in role}
+    inputs |= _listed(scores=scores)
     outputs = [f"{name}.parquet", f"{name}.counts.parquet"]
-    return record | {"script": "decode.py", "settings": settings, "inputs": inputs, "outputs": outputs}
+    files = {"inputs": inputs, "outputs": outputs}
+    return record | {"script": "decode.py", "settings": settings} | files
 
 
 def _difference(phrase: str) -> tuple[str, list[str]]:
@@ -134,7 +149,9 @@ def _table(record: Values, rows: Sequence[Values], jobs: Mapping[str, Values]) -
         settings["test"] = "Student"
     if "differences" in settings:
         by_dataset = settings["differences"].items()
-        settings["differences"] = {dataset: dict(map(_difference, phrases)) for dataset, phrases in by_dataset}
+        settings["differences"] = {}
+        for dataset, phrases in by_dataset:
+            settings["differences"][dataset] = dict(map(_difference, phrases))
     ran = [row for row in rows if "file" in row]
     # Release 0.2.0 read some figures' controls without listing them, so all that were made are listed.
     controls = [f"{row['control']}.counts.parquet" for row in ran if row["control"] in jobs]
@@ -146,7 +163,8 @@ def _table(record: Values, rows: Sequence[Values], jobs: Mapping[str, Values]) -
         gathered=_paths(record, "counts"),
         summaries=_paths(record, "trained"),
     )
-    return record | {"script": f"{_SCRIPTS[record['settings']['maker']]}.py", "settings": settings, "inputs": inputs}
+    script = _SCRIPTS[record["settings"]["maker"]]
+    return record | {"script": f"{script}.py", "settings": settings, "inputs": inputs}
 
 
 def _constraints(stored: Mapping[str, Any]) -> Values:
@@ -172,9 +190,11 @@ def _with_todays_settings(record: Values) -> Values:
         settings.setdefault("switches", _SWITCHES)
     if record["name"] == "tables/claims":
         # Up to release 0.3.0, our own variants stood among the claims.
-        settings["claims"] = [
-            (source, [claim for claim in claims if not claim.get("if_run")]) for source, claims in settings["claims"]
-        ]
+        by_source = []
+        for source, claims in settings["claims"]:
+            published = [claim for claim in claims if not claim.get("if_run")]
+            by_source.append((source, published))
+        settings["claims"] = by_source
     return record | {"settings": settings}
 
 
@@ -186,7 +206,8 @@ def have_the_same_verdicts(stored: Sequence[Sequence[str]], todays: Sequence[Seq
         return {row[header.index("claim")]: row[header.index("verdict")] for row in body}
 
     before = verdicts(stored)
-    return all(before.get(claim) == verdict for claim, verdict in verdicts(todays).items() if verdict)
+    decided = {claim: verdict for claim, verdict in verdicts(todays).items() if verdict}
+    return all(before.get(claim) == verdict for claim, verdict in decided.items())
 
 
 def is_on(facts: Mapping[str, Any], switch: str) -> bool:
@@ -210,7 +231,9 @@ def todays_records(records: Sequence[Values], precision: Callable[[str], str]) -
             by_name[record["name"]] = _decoding(record, described, precision)
     for record in earlier:
         if record["step"] in ("table", "figure"):
-            is_first = "entries" in record["settings"]
-            rows = _first_releases_rows(record) if is_first else _second_releases_rows(record, by_name)
+            if "entries" in record["settings"]:
+                rows = _first_releases_rows(record)
+            else:
+                rows = _second_releases_rows(record, by_name)
             by_name[record["name"]] = _table(record, rows, by_name)
     return {name: _with_todays_settings(record) for name, record in by_name.items()}

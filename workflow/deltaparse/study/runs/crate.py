@@ -22,7 +22,8 @@ _NO_LICENCE = "No licence is granted. Ask the author of this run before you pass
 
 def _shared_files(root: Path, job: Record) -> list[str]:
     """Those of a job's outputs that the crate may hold."""
-    present = [path for path in job["outputs"] if path.startswith(_SHARED) and (root / path).is_file()]
+    shareable = [path for path in job["outputs"] if path.startswith(_SHARED)]
+    present = [path for path in shareable if (root / path).is_file()]
     may_show_a_sentence = present and job["step"] in ("figure", "document")
     chain = audit(root / present[0]) if may_show_a_sentence else Audit(root, "")
     private = private_files(job, chain)
@@ -69,7 +70,8 @@ def _add_action(crate: ROCrate, root: Path, job: Record, files: Mapping[str, Any
     action["result"] = [files[path] for path in job["outputs"]]
     record = record_path(job["name"])
     content = BytesIO(record_bytes(root / record))
-    action["subjectOf"] = crate.add_file(content, record, properties={"encodingFormat": "application/json"})
+    properties = {"encodingFormat": "application/json"}
+    action["subjectOf"] = crate.add_file(content, record, properties=properties)
     return action
 
 

@@ -46,7 +46,8 @@ def record_bytes(path: Path) -> bytes:
 def read_record(path: Path) -> Record:
     """Refuses a record that has changed since its job wrote it."""
     document = parse_document(path, record_bytes(path), FORMAT, VERSION)
-    record = {key: value for key, value in document.items() if key not in ("format", "version", "checksum")}
+    envelope = "format", "version", "checksum"
+    record = {key: value for key, value in document.items() if key not in envelope}
     if digest(record) != document.get("checksum"):
         raise damaged(path, "the record does not match its own checksum")
     return record
@@ -57,12 +58,14 @@ def record_of(root: Path, output: str) -> Record:
     try:
         return read_record(root / record_path(output))
     except FileNotFoundError:
-        raise InputError(f"{root / record_path(output)} is missing. {repair(root / output)}") from None
+        missing = root / record_path(output)
+        raise InputError(f"{missing} is missing. {repair(root / output)}") from None
 
 
 def root_of(file: Path) -> Path | None:
     """The results folder that holds the file. Links are not followed: one into a data store belongs where it lies."""
-    return next((root for root in Path(os.path.normpath(file.absolute())).parents if (root / FOLDER).is_dir()), None)
+    above = Path(os.path.normpath(file.absolute())).parents
+    return next((root for root in above if (root / FOLDER).is_dir()), None)
 
 
 def check_against_record(file: Path, data: bytes) -> None:
@@ -96,14 +99,17 @@ def computing_runs(facts: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
 
 def precisions_of_runs(facts: Mapping[str, Any], asked: str) -> list[str]:
     """Those in which a shard was really computed, which on some machines is not the one that was asked for."""
-    used = {run.get("precision") or unrecorded_precision(run, asked) for run in computing_runs(facts)}
+    runs = computing_runs(facts)
+    used = {run.get("precision") or unrecorded_precision(run, asked) for run in runs}
     return sorted(used, key=PRECISIONS.index)
 
 
 def precisions_of_scores(root: Path, scores: Path) -> list[str]:
     gathered = record_of(root, scores.relative_to(root).as_posix())
     shards = (record_of(root, shard["path"]) for shard in gathered["inputs"].values())
-    used = {name for shard in shards for name in precisions_of_runs(shard["facts"], shard["settings"]["precision"])}
+    used: set[str] = set()
+    for shard in shards:
+        used.update(precisions_of_runs(shard["facts"], shard["settings"]["precision"]))
     return sorted(used, key=PRECISIONS.index)
 
 
@@ -111,8 +117,9 @@ _PACKAGES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "torch", "tran
 
 
 def _git(*arguments: str) -> str | None:
+    command = ["git", "--no-optional-locks", *arguments]
     try:
-        done = subprocess.run(["git", "--no-optional-locks", *arguments], cwd=PACKAGE, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=PACKAGE, capture_output=True, text=True)
     except OSError:
         return None
     return done.stdout.strip() if done.returncode == 0 else None
@@ -122,7 +129,8 @@ def _git(*arguments: str) -> str | None:
 def code() -> dict[str, Any]:
     """The commit is that of the library's own checkout, if it runs from one. The digest names the code either way."""
     tracked = _git("ls-files", "--error-unmatch", "__init__.py")
-    changes = _git("status", "--porcelain", "--", ":/", ":(top,exclude)results") if tracked else None
+    all_but_results = ":/", ":(top,exclude)results"
+    changes = _git("status", "--porcelain", "--", *all_but_results) if tracked else None
     return {
         "version": __version__,
         "commit": _git("rev-parse", "HEAD") if tracked else None,
@@ -135,7 +143,8 @@ def code() -> dict[str, Any]:
 def processor() -> str:
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
-    return next((line.partition(":")[2].strip() for line in lines if "model name" in line), platform.machine())
+    names = (line.partition(":")[2].strip() for line in lines if "model name" in line)
+    return next(names, platform.machine())
 
 
 @cache

@@ -31,11 +31,15 @@ class Submitted:
 
     @property
     def is_forgotten(self) -> bool:
-        return len(self.absences) >= ROUNDS_ABSENT and self.absences[-1] - self.absences[0] >= SECONDS_ABSENT
+        if len(self.absences) < ROUNDS_ABSENT:
+            return False
+        return self.absences[-1] - self.absences[0] >= SECONDS_ABSENT
 
     @property
     def has_finished(self) -> bool:
-        return self.record is not None and self.record.is_file() and self.record.stat().st_mtime >= self.at
+        if self.record is None or not self.record.is_file():
+            return False
+        return self.record.stat().st_mtime >= self.at
 
 
 class SteadyQuery:
@@ -68,7 +72,8 @@ class SteadyQuery:
         self._is_down = not has_answered
 
         # A job that is reported as failed is submitted again, and takes up its saved scores.
-        stopped = [name for name, state in states.items() if state.startswith(("PREEMPTED", "CANCELLED"))]
+        interruptions = "PREEMPTED", "CANCELLED"
+        stopped = [name for name, state in states.items() if state.startswith(interruptions)]
         states |= dict.fromkeys(stopped, "CANCELLED")
         if has_answered:
             states |= self._forgotten(self._missing(states))
@@ -76,7 +81,8 @@ class SteadyQuery:
 
     def _missing(self, states: Collection[str]) -> set[str]:
         """A task of an array, such as `12_3`, may be listed under the array's own id."""
-        return {name for name in self._active if name not in states and name.partition("_")[0] not in states}
+        unlisted = [name for name in self._active if name not in states]
+        return {name for name in unlisted if name.partition("_")[0] not in states}
 
     def _forgotten(self, missing: Collection[str]) -> dict[str, str]:
         """The states of the jobs that have now been missing for too long."""
@@ -96,7 +102,8 @@ def mend() -> None:
     if query is None or isinstance(query, SteadyQuery):
         return
     plugin.query_job_status = steady = SteadyQuery(query)
-    note_submission, check = plugin.Executor.report_job_submission, plugin.Executor.check_active_jobs
+    note_submission = plugin.Executor.report_job_submission
+    check = plugin.Executor.check_active_jobs
 
     def report_job_submission(executor: Any, submitted: Any, *arguments: Any, **options: Any) -> None:
         record = getattr(submitted.job.output, "record", None)
