@@ -1,13 +1,11 @@
-"""From a parser's options to a system, its constraints, and its scorers and tagger with their models and files."""
+"""From a parser's options to its recipe: a system, with its scorers and its constraints."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from deltaparse.config.base import FUNCTION_TAGS, Precision
-from deltaparse.config.data import Model
+from deltaparse.config.base import FUNCTION_TAGS
 from deltaparse.config.merging import catalogue_values, merge, over_defaults
 from deltaparse.config.reading import read_yaml
 from deltaparse.config.removing import mapping_at, without_removed
@@ -16,21 +14,10 @@ from deltaparse.errors import ConfigError, unknown
 from deltaparse.methods import BUILT_IN, custom, scorer_settings
 from deltaparse.methods.base import Scorer
 from deltaparse.methods.delta_energy import DeltaEnergy
-from deltaparse.methods.resources import Resources
-from deltaparse.methods.scoring import check, score
-from deltaparse.methods.shipped import SHIPPED, EncoderParser
-from deltaparse.models.hub import Checkpoint, is_folder, locate
 from deltaparse.progress import log
-from deltaparse.stored import kind_of_weights, load_weights
+from deltaparse.stored import kind_of_weights
 from deltaparse.systems import System
 from deltaparse.systems.catalogue import Catalogue
-from deltaparse.treebank.lexicon import Lexicon
-from deltaparse.treebank.read import read_without_trees
-from deltaparse.treebank.text import Text
-
-if TYPE_CHECKING:
-    from deltaparse.models.encoder import Tagger
-
 
 SWITCHES = ("pos", "adjacent", "function")
 DEFAULT_SYSTEM, DEFAULT_SCORER = "student", "forward-cmi"
@@ -67,6 +54,10 @@ class Recipe:
     system: System
     scorers: dict[str, Scorer]
     constraints: Constraints
+
+    @property
+    def tags_itself(self) -> bool:
+        return any(scorer.gives_tags for scorer in self.scorers.values())
 
 
 def _of_system(config: Catalogue, name: str) -> Recipe:
@@ -165,95 +156,3 @@ def _say_how_they_differ(name: str, as_scorer: Recipe, as_system: Recipe) -> Non
             as_system.constraints.decoder,
             as_system.system.constraints,
         )
-
-
-class _Models(Mapping[str, Checkpoint]):
-    """Finds a model, downloading it if need be, only when a scorer asks for it."""
-
-    def __init__(self, models: Mapping[str, Model]) -> None:
-        self._models = models
-
-    def __getitem__(self, role: str) -> Checkpoint:
-        model = self._models[role]
-        return locate(model.name, model.revision, allow_pickle=model.allow_pickle, prefer_cache=True)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._models)
-
-    def __len__(self) -> int:
-        return len(self._models)
-
-
-@dataclass(frozen=True)
-class Supplies:
-    """What the user gave. It overrides config."""
-
-    config: Catalogue
-    models: Mapping[str, str | Path | None]
-    lexicon: Lexicon | None
-    files: Mapping[str, Path]
-    seed: int
-    device: str
-    precision: Precision | None
-
-    def _tagged_text(self) -> Iterator[Text]:
-        if "corpus" in self.files:
-            yield from (sentence.text for sentence in read_without_trees(self.files["corpus"]))
-
-    def equip(self, name: str, scorer: Scorer) -> tuple[Scorer, Resources]:
-        for need, option in (("corpus", "--lexicon TREEBANK"), ("trained", "--trained FILE")):
-            if need in scorer.needs and need not in self.files:
-                raise ConfigError(f"{name} needs {option}")
-        roles = [role for role in self.models if hasattr(scorer, role)]
-        models = {role: self.config.model(str(self.models[role] or getattr(scorer, role))) for role in roles}
-        precision = self.precision or scorer.precision or self.config.precision
-        resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
-        resources.tagged_text = self._tagged_text
-        if isinstance(scorer, EncoderParser):
-            _, about = load_weights(scorer.weights(resources), scorer.method)
-            if scorer.trains_on_gold_trees and "heads" not in self.files and not about.get("supervised"):
-                raise ConfigError(f"{name} is not shipped, so it needs --trained FILE")
-            # A student's file names its encoder, which may be the other student's.
-            is_left_to_file = scorer.method == "student" and name in SHIPPED and not self.models["encoder"]
-            is_left_to_file &= not is_folder(models["encoder"].name)
-            if is_left_to_file or models["encoder"] == Model(name=about["encoder"]):
-                models["encoder"] = Model(name=about["encoder"], revision=about["revision"])
-            # A parser never trains, and uses the first seed's heads, on the layers that they were trained on.
-            layers = {key: about[key] for key in ("layers", "depth") if key in about}
-            scorer = scorer_settings(scorer.model_dump() | layers | {"training": None})
-        return scorer, resources
-
-
-class ShippedTagger:
-    def __init__(self, scorer: Scorer, resources: Resources) -> None:
-        self._scorer, self._resources = scorer, resources
-
-    def check(self, text: Text, origin: str) -> int:
-        return check(text, origin, self._scorer, self._resources)
-
-    def tag(self, texts: Sequence[Text]) -> list[list[str]]:
-        return [scores.tags or [] for scores in score(texts, self._scorer, self._resources)]
-
-
-class ModelTagger:
-    """Finds its model on first use."""
-
-    def __init__(self, name: str, device: str) -> None:
-        self._name, self._device = name, device
-
-    def __reduce__(self) -> tuple[type, tuple[str, str]]:
-        """A pickle has no model."""
-        return ModelTagger, (self._name, self._device)
-
-    @cached_property
-    def _engine(self) -> "Tagger":
-        from deltaparse.models.device import choose
-        from deltaparse.models.encoder import Tagger
-
-        return Tagger.open(locate(self._name, prefer_cache=True), choose(self._device))
-
-    def check(self, text: Text, origin: str) -> int:
-        return self._engine.check(text, origin)
-
-    def tag(self, texts: Sequence[Text]) -> list[list[str]]:
-        return self._engine.tag(texts)

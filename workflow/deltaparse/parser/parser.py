@@ -21,24 +21,16 @@ from deltaparse.methods.resources import Resources
 from deltaparse.methods.rules.habits import Habits
 from deltaparse.methods.scoring import batches, check, score
 from deltaparse.methods.shipped import SHIPPED
-from deltaparse.methods.student import Student, sureness
+from deltaparse.methods.student import sureness
 from deltaparse.methods.student.given_tags import habits_of
+from deltaparse.parser.equipment import Equipment, Supplies, files_by_role
 from deltaparse.parser.inputs import all_sentences, as_sentence
 from deltaparse.parser.items import Words, items_of
 from deltaparse.parser.keeping import Kept, around_kept_heads
-from deltaparse.parser.options import (
-    DEFAULT_SCORER,
-    ModelTagger,
-    ShippedTagger,
-    Supplies,
-    choose,
-    implied_system,
-    load_config,
-    switches_of,
-)
+from deltaparse.parser.options import DEFAULT_SCORER, choose, implied_system, load_config, switches_of
 from deltaparse.parser.result import DIRECTED, Parse
+from deltaparse.parser.tagging import Tagging
 from deltaparse.progress import log
-from deltaparse.stored import load_weights
 from deltaparse.systems.students import sole_student, weighed
 from deltaparse.systems.trees import Tree, to_trees
 from deltaparse.treebank.language import identify, name_of
@@ -49,10 +41,9 @@ from deltaparse.treebank.sentence import Sentence
 from deltaparse.treebank.splitting import Splitting, refuse
 from deltaparse.treebank.text import Text
 from deltaparse.treebank.words import NO_LANGUAGE
-from deltaparse.treebank.write import with_comment, with_tags, without_comment
+from deltaparse.treebank.write import with_comment, without_comment
 
 if TYPE_CHECKING:
-    from deltaparse.methods.dmv.grammar import Grammar
     from deltaparse.parser.probed import Probed
 
 # Or a conllu TokenList, a spaCy Doc or Span, or a Stanza Document or Sentence.
@@ -124,13 +115,11 @@ class Parser:
         methods = self._recipe.scorers
         self._directed = [name for name, method in methods.items() if method.is_directed]
         self._student = sole_student(self._recipe.system, methods)
-        self._tags_itself = any(method.gives_tags for method in methods.values())
 
         splitting = Splitting.of(split_sentences, language, pretokenized, lines)
         self.splitting = replace(splitting, on_too_long=self._leave_out)
         self.left_out: list[str] = []
         self._skip_long = skip_long
-        self._retag = retag or self._recipe.system.retag
         self._noticed: set[str] = set()
         self._check_language(self.splitting.language)
         self.trees: Trees = "partial" if keep_heads else False
@@ -138,48 +127,15 @@ class Parser:
         if keep_heads:
             self.require_heads("--keep-heads")
 
-        self._files = self._files_by_role(lexicon, trained)
+        files = files_by_role(self.name, self._recipe, lexicon, trained)
         words = Lexicon.build(read_without_trees(lexicon), str(lexicon)) if lexicon else None
         models = {"target": target, "proposal": proposal, "encoder": encoder}
         device = device or settings.device
-        supplies = Supplies(settings, models, words, self._files, seed, device, precision)
-        self._scorers = {name: self._equipped(name, supplies, window) for name in methods}
-        self._unchosen_models = {
-            role: settings.model(getattr(method, role))
-            for method, _ in self._scorers.values()
-            for role in method.roles
-            if not models[role] and getattr(method, role) in settings.models
-        }
-        """By role, those that the user has named neither as an option nor in a scorer."""
-        self._tagger: ModelTagger | ShippedTagger | None = None
-        if tagger and tagger not in SHIPPED:
-            self._tagger = ModelTagger(str(tagger), supplies.device)
-        elif (tagger or retag) and not self._tags_itself:
-            name = str(tagger or "one-pass")
-            self._tagger = ShippedTagger(*supplies.equip(name, settings.scorer(name)))
-
-    def _files_by_role(self, lexicon: str | Path | None, trained: str | Path | None) -> dict[str, Path]:
-        """The file `trained` is a grammar's or a scorer's own, or else it has a parser's weights."""
-        if trained and not Path(trained).is_file():
-            raise InputError(f"{trained}: no such file")
-        grammar = self._recipe.system.grammar
-        if grammar and not (lexicon or trained):
-            raise ConfigError(f"{self.name} needs a stored grammar (--trained FILE), or --lexicon TREEBANK to train on")
-        needs = {need for method in self._recipe.scorers.values() for need in method.needs}
-        role_of_trained = "trained" if grammar or "trained" in needs else "heads"
-        files = {"corpus": lexicon, role_of_trained: trained}
-        return {role: Path(path) for role, path in files.items() if path}
-
-    def _equipped(self, name: str, supplies: Supplies, window: int | None) -> tuple[Scorer, Resources]:
-        method = self._recipe.scorers[name]
-        if not supplies.lexicon and method.has_pos:
-            self._notice("there is no lexicon (--lexicon TREEBANK), so the pos constraint is off")
-            method = method.with_pos(False)
-        if "treebank" in method.needs and "corpus" not in self._files:
-            self._notice(f"there is no tagged treebank (--lexicon TREEBANK), so {name} cannot learn word order")
-        if window:
-            method = method.model_copy(update={"window": window})
-        return supplies.equip(name, method)
+        supplies = Supplies(settings, models, words, files, seed, device, precision)
+        self._equipment = Equipment(self._recipe, supplies, window)
+        self._scorers = self._equipment.scorers
+        separate_tagger = self._equipment.tagger(tagger, retag=retag)
+        self._tagging = Tagging(separate_tagger, retag or self._recipe.system.retag)
 
     @property
     def first_scorer(self) -> tuple[Scorer, Resources]:
@@ -249,8 +205,7 @@ class Parser:
         if not usable or draws < 16:
             raise ConfigError("probe needs a parser whose scorer is forward-cmi, or none, and at least 16 draws")
         sentences = [item.sentence for item in parsed]
-        if self._tagger:
-            sentences = self._tagged(sentences)
+        sentences = self._tagging.tagged(sentences)
         scorer, resources = usable[0]
         scorer = scorer.model_copy(update={"candidates": draws})
         return probe(parsed, [sentence.text for sentence in sentences], scorer, resources)
@@ -269,10 +224,10 @@ class Parser:
         if self.trees:
             Kept.of(sentence)
         text, system = sentence.text, self._recipe.system
-        if self._tagger and any(self._lacking_tags(sentence)):
-            self._tagger.check(text, sentence.origin)
+        if self._tagging.tagger and any(self._tagging.lacking(sentence)):
+            self._tagging.tagger.check(text, sentence.origin)
             text = text.retagged(["X"] * len(text))
-        if text.tags is None and not self._tags_itself:
+        if text.tags is None and not self._recipe.tags_itself:
             fitted = [self._fitted(scorer, text) for scorer, _ in self._scorers.values()]
             needy = [scorer.method for scorer in fitted if scorer.needs_tags]
             if system.grammar or system.prior:
@@ -304,11 +259,11 @@ class Parser:
             self._notice(f"this system is not for this text: {mismatch}")
 
     def _require_models_of_its_language(self, sentences: Sequence[Sentence]) -> None:
-        if not self._unchosen_models:
+        if not (unchosen := self._equipment.unchosen_models()):
             return
         language = self.splitting.language or sentences[0].comment("language")
         language = language or identify(" ".join(str(sentence.text) for sentence in sentences))
-        for role, model in self._unchosen_models.items():
+        for role, model in unchosen.items():
             if language and model.cannot_read(language):
                 raise ConfigError(
                     f"the text is in {name_of(language)}, and {self.name} would read it with {model.name}, which knows "
@@ -324,30 +279,13 @@ class Parser:
     def _fitted(scorer: Scorer, text: Text) -> Scorer:
         return scorer.with_pos(False) if text.tags is None else scorer
 
-    def _lacking_tags(self, sentence: Sentence) -> list[bool]:
-        """Which tokens a tagger should tag. X and PUNCT alone are what is written for a sentence that had no tags."""
-        lacks_all = self._retag or set(sentence.text.tags or ()) <= {"X", "PUNCT"}
-        return [lacks_all or not is_tagged for is_tagged in sentence.is_tagged]
-
-    def _filled_in(self, sentence: Sentence, guesses: Sequence[str]) -> Sentence:
-        lacking = self._lacking_tags(sentence)
-        if not any(lacking):
-            return sentence
-        given = sentence.text.tags or guesses
-        together = zip(given, guesses, lacking, strict=True)
-        tags = [guess if lacks else tag for tag, guess, lacks in together]
-        return with_tags(sentence, tags)
-
     def _tagged(self, batch: list[Sentence]) -> list[Sentence]:
-        """With the tags of a separate tagger, if there is one."""
-        bare = [sentence.text for sentence in batch if any(self._lacking_tags(sentence))]
-        if self._tagger and bare:
-            guesses = dict(zip(bare, self._tagger.tag(bare), strict=True))
-            return [self._filled_in(sentence, guesses.get(sentence.text, ())) for sentence in batch]
+        """With the tags of a separate tagger, if there is one. It says so if tags are then still wanted."""
+        batch = self._tagging.tagged(batch)
         scorers_need_tags = any(scorer.needs_tags for scorer, _ in self._scorers.values())
         are_needed = scorers_need_tags or self._recipe.constraints.needs_tags
         are_missing = any(sentence.text.tags is None for sentence in batch)
-        if are_needed and are_missing and not self._tags_itself:
+        if are_needed and are_missing and not self._recipe.tags_itself:
             self._notice(f"the text has no tags, so the constraints that need them are off; {_TAGGERS}")
         return batch
 
@@ -366,12 +304,12 @@ class Parser:
         """The word order that a student needs for using given tags. None until a batch has such tags."""
         if not self._student:
             return None
-        tagged = [sentence.text for sentence in batch if not all(self._lacking_tags(sentence))]
+        tagged = [sentence.text for sentence in batch if not all(self._tagging.lacking(sentence))]
         return habits_of(tagged) if tagged else None
 
     def _say_if_lost(self, batch: list[Sentence], scores: list[Scores]) -> None:
         """A sentence with tags does not count, since the rules then make up for the encoder."""
-        bare = [number for number, sentence in enumerate(batch) if all(self._lacking_tags(sentence))]
+        bare = [number for number, sentence in enumerate(batch) if all(self._tagging.lacking(sentence))]
         texts = [batch[number].text for number in bare]
         if sureness.is_lost(texts, [scores[number] for number in bare]):
             self._notice(sureness.LOST)
@@ -380,12 +318,12 @@ class Parser:
         system = self._recipe.system.model_copy(update={"retag": False})
         batch = self._tagged(batch)
         scores = {name: self._scores(name, batch, neighbours) for name in system.scorers}
-        if self._student and not self._tagger:
+        if self._student and not self._tagging.tagger:
             self._say_if_lost(batch, scores[self._student])
-        if self._tags_itself and not self._tagger:
+        if self._recipe.tags_itself and not self._tagging.tagger:
             with_own_tags = next(rows for rows in scores.values() if rows[0].tags)
             together = zip(batch, with_own_tags, strict=True)
-            batch = [self._filled_in(sentence, scored.tags or ()) for sentence, scored in together]
+            batch = [self._tagging.filled_in(sentence, scored.tags or ()) for sentence, scored in together]
         texts = [sentence.text for sentence in batch]
         if self._student:
             scores[self._student] = weighed(texts, scores[self._student], habits or Habits())
@@ -393,7 +331,8 @@ class Parser:
         if self.trees:
             trees = around_kept_heads(batch, system, constraints, scores, self._directed)
         else:
-            trees = to_trees(texts, system, constraints, scores, self._grammar, directed=self._directed)
+            grammar = self._equipment.grammar
+            trees = to_trees(texts, system, constraints, scores, grammar, directed=self._directed)
         for number, tree in enumerate(trees):
             evidence = scores[system.scorers[0]][number].evidence if scores else {}
             yield self._result(batch[number], tree, evidence)
@@ -408,33 +347,8 @@ class Parser:
         sentence, heads = self._flagged(sentence), tree.heads or []
         return Parse(sentence, weights, edges, heads, by_pair, tree.probabilities, tree.relations)
 
-    @cached_property
-    def _supervision(self) -> str | None:
-        """What gold trees the parser has learnt from, if any."""
-        for scorer, resources in self._scorers.values():
-            if isinstance(scorer, Student):
-                _, about = load_weights(scorer.weights(resources), "student")
-                if about.get("adapted"):
-                    return "this parser has learnt from corrected trees"
-                if about.get("supervised"):
-                    return f"this parser has learnt from the gold trees of {len(about['texts'])} treebanks"
-        return None
-
     def _flagged(self, sentence: Sentence) -> Sentence:
         """With a comment if the tree is a supervised parser's. An earlier parser's comment goes with its heads."""
-        if self._supervision:
-            return with_comment(sentence, "supervised", self._supervision)
+        if supervision := self._equipment.supervision:
+            return with_comment(sentence, "supervised", supervision)
         return sentence if self.trees else without_comment(sentence, "supervised")
-
-    @cached_property
-    def _grammar(self) -> "Grammar | None":
-        if not (settings := self._recipe.system.grammar):
-            return None
-        from deltaparse.methods.dmv.grammar import Grammar, train
-
-        if "trained" in self._files:
-            return Grammar.load(self._files["trained"])
-        corpus = self._files["corpus"]
-        texts = (sentence.text for sentence in read_without_trees(corpus))
-        grammar, *_ = train(texts, settings, str(corpus))
-        return grammar
