@@ -1,7 +1,6 @@
-"""The page, in headless Chromium."""
+"""Browsing the explorer's page, in headless Chromium."""
 
 import os
-import random
 import re
 import shutil
 from itertools import pairwise
@@ -9,15 +8,13 @@ from itertools import pairwise
 import pytest
 
 from browsing import explored
-from deltaparse import Parser
 from deltaparse.study.formats import read_trees
 from deltaparse.treebank.read import read
 from helpers import REPOSITORY, conllu, make, run, table, tiny_values
+from pages import awkward_page, page_of_three_files
 from tiny import DEMO
 
 pytestmark = pytest.mark.slow
-ARABIC = "قرأ/VERB/0 الولد/NOUN/1 كتابا/NOUN/1"
-ODD = 'a&b/NOUN/2 <i>/VERB/0 --"/NOUN/2 50%/NUM/3'
 # For each label, whether any arc passes through its box.
 CROSSED = """() => [...document.querySelectorAll("#trees svg")].flatMap((svg) => {
     const boxes = [...svg.querySelectorAll("text.label")].map((label) => label.getBBox());
@@ -35,12 +32,7 @@ def demo(visit, finished):
 
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
-    """Gold trees of many kinds. The long one is random, so its arcs cross."""
-    rng, folder = random.Random(0), tmp_path_factory.mktemp("awkward")
-    long = " ".join(f"w{n}/{rng.choice(['NOUN', 'VERB', 'DET'])}/{rng.randint(min(n, 1), n)}" for n in range(60))
-    text = conllu(ARABIC, long, ODD, "I/PRON/4 do/AUX/4 n’t/PART/4 know/VERB/0", "我们/PRON/2 喜欢/VERB/0 猫/NOUN/2")
-    (folder / "gold.conllu").write_text(text.replace("\tdep\t", "\tparataxis\t"))
-    return explored(folder, folder / "gold.conllu", "--system", "rules")
+    return awkward_page(tmp_path_factory.mktemp("awkward"))
 
 
 def assert_the_page_has_the_summarys_figures(page, summary):
@@ -166,37 +158,6 @@ def test_a_long_sentence_fits_and_no_arc_crosses_a_label(visit, awkward, width):
     assert page.box("#heatmap thead th:last-child")["y"] == pytest.approx(frame["y"], abs=2)
 
 
-def test_the_page_saves_what_the_library_draws(visit, awkward):
-    parses = list(Parser(system="rules").parse_file(awkward.with_name("gold.conllu")))
-    page = visit(awkward)
-    for number, parse in enumerate(parses[:3]):
-        page.click(f"#row-{number}")
-        assert (page.saved("SVG"), page.saved("TikZ")) == (parse.to_svg(), parse.to_tikz())
-    (saved := awkward.with_name("saved.conllu")).write_text(page.saved("CoNLL-U"))
-    assert list(next(read(saved)).heads) == parses[2].heads
-    run("udvalidate", "--lang", "ud", "--level", "2", saved)
-
-
-def test_the_command_draws_what_the_page_does(demo, finished, tmp_path):
-    demo.choose(system="best")
-    demo.click("#row-1")
-    for name, label in (("one.svg", "SVG"), ("one.tex", "TikZ")):
-        run(
-            "deltaparse",
-            "explore",
-            finished,
-            "--dataset",
-            "demo",
-            "--system",
-            "best",
-            "--sentence",
-            "2",
-            "-o",
-            tmp_path / name,
-        )
-        assert (tmp_path / name).read_text() == demo.saved(label)
-
-
 def test_a_gold_file_with_predicted_ones(visit, tmp_path):
     files = {"gold": "a/X/2 b/X/0 cd/X/2", "same": "a/X/2 b/X/0 cd/X/2", "split": "a/X/0 b/X/1 c/X/2 d/X/3"}
     for name, words in files.items():
@@ -207,35 +168,9 @@ def test_a_gold_file_with_predicted_ones(visit, tmp_path):
     assert page.count("path.reversed") == 1
 
 
-GERMAN = """# sent_id = weg-1
-# text = Er geht zur Tür, ungesehen.
-1\tEr\t_\tPRON\t_\t_\t2\tnsubj:pass\t_\t_
-2\tgeht\t_\tVERB\t_\t_\t0\troot\t_\t_
-3-4\tzur\t_\t_\t_\t_\t_\t_\t_\t_
-3\tzu\t_\tADP\t_\t_\t5\tcase\t_\t_
-4\tder\t_\tDET\t_\t_\t5\tdet\t_\t_
-5\tTür\t_\tNOUN\t_\t_\t2\tobl\t_\tSpaceAfter=No
-6\t,\t_\tPUNCT\t_\t_\t7\tpunct\t_\t_
-7\tungesehen\t_\tADJ\t_\t_\t2\tadvmod\t_\tSpaceAfter=No
-8\t.\t_\tPUNCT\t_\t_\t2\tpunct\t_\t_
-
-"""
-OTHERS = conllu(
-    "İngiliz/NOUN/2 geldi/VERB/0",
-    "sehen/VERB/0 wir/PRON/1",
-    "பல்கலைக்கழகங்களில்/NOUN/3 மாணவர்களுக்கு/NOUN/3 வழங்கப்படுகின்றன/VERB/0",
-    "قرأ/VERB/0 (/PUNCT/3 الولد/NOUN/1 )/PUNCT/3 " + " ".join(f"كلمة{n}/NOUN/1" for n in range(28)),
-)
-
-
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    """In the German sentence, `mine` has one wrong relation, one wrong head and one other subtype."""
-    folder = tmp_path_factory.mktemp("files")
-    mine = GERMAN.replace("\tobl\t", "\tobj\t").replace("2\tadvmod", "5\tamod").replace("nsubj:pass", "nsubj:x")
-    for name, first in (("gold", GERMAN), ("mine", mine), ("same", GERMAN)):
-        (folder / name).write_text(OTHERS + first)
-    return explored(folder, *(folder / name for name in ("gold", "mine", "same")))
+    return page_of_three_files(tmp_path_factory.mktemp("files"))
 
 
 def test_sorting_opens_the_worst_sentence_on_the_first_page(demo):
@@ -341,15 +276,6 @@ def test_other_scripts_can_be_read_on_a_small_screen(visit, files):
     assert cell["x"] + cell["width"] <= label["x"] + 1
     page.press("#frame", "ArrowLeft")
     assert r"% These words need XeLaTeX" in page.saved("TikZ") and r"\resizebox" in page.saved("TikZ")
-
-
-def test_saved_files_say_what_they_are_and_keep_multiword_tokens(visit, files, demo):
-    demo.choose(system="pmi")
-    assert "A rule chose its root" in demo.saved("CoNLL-U") and not demo.saved("TikZ").startswith("%")
-    with demo.page.expect_download() as download:
-        demo.click("button:text('SVG')")
-    assert download.value.suggested_filename == "demo_pmi_none_1.svg"
-    assert visit(files, "#sentence=5&system=same").saved("CoNLL-U") == GERMAN
 
 
 @pytest.mark.skipif(not os.environ.get("DELTAPARSE_TREEBANKS"), reason="no mirror of the treebanks")
