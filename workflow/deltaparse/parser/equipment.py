@@ -136,7 +136,7 @@ class Equipment:
     def unchosen_models(self) -> dict[str, Model]:
         """By role, those that the user has named neither as an option nor in a scorer."""
         config = self._supplies.config
-        models = {}
+        models: dict[str, Model] = {}
         for method, _ in self.scorers.values():
             for role in method.roles:
                 reference = getattr(method, role)
