@@ -5,7 +5,7 @@ from itertools import count, product
 import numpy as np
 import pytest
 import torch
-from scipy.special import softmax
+from scipy.special import log_softmax, logsumexp, softmax
 from scipy.stats import entropy
 
 from deltaparse.bench.baseline import PlainSampler
@@ -199,6 +199,24 @@ def test_guided_scores_new_cells_in_each_round(resources, texts):
     mass = sweep.weighted((0, 0, 1, swept), draws)
     first = joint.heaviest(mass, 10)
     assert not set(zip(*first, strict=True)) & set(zip(*joint.heaviest(mass, 10, first), strict=True))
+
+
+@pytest.mark.parametrize("spread", [0.5, 8, 400])
+def test_a_tables_dependence_and_heaviest_cells_are_those_of_scipys_logarithms(spread):
+    """At the widest spread, whole rows have too little mass for a float."""
+    rng = np.random.default_rng(1)
+    weights = rng.normal(size=(7, 9)) + spread * rng.normal(size=(7, 1)) - 900
+    together = log_softmax(weights)
+    rows = logsumexp(together, 1, keepdims=True)
+    apart = rows + logsumexp(together, 0)
+    pmi = together - apart
+
+    found = sweep.dependence(weights)
+    assert found.cmi == pytest.approx((np.exp(together) * pmi).sum(), abs=1e-10)
+    assert found.delta_energy == pytest.approx(((np.exp(together) - np.exp(apart)) * pmi).sum(), abs=1e-10)
+    assert found.effects == pytest.approx((np.exp(together - rows) * pmi).sum(1), abs=1e-10)
+    cells = np.ravel_multi_index(joint.heaviest(weights, 12), weights.shape)
+    assert set(cells) == set(np.argsort(-np.logaddexp(together, apart), axis=None)[:12])
 
 
 def test_joint_carries_an_error_of_rows_and_columns_over_to_the_cells_that_it_leaves():

@@ -63,7 +63,7 @@ def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Res
 
 def chance_that_both_change(log_weights: Matrix) -> float:
     """That neither word is its likeliest substitute in all of a chain's samples."""
-    joint = np.exp(log_weights - log_sum_exp(log_weights))
+    joint = sweep.probabilities(log_weights)
     likeliest = np.array([joint.sum(1).max(), joint.sum(0).max()]).clip(max=1)
     return float(np.prod(1 - likeliest**_INDEPENDENT_SAMPLES))
 

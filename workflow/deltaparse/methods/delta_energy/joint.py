@@ -10,7 +10,6 @@ from math import ceil
 import numpy as np
 
 from deltaparse.methods.base import Scores
-from deltaparse.methods.candidates import log_sum_exp
 from deltaparse.methods.delta_energy import DeltaEnergy, sweep
 from deltaparse.methods.delta_energy.fillings import Fillings, Gaps
 from deltaparse.methods.resources import Resources
@@ -27,8 +26,8 @@ _SLOTS_A_WORD = 8
 
 def heaviest(log_weights: Matrix, count: int, taken: Cells = ()) -> Cells:
     """The cells with most mass under the joint distribution and the product of its marginals together, but `taken`."""
-    joint = log_weights - log_sum_exp(log_weights)
-    mass = np.logaddexp(joint, log_sum_exp(joint, 1) + log_sum_exp(joint, 0))
+    mass = sweep.probabilities(log_weights)
+    mass += np.outer(mass.sum(1), mass.sum(0))
     if taken:
         mass[taken] = -np.inf
     return np.unravel_index(np.argpartition(-mass.ravel(), count - 1)[:count], mass.shape)

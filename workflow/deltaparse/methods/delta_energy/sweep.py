@@ -133,6 +133,13 @@ def weighted(table: Table, draws: dict[Slot, Draw]) -> Matrix:
     return result
 
 
+def probabilities(log_weights: Matrix) -> Matrix:
+    """The distribution that is proportional to `exp(log_weights)`."""
+    weights: Matrix = np.exp(log_weights - log_weights.max())
+    weights /= weights.sum()
+    return weights
+
+
 def to_scores(texts: Sequence[Text], draws: dict[Slot, Draw], found: Iterable[Table]) -> list[Scores]:
     results = [Scores.blank(text, DeltaEnergy.quantities) for text in texts]
     for table in found:
@@ -158,12 +165,15 @@ class Dependence:
 
 def dependence(log_weights: Matrix) -> Dependence:
     """Both KL terms, exactly, for the joint distribution proportional to `exp(log_weights)`."""
-    joint = log_weights - log_sum_exp(log_weights)
-    rows, columns = log_sum_exp(joint, 1), log_sum_exp(joint, 0)
-    pmi = joint - rows - columns
-    forward, reverse = (np.exp(joint) * pmi).sum(), -(np.exp(rows + columns) * pmi).sum()
-    by_row = (np.exp(joint - rows) * pmi).sum(1)
-    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), by_row)
+    by_rows, by_columns = log_sum_exp(log_weights, 1), log_sum_exp(log_weights, 0)
+    total = log_sum_exp(by_rows)
+    log_conditional = log_weights - by_rows  # log P(b | a)
+    pmi = log_conditional - (by_columns - total)
+    rows, columns = np.exp(by_rows - total)[:, 0], np.exp(by_columns - total)[0]
+    effects = (np.exp(log_conditional) * pmi).sum(1)
+    forward = rows @ effects
+    reverse = -rows @ pmi @ columns
+    return Dependence(max(float(forward + reverse), 0), max(float(forward), 0), effects)
 
 
 def with_marginals(log_weights: Matrix, rows: Matrix, columns: Matrix) -> Matrix:
