@@ -35,7 +35,7 @@ scorers:
   joint-gpt2-no-pos: {<<: *joint, pos: false, shards: 1}
   joint-gpt2-24: &rung {<<: *joint, candidates: 24, subsample: 80, shards: 1}
   joint-gpt2-256: {<<: *rung, candidates: 256, cells: 576}
-  mh-gpt2: &sampled {<<: *gpt2, estimator: mh, precision: int8, subsample: 52, shards: 2}
+  mh-gpt2: &sampled {<<: *gpt2, estimator: mh, precision: int8, subsample: 60, shards: 2}
   guided-gpt2: {<<: *sampled, estimator: guided, shards: 1}
   joint-large: &large
     <<: *gpt2
