@@ -92,5 +92,7 @@ def test_fidelity(model, monkeypatch):
         assert len(small) == 4 and error < tolerance * (exact - exact.median()).abs().mean()
     twice = data.query("estimator == 'mh, seed 1'")
     assert (twice["estimate"] != twice["exact"]).any()
-    assert twice["exact"].tolist() == data.query("estimator == 'joint' and against == 'mh, seed 0'")["exact"].tolist()
+    for estimator in ("guided", "joint", "sweep"):
+        beside = data.query(f"estimator == '{estimator}' and against == 'mh, seed 0'")
+        assert beside["exact"].tolist() == twice["exact"].tolist()
     assert len(data.query("part == 'accuracy'")) == 5

@@ -34,6 +34,8 @@ from deltaparse.treebank.text import Matrix
 SMALL_CLASS = 10
 PAPER = DeltaEnergy(estimator="mh")
 _FAST = (DeltaEnergy(estimator="joint"), DeltaEnergy(estimator="sweep"))
+# `guided` aims at the sampler's score and not at the exact one, so it is set against the sampler alone.
+_AGAINST_THE_SAMPLER = (DeltaEnergy(estimator="guided"), *_FAST)
 _CLOSED = (*FUNCTION_TAGS, "PRON")
 _OPEN = ("ADJ", "ADV", "NOUN", "PROPN", "VERB")
 
@@ -92,7 +94,7 @@ def _open_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[
         found = metropolis.estimate_pairs(pairs, PAPER, resources.with_seed(seed))
         estimates[f"mh, seed {seed}"] = [value for value, _ in found]
     costs = dict.fromkeys(estimates, (_operations(resources) - before) / len(pairs) / 2)
-    for settings in _FAST:
+    for settings in _AGAINST_THE_SAMPLER:
         values, spent = [], 0.0
         for text, i, j in pairs:
             before = _operations(resources)
@@ -100,7 +102,8 @@ def _open_classes(pairs: Sequence[Pair], resources: Resources) -> Iterator[dict[
             spent += (_operations(resources) - before) / len(text.pairs())
         estimates[settings.estimator], costs[settings.estimator] = values, spent / len(pairs)
     chains = "mh, seed 0", "mh, seed 1"
-    comparisons = [(chains[1], chains[0]), *product(("joint", "sweep"), chains)]
+    cheaper = [settings.estimator for settings in _AGAINST_THE_SAMPLER]
+    comparisons = [(chains[1], chains[0]), *product(cheaper, chains)]
     for name, against in comparisons:
         row: dict[str, Any] = {"part": "open classes", "estimator": name, "against": against}
         row["quantity"] = "delta-energy"
@@ -167,7 +170,7 @@ def compare(setting: Setting, pairs: int, sentences: int, max_words: int = 10) -
         f"Small classes: function words and pronouns, with the {SMALL_CLASS} commonest words of each tag in all their "
         "spellings. Every combination is scored for the exact value. mh always runs the paper's whole chain.",
         "Open classes have no exact value, so the TSV file's column `exact` holds that of the chain under `against`. "
-        "joint and sweep score whole sentences, whose cost is shared among their pairs.",
+        "The other estimators score whole sentences, whose cost is shared among their pairs.",
         "Accuracy is with function words as leaves, and has its 95% bootstrap interval.",
     ]
     data = pd.concat([estimates, pd.DataFrame(accuracies)])
