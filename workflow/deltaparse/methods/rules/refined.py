@@ -162,9 +162,8 @@ def score(texts: Sequence[Text], settings: RefinedRules, resources: Resources) -
     habits = resources.once("habits", lambda: Habits.learn(resources.tagged_text()))
     matrices = RefinedRulebook(settings.table, settings.refinements, habits).scores(texts)
     results = [Scores.blank(text) for text in texts]
-    for text, result, matrix, (heads, _) in zip(
-        texts, results, matrices, best_trees(matrices, "projective"), strict=True
-    ):
+    trees = best_trees(matrices, "projective")
+    for text, result, matrix, (heads, _) in zip(texts, results, matrices, trees, strict=True):
         result.matrices["score"][np.ix_(text.scored, text.scored)] = matrix
         result.relations = relation_scores(text, heads, habits)
         result.keep_within(settings.window)
