@@ -231,11 +231,11 @@ class Dataset(Section):
     def language_code(self) -> str | None:
         """For a UD treebank whose code is not known, its language's name."""
         source = self.source
-        by_name = source.ud
-        if source.ud:
-            name, _, _ = source.repository.removeprefix("UD_").rpartition("-")
-            by_name = name.replace("English", "en")
-        return self.language or language_of_file(source.file) or by_name
+        code = self.language or language_of_file(source.file)
+        if code or not source.ud:
+            return code
+        name, _, _ = source.repository.removeprefix("UD_").rpartition("-")
+        return name.replace("English", "en")
 
     @model_validator(mode="after")
     def _separate(self) -> Self:

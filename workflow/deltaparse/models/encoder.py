@@ -41,9 +41,10 @@ class Encoder(Engine):
 
     @classmethod
     def auto_class(cls, config: Any, tokenizer: Any) -> Any:
+        if type(config) not in transformers.MODEL_MAPPING or config.is_encoder_decoder:
+            return None
         has_layers = hasattr(config.get_text_config(), "num_hidden_layers")
-        known = type(config) in transformers.MODEL_MAPPING and has_layers
-        return transformers.AutoModel if known and not config.is_encoder_decoder else None
+        return transformers.AutoModel if has_layers else None
 
     def cut(
         self, depth: int | None, *, untrained: bool = False, alter: Callable[[Any], None] | None = None

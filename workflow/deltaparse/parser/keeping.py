@@ -85,11 +85,13 @@ class Kept:
     def written_into(self, tree: Tree) -> Tree:
         """Adds what the decoder does not choose: the heads of punctuation, and relations as they were spelt."""
         heads = [self.heads.get(token, head) for token, head in enumerate(tree.heads or ())]
-        relations = tree.relations and list(tree.relations)
+        if not tree.relations:
+            return replace(tree, heads=heads)
+        relations = list(tree.relations)
         for token, name in self.relations.items():
-            if relations and heads[token] >= 0:
+            if heads[token] >= 0:
                 relations[token] = name
-        if relations and tree.tags:
+        if tree.tags:
             self._make_way(relations, heads, tree.tags)
         return replace(tree, heads=heads, relations=relations)
 
