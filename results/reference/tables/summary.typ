@@ -62,7 +62,7 @@
   "ewt-dev-10", "adjacent", "", "none", "981", "0.498 [0.488, 0.508]", "0.286", "",
   "ewt-dev-10", "delta-energy-gpt2-no-pos", "gpt2, sweep 24, no POS", "paper", "981", "0.615 [0.602, 0.629]", "0.484", "",
   "ewt-dev-10", "joint-gpt2", "gpt2, joint 96", "paper", "200", "0.632 [0.603, 0.660]", "0.496", "",
-  "ewt-dev-10", "mh-gpt2", "gpt2, mh 128, int8", "paper", "52", "0.653 [0.613, 0.692]", "0.505", "",
+  "ewt-dev-10", "mh-gpt2", "gpt2, mh 128, int8", "paper", "60", "0.648 [0.602, 0.695]", "0.492", "",
   "ewt-dev-10", "joint-large", "gpt2-large, joint 96, int8", "paper", "120", "0.616 [0.584, 0.649]", "0.476", "",
   "ewt-dev-10", "pmi", "bert-base-cased", "none", "981", "0.526 [0.514, 0.540]", "0.390", "",
   "ewt-dev-10", "random", "", "none", "981", "0.336 [0.323, 0.350]", "0.268", "",

@@ -14,7 +14,7 @@
   table.hline(stroke: 0.3pt),
   table.header(level: 2, repeat: false, table.cell(colspan: 7, align: left, emph("Other systems"))),
   "Delta-energy", "gpt2, sweep 24", "981", "40.5", "< 1e-300", "0.91 [0.87, 0.96]", "",
-  "Delta-energy", "gpt2, mh 128, int8", "52", "11.5", "2.2e-25", "1.17 [1.03, 1.30]", "",
+  "Delta-energy", "gpt2, mh 128, int8", "60", "12.2", "1.4e-28", "1.16 [1.03, 1.28]", "",
   "Delta-energy", "gpt2-large, joint 96, int8", "120", "14.7", "9.3e-43", "0.98 [0.87, 1.09]", "",
   "True CMI", "gpt2-large, sweep 24", "981", "42.5", "< 1e-300", "0.95 [0.91, 0.99]", "",
   "Forward CMI", "gpt2", "981", "68.1", "< 1e-300", "1.38 [1.32, 1.43]", "",
