@@ -13,7 +13,7 @@ from deltaparse.config.merging import read_values
 from deltaparse.config.reading import read_yaml
 from deltaparse.evaluate import bootstrap_interval, cohens_d, paired_test
 from deltaparse.report.arcs import to_tikz
-from deltaparse.report.plot import Plot, look, panels, style
+from deltaparse.report.plot import Plot, legend_above, look, panels, style
 from deltaparse.report.render import Table
 from deltaparse.study.analysis import notes
 from deltaparse.study.analysis.evidence import Wording
@@ -310,6 +310,21 @@ def test_each_system_has_a_look_of_its_own():
     assert len(set(looks.values())) == len(names)
     assert len({looks[name][0] for name in read_values()["report"]["paper"]}) == 3
     assert len({looks[name][0] for name in rungs}) == len(rungs)
+
+
+@pytest.mark.parametrize(("letters", "columns"), [(5, 3), (30, 2), (70, 1)])
+def test_a_legend_has_as_many_columns_as_fit_its_figure(letters, columns):
+    with style():
+        figure, (axes,) = panels("Long names", 6, 3)
+        for number in range(6):
+            axes.plot([0, 1], label=f"{number} {'n' * letters}")
+        legend_above(axes, 3)
+        figure.draw_without_rendering()
+        (legend,) = figure.legends
+        box = legend.get_window_extent()
+        starts = {round(text.get_window_extent().x0) for text in legend.get_texts()}
+    assert box.x0 >= 0 and box.x1 <= figure.bbox.x1
+    assert len(starts) == columns
 
 
 def test_a_missing_font_is_found_or_named(tmp_path, caplog, monkeypatch):

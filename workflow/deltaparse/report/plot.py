@@ -116,11 +116,15 @@ def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, A
 
 
 def legend_above(axes: Axes, columns: int) -> None:
-    """One for the whole figure, from the series of these axes."""
+    """One for the whole figure, from the series of these axes. It has fewer columns if that many would not fit."""
     handles, labels = axes.get_legend_handles_labels()
     room = int(_LETTERS_AN_INCH * axes.figure.bbox.width / axes.figure.dpi)
     wrapped = [textwrap.fill(label, room, break_on_hyphens=False) for label in labels]
-    axes.figure.legend(handles, wrapped, loc="outside upper center", ncols=columns)
+    for count in range(columns, 0, -1):
+        legend = axes.figure.legend(handles, wrapped, loc="outside upper center", ncols=count)
+        if count == 1 or legend.get_window_extent().width <= axes.figure.bbox.width:
+            return
+        legend.remove()
 
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
