@@ -1,4 +1,4 @@
-"""What a GPU's host must do for `mh` and `joint`, measured without a GPU, beside an earlier commit.
+"""What a GPU's host must do for `mh`, `joint` and `guided`, measured without a GPU, beside an earlier commit.
 
     python benchmarks/host.py TREEBANK LEXICON_TREEBANK EARLIER_COMMIT OUTPUT.tsv
 
@@ -19,6 +19,7 @@ from copy import deepcopy
 from itertools import chain, count
 from pathlib import Path
 from types import SimpleNamespace
+from typing import get_args
 from unittest import mock
 
 import pandas as pd
@@ -45,7 +46,7 @@ FIRST_STEPS, STEPS, VOCABULARY = 15, 26, 1500
 # Proposals this peaked make short chains meet about as many new sentences a step as whole chains do with real models.
 SHARPNESS = 4
 # Each version runs whole batches, until it has scored this many pairs.
-PAIRS = {"mh": 500, "joint": 400}
+PAIRS = {"mh": 500, "joint": 400, "guided": 200}
 # The layers' arithmetic would take most of the time, and is not measured. The proposals come from a bias alone.
 SKIPPED = {"gelu", "layer_norm", "tanh", "pow"}
 WAITS = {"item", "is_nonzero", "_local_scalar_dense", "nonzero", "bincount", "equal"}
@@ -167,6 +168,8 @@ def measure_this_version(treebank, lexicon):
     transformers.logging.disable_progress_bar()
     # Or handing the stand-in's large tensors back to the kernel would count as the host's time.
     _reuse_freed_memory()
+    # An earlier version may lack an estimator.
+    names = [name for name in PAIRS if name in get_args(DeltaEnergy.model_fields["estimator"].annotation)]
     with tempfile.TemporaryDirectory() as folder:
         resources = Resources(0, narrow_models(words, Path(folder)), words, {}, "half", "cuda:0")
         with (
@@ -176,7 +179,7 @@ def measure_this_version(treebank, lexicon):
             mock.patch("torch.nn.functional.scaled_dot_product_attention", lambda query, *_, **__: query.clone()),
             pretend_cuda.pretend_cuda(free_bytes=2**29),
         ):
-            print(json.dumps([measure(name, texts, resources, meter) for name in PAIRS]))
+            print(json.dumps([measure(name, texts, resources, meter) for name in names]))
 
 
 def rows_of(version, checkout, files):
