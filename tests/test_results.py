@@ -325,6 +325,7 @@ def test_a_legend_has_as_many_columns_as_fit_its_figure(letters, columns):
         starts = {round(text.get_window_extent().x0) for text in legend.get_texts()}
     assert box.x0 >= 0 and box.x1 <= figure.bbox.x1
     assert len(starts) == columns
+    assert axes.bbox.height / figure.dpi > 2.2, "the plot keeps its room"
 
 
 def test_a_missing_font_is_found_or_named(tmp_path, caplog, monkeypatch):

@@ -116,15 +116,24 @@ def intervals(axes: Axes, data: pd.DataFrame, looks: Mapping[str, Mapping[str, A
 
 
 def legend_above(axes: Axes, columns: int) -> None:
-    """One for the whole figure, from the series of these axes. It has fewer columns if that many would not fit."""
+    """One for the whole figure, from the series of these axes.
+
+    If that many columns would not fit, it has fewer, and the figure grows by the rows that this adds.
+    """
+    figure = axes.figure
+    assert isinstance(figure, Figure)
     handles, labels = axes.get_legend_handles_labels()
-    room = int(_LETTERS_AN_INCH * axes.figure.bbox.width / axes.figure.dpi)
+    room = int(_LETTERS_AN_INCH * figure.get_figwidth())
     wrapped = [textwrap.fill(label, room, break_on_hyphens=False) for label in labels]
+    heights = []
     for count in range(columns, 0, -1):
-        legend = axes.figure.legend(handles, wrapped, loc="outside upper center", ncols=count)
-        if count == 1 or legend.get_window_extent().width <= axes.figure.bbox.width:
-            return
+        legend = figure.legend(handles, wrapped, loc="outside upper center", ncols=count)
+        box = legend.get_window_extent()
+        heights.append(box.height / figure.dpi)
+        if count == 1 or box.width <= figure.bbox.width:
+            break
         legend.remove()
+    figure.set_figheight(figure.get_figheight() + (heights[-1] - heights[0]))
 
 
 def annotated_grid(axes: Axes, values: pd.DataFrame) -> None:
