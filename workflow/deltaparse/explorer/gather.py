@@ -234,9 +234,10 @@ def own_trees(file: str, kind: Format, max_words: int | None) -> Shown | None:
     """The trees that a file has, with nothing to set them against. None if it has none."""
     # Plain text is split only when it is parsed.
     everything = read(file, kind, trees="partial", splitting=Splitting.of(pretokenized=True))
-    sentences = list(everything)
-    if max_words is not None:
-        sentences = [sentence for sentence in sentences if within(sentence, max_words)]
+    if max_words is None:
+        sentences = list(everything)
+    else:
+        sentences = [sentence for sentence in everything if within(sentence, max_words)]
     numbered = enumerate(sentences)
     trees = {number: _own_tree(sentence) for number, sentence in numbered if sentence.given_heads}
     if not trees:

@@ -272,17 +272,15 @@ class CausalEngine(Engine):
         An alternative (k, t, pieces) asks for each piece's log probability in place t of sequence k. These come
         second, joined in one array. A last token needs no node unless an alternative follows it.
         """
-        needed = [max(len(sequence) - 1, 1) for sequence in sequences]
+        last_places = [max(len(sequence) - 1, 1) for sequence in sequences]
+        needed = list(last_places)
         for index, place, _ in alternatives:
             needed[index] = max(needed[index], place)
         contexts = [sequence[:count] for sequence, count in zip(sequences, needed, strict=True)]
         trie = Trie(as_rows(contexts))
 
         # Each sequence's last piece is asked for as one more alternative, before the others.
-        lasts = []
-        for index, sequence in enumerate(sequences):
-            last_place = max(len(sequence) - 1, 1)
-            lasts.append((index, last_place, sequence[-1:]))
+        lasts = [(index, last_places[index], ids[-1:]) for index, ids in enumerate(sequences)]
         indices, places, others = zip(*lasts, *alternatives, strict=True)
         nodes = trie.paths[indices, np.array(places) - 1].repeat(list(map(len, others)))
         pieces = np.concatenate(others).astype(np.int64)
@@ -306,13 +304,13 @@ class CausalEngine(Engine):
         children = np.flatnonzero(trie.depths > 0)
         parents = trie.paths[trie.owners[children], trie.depths[children] - 1]
         of_pieces, of_endings = np.zeros(len(trie)), np.zeros(len(trie))
+        members = self.tensor(endings)
         start = 0
         for states in self._new_states(trie, Recall.nothing(trie)):
             stop = start + len(states)
             are_here = (parents >= start) & (parents < stop)
             rows = self.tensor(parents[are_here] - start)
             pieces = self.tensor(trie.tokens[children[are_here]])
-            members = self.tensor(endings)
             found, masses = self.output.log_probs_and_mass(states, rows, pieces, members)
             of_pieces[children[are_here]], of_endings[start:stop] = fetch(found), fetch(masses)
             start = stop

@@ -43,9 +43,7 @@ class OutputLayer:
         height = min(self.most_rows, ROWS)
         for start in range(0, len(states), height):
             table = self.logits(states[start : start + height]).log_softmax(-1)
-            inside = (rows >= start) & (rows < start + len(table))
-            rows_in_table = (rows - start).clamp(0, len(table) - 1)
-            result = torch.where(inside, table[rows_in_table, pieces], result)
+            result = _read_from(table, rows - start, pieces, result)
         return result
 
     def log_probs_and_mass(
@@ -62,9 +60,7 @@ class OutputLayer:
         height = min(self.most_rows, _ROWS_IN_CACHE)
         for start in range(0, len(states), height):
             table = self.logits(states[start : start + height]).log_softmax(-1)
-            inside = (rows >= start) & (rows < start + len(table))
-            rows_in_table = (rows - start).clamp(0, len(table) - 1)
-            found = torch.where(inside, table[rows_in_table, pieces], found)
+            found = _read_from(table, rows - start, pieces, found)
             # A tokenizer may know more pieces than its model.
             known_pieces = max(table.shape[1], int(members.max()) + 1)
             is_member = table.new_zeros(known_pieces).index_fill_(0, members, 1)
@@ -162,6 +158,12 @@ def stock_output(model: Any, body_output: Any, ids: Tensor) -> OutputLayer:
         return result
 
     return OutputLayer(logits)
+
+
+def _read_from(table: Tensor, rows: Tensor, pieces: Tensor, otherwise: Tensor) -> Tensor:
+    """`table[rows[k], pieces[k]]` for each k, or `otherwise[k]` where the table has no such row."""
+    inside = (rows >= 0) & (rows < len(table))
+    return torch.where(inside, table[rows.clamp(0, len(table) - 1), pieces], otherwise)
 
 
 def _log_sum_exp(blocks: Sequence[Linear], states: Tensor) -> Tensor:

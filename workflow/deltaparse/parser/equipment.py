@@ -72,7 +72,7 @@ class Supplies:
     device: str
     precision: Precision | None
 
-    def _tagged_text(self) -> Iterator[Text]:
+    def tagged_text(self) -> Iterator[Text]:
         if "corpus" in self.files:
             yield from (sentence.text for sentence in read_without_trees(self.files["corpus"]))
 
@@ -85,7 +85,7 @@ class Supplies:
         models = {role: self.config.model(str(self.models[role] or getattr(scorer, role))) for role in roles}
         precision = self.precision or scorer.precision or self.config.precision
         resources = Resources(self.seed, _Models(models), self.lexicon, self.files, precision, self.device)
-        resources.tagged_text = self._tagged_text
+        resources.tagged_text = self.tagged_text
         if isinstance(scorer, EncoderParser):
             _, about = load_weights(scorer.weights(resources), scorer.method)
             if scorer.trains_on_gold_trees and "heads" not in self.files and not about.get("supervised"):
@@ -166,6 +166,5 @@ class Equipment:
         files = self._supplies.files
         if "trained" in files:
             return Grammar.load(files["trained"])
-        texts = (sentence.text for sentence in read_without_trees(files["corpus"]))
-        grammar, _ = train(texts, settings, str(files["corpus"]))
+        grammar, _ = train(self._supplies.tagged_text(), settings, str(files["corpus"]))
         return grammar

@@ -78,8 +78,10 @@ class Tagging:
 
     def tagged(self, batch: list[Sentence]) -> list[Sentence]:
         """With the tagger's tags wherever they are lacking. Without a tagger, the sentences stay as they are."""
+        if not self.tagger:
+            return batch
         bare = [sentence.text for sentence in batch if any(self.lacking(sentence))]
-        if not (self.tagger and bare):
+        if not bare:
             return batch
         guesses = dict(zip(bare, self.tagger.tag(bare), strict=True))
         return [self.filled_in(sentence, guesses.get(sentence.text, ())) for sentence in batch]

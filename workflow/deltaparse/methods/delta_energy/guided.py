@@ -14,6 +14,7 @@ chance of that. The constants were chosen against the sampler: see `benchmarks/e
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import softmax
 
 from deltaparse.methods.base import Scores
 from deltaparse.methods.candidates import log_sum_exp, mean_proposals, word_class
@@ -63,7 +64,7 @@ def draw_candidates(texts: Sequence[Text], settings: DeltaEnergy, resources: Res
 
 def chance_that_both_change(log_weights: Matrix) -> float:
     """That neither word is its likeliest substitute in all of a chain's samples."""
-    joint = sweep.probabilities(log_weights)
+    joint = softmax(log_weights)
     likeliest = np.array([joint.sum(1).max(), joint.sum(0).max()]).clip(max=1)
     return float(np.prod(1 - likeliest**_INDEPENDENT_SAMPLES))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 import numpy as np
+from scipy.special import softmax
 
 from deltaparse.methods.base import Scores
 from deltaparse.methods.delta_energy import DeltaEnergy, sweep
@@ -26,7 +27,7 @@ _SLOTS_A_WORD = 8
 
 def heaviest(log_weights: Matrix, count: int, taken: Cells = ()) -> Cells:
     """The cells with most mass under the joint distribution and the product of its marginals together, but `taken`."""
-    mass = sweep.probabilities(log_weights)
+    mass = softmax(log_weights)
     mass += np.outer(mass.sum(1), mass.sum(0))
     if taken:
         mass[taken] = -np.inf

@@ -133,13 +133,6 @@ def weighted(table: Table, draws: dict[Slot, Draw]) -> Matrix:
     return result
 
 
-def probabilities(log_weights: Matrix) -> Matrix:
-    """The distribution that is proportional to `exp(log_weights)`."""
-    weights: Matrix = np.exp(log_weights - log_weights.max())
-    weights /= weights.sum()
-    return weights
-
-
 def to_scores(texts: Sequence[Text], draws: dict[Slot, Draw], found: Iterable[Table]) -> list[Scores]:
     results = [Scores.blank(text, DeltaEnergy.quantities) for text in texts]
     for table in found:

@@ -69,8 +69,9 @@ class Grammar:
 
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
-# [tag, class]: each tag itself, then noun, verb, and noun or verb.
+# Each tag itself, then noun, verb, and noun or verb.
 _GROUPS = *zip(TAGS), _NOUNS, ("VERB",), (*_NOUNS, "VERB")
+# [tag, class]
 _CLASSES = torch.tensor([[tag in members for members in _GROUPS] for tag in TAGS]).double()
 _HEADS = torch.block_diag(_CLASSES, torch.ones(1, 1).double())  # the last head is the root
 _SHAPES = [(_HEADS.shape[1], 3, _CLASSES.shape[1]), (_CLASSES.shape[1], 3, 3, 2)]
